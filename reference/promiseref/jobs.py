@@ -1,0 +1,39 @@
+"""The work that promises leave for the loop: jobs to run and rejections to report."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .loop import Loop
+    from .promise import Promise
+
+
+class JobQueue:
+    """Promises fill it and the loop empties it, each part first in, first out."""
+
+    def __init__(self) -> None:
+        self.jobs: deque[Callable[[], object]] = deque()
+        self.unhandled: OrderedDict[Promise[Any], object] = OrderedDict()
+        self.handled_late: deque[Promise[Any]] = deque()
+
+    def note_handled(self, promise: Promise[Any]) -> None:
+        """Withdraw the report on a rejected promise, or follow it up if it has gone out."""
+        if promise in self.unhandled:
+            del self.unhandled[promise]
+        else:
+            self.handled_late.append(promise)
+
+
+class _Current(threading.local):
+    """Each thread's own queue, and the loop that empties it once there is one."""
+
+    def __init__(self) -> None:
+        self.queue = JobQueue()
+        self.loop: Loop | None = None
+
+
+current = _Current()
