@@ -2,7 +2,10 @@
 
 from .combinators import Fulfilled, Rejected, all, all_settled, any, race
 from .errors import AggregateError, NeverSettlesError, Rejection, UnhandledRejectionError
+from .executor import co, wrap
+from .limit import Outcome, gather, limiter, parallel, thread
 from .loop import Clock, Handle, Loop, RealClock, VirtualClock, current_loop, sleep
+from .pool import Pool
 from .promise import Promise, Resolvers
 
 __all__ = [
@@ -12,6 +15,8 @@ __all__ = [
     "Handle",
     "Loop",
     "NeverSettlesError",
+    "Outcome",
+    "Pool",
     "Promise",
     "RealClock",
     "Rejected",
@@ -22,7 +27,13 @@ __all__ = [
     "all",
     "all_settled",
     "any",
+    "co",
     "current_loop",
+    "gather",
+    "limiter",
+    "parallel",
     "race",
     "sleep",
+    "thread",
+    "wrap",
 ]

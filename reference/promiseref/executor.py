@@ -1,0 +1,188 @@
+"""The executor: it resumes a generator or coroutine as each thing that it yields settles.
+
+Awaiting a promise yields that promise, so `async def` needs nothing of its own here: async/await
+is a promise, a generator and this executor.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Generator
+from functools import partial, wraps
+from inspect import iscoroutinefunction, isgeneratorfunction
+from typing import Any, NamedTuple, ParamSpec
+
+from . import combinators
+from .errors import as_exception, as_reason
+from .promise import Executor, Promise, Settle
+
+P = ParamSpec("P")
+Body = Generator[Any, Any, Any] | Coroutine[Any, Any, Any]
+
+
+def co(source: object, /, *args: object) -> Promise[Any]:
+    """Run a generator or coroutine, at once up to its first wait, and promise its result.
+
+    A function is first called with `args`. Anything else just resolves the promise.
+    """
+    try:
+        body = source(*args) if callable(source) else source
+    except Exception as error:
+        return Promise.reject(as_reason(error))
+    if not isinstance(body, Generator | Coroutine):
+        return Promise(lambda resolve, _: resolve(body))
+    run = _Run(body)
+    run.send(None)
+    return run.promise
+
+
+def wrap(function: Callable[P, object]) -> Callable[P, Promise[Any]]:
+    """Turn a generator function or `async def` into a function that starts it with `co`."""
+
+    @wraps(function)
+    def start(*args: P.args, **kwargs: P.kwargs) -> Promise[Any]:
+        return co(partial(function, *args, **kwargs))
+
+    return start
+
+
+class _Step(NamedTuple):
+    """One resumption to make: a value to send in, or a reason to throw in."""
+
+    run: _Run
+    fulfilled: bool
+    result: object
+
+    def take(self) -> None:
+        """Take this step and those that follow at once, in a loop to keep the stack flat."""
+        step: _Step | None = self
+        while step is not None:
+            step = step.run.resume(step.fulfilled, step.result)
+
+
+class _Run:
+    """A body in progress, and the promise for its result."""
+
+    def __init__(self, body: Body) -> None:
+        self._body = body
+        self.promise, self._resolve, self._reject = Promise.with_resolvers()
+
+    def send(self, value: object) -> None:
+        _Step(self, True, value).take()
+
+    def throw(self, reason: object) -> None:
+        _Step(self, False, reason).take()
+
+    def resume(self, fulfilled: bool, result: object) -> _Step | None:
+        """Run the body to its next yield. Return the step that follows at once, if one does."""
+        try:
+            if fulfilled:
+                yielded = self._body.send(result)
+            else:
+                yielded = self._body.throw(as_exception(result))
+        except StopIteration as stop:
+            self._resolve(stop.value)
+            return None
+        except Exception as error:
+            self._reject(as_reason(error))
+            return None
+        try:
+            return self._wait_for(yielded)
+        except Exception as error:
+            return _Step(self, False, as_reason(error))
+
+    def _wait_for(self, yielded: Any) -> _Step | None:
+        if isinstance(yielded, Promise):
+            yielded.then(self.send, self.throw)
+            return None
+        if _is_body_function(yielded):
+            yielded = yielded()
+        if isinstance(yielded, Generator | Coroutine):
+            # Started as the next step, and not by `co`, so that any depth of nesting fits.
+            child = _Run(yielded)
+            child.promise.then(self.send, self.throw)
+            return _Step(child, True, None)
+        thenable = _to_thenable(yielded)
+        if thenable is None:
+            raise TypeError(
+                f"cannot wait for {yielded!r}: yield a promise, thenable, thunk, generator, "
+                "coroutine, list or dict"
+            )
+        return self._ask(thenable) if isinstance(thenable, _Foreign) else self._wait_for(thenable)
+
+    def _ask(self, thenable: _Foreign) -> _Step | None:
+        """Resume with a thenable's first answer. As in co, and unlike `await`, it costs no job."""
+        first: _Step | None = None
+        asking = True
+
+        def answer(fulfilled: bool, result: object = None) -> None:
+            nonlocal first
+            if first is None:
+                first = _Step(self, fulfilled, result)
+                if not asking:
+                    first.take()
+
+        try:
+            thenable.then(partial(answer, True), partial(answer, False))
+        except Exception as error:
+            answer(False, as_reason(error))
+        asking = False
+        return first
+
+
+class _Foreign(NamedTuple):
+    """Stands in for a thenable whose `then` has been read, which must happen only once."""
+
+    then: Executor
+
+
+def _to_thenable(value: Any) -> Promise[Any] | _Foreign | None:
+    """Start a yieldable and return what to wait for, or None if `value` is not one."""
+    if isinstance(value, Promise):
+        return value
+    try:
+        then = getattr(value, "then", None)
+    except Exception as error:
+        return Promise.reject(as_reason(error))
+    if callable(then):
+        return _Foreign(then)
+    if isinstance(value, Generator | Coroutine) or _is_body_function(value):
+        return co(value)
+    if callable(value):
+        return _from_thunk(value)
+    if isinstance(value, list):
+        return combinators.all([_to_thenable(member) or member for member in value])
+    if isinstance(value, dict):
+        return _from_dict(value)
+    return None
+
+
+def _is_body_function(value: object) -> bool:
+    return isgeneratorfunction(value) or iscoroutinefunction(value)
+
+
+def _from_thunk(thunk: Callable[[Callable[..., None]], object]) -> Promise[Any]:
+    """Call `thunk(callback)`, where the callback takes an error and then any results."""
+
+    def executor(resolve: Settle, reject: Settle) -> None:
+        def callback(error: object = None, *results: object) -> None:
+            # A falsy error means success, but an exception is an error even if it is falsy.
+            if isinstance(error, BaseException) or error:
+                reject(error)
+            elif len(results) > 1:
+                resolve(list(results))
+            else:
+                resolve(*results)
+
+        thunk(callback)
+
+    return Promise(executor)
+
+
+def _from_dict(members: dict[object, object]) -> Promise[Any]:
+    results = dict(members)  # Fixes the order of the keys, whichever member finishes first.
+    waits = []
+    for key, member in results.items():
+        thenable = _to_thenable(member)
+        if thenable is not None:
+            waits.append(Promise.resolve(thenable).then(partial(results.__setitem__, key)))
+    return combinators.all(waits).then(lambda _: results)
