@@ -16,7 +16,9 @@ from .errors import as_exception, as_reason
 from .promise import Executor, Promise, Settle
 
 P = ParamSpec("P")
-Body = Generator[Any, Any, Any] | Coroutine[Any, Any, Any]
+# One resumption of a body, that is, of a generator or coroutine. It returns the step that is to
+# follow at once, or None if the body now waits or has ended.
+_Step = Callable[[], "_Step | None"]
 
 
 def co(source: object, /, *args: object) -> Promise[Any]:
@@ -45,35 +47,27 @@ def wrap(function: Callable[P, object]) -> Callable[P, Promise[Any]]:
     return start
 
 
-class _Step(NamedTuple):
-    """One resumption to make: a value to send in, or a reason to throw in."""
-
-    run: _Run
-    fulfilled: bool
-    result: object
-
-    def take(self) -> None:
-        """Take this step and those that follow at once, in a loop to keep the stack flat."""
-        step: _Step | None = self
-        while step is not None:
-            step = step.run.resume(step.fulfilled, step.result)
+def _take(step: _Step | None) -> None:
+    """Take a step and those that follow it at once, in a loop, which keeps the stack flat."""
+    while step is not None:
+        step = step()
 
 
 class _Run:
     """A body in progress, and the promise for its result."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Generator[Any, Any, Any] | Coroutine[Any, Any, Any]) -> None:
         self._body = body
         self.promise, self._resolve, self._reject = Promise.with_resolvers()
 
     def send(self, value: object) -> None:
-        _Step(self, True, value).take()
+        _take(self._resume(True, value))
 
     def throw(self, reason: object) -> None:
-        _Step(self, False, reason).take()
+        _take(self._resume(False, reason))
 
-    def resume(self, fulfilled: bool, result: object) -> _Step | None:
-        """Run the body to its next yield. Return the step that follows at once, if one does."""
+    def _resume(self, fulfilled: bool, result: object) -> _Step | None:
+        """Send a value or throw a reason in, and run the body to its next yield."""
         try:
             if fulfilled:
                 yielded = self._body.send(result)
@@ -88,7 +82,7 @@ class _Run:
         try:
             return self._wait_for(yielded)
         except Exception as error:
-            return _Step(self, False, as_reason(error))
+            return partial(self._resume, False, as_reason(error))
 
     def _wait_for(self, yielded: Any) -> _Step | None:
         if isinstance(yielded, Promise):
@@ -100,7 +94,7 @@ class _Run:
             # Started as the next step, and not by `co`, so that any depth of nesting fits.
             child = _Run(yielded)
             child.promise.then(self.send, self.throw)
-            return _Step(child, True, None)
+            return partial(child._resume, True, None)
         thenable = _to_thenable(yielded)
         if thenable is None:
             raise TypeError(
@@ -117,9 +111,9 @@ class _Run:
         def answer(fulfilled: bool, result: object = None) -> None:
             nonlocal first
             if first is None:
-                first = _Step(self, fulfilled, result)
+                first = partial(self._resume, fulfilled, result)
                 if not asking:
-                    first.take()
+                    _take(first)
 
         try:
             thenable.then(partial(answer, True), partial(answer, False))

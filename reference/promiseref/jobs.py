@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     from .loop import Loop
     from .promise import Promise
 
+# A method, the promise to call it on and its argument: far cheaper to make than a closure.
+Job = tuple[Callable[[Any, Any], None], "Promise[Any]", object]
+
 
 class JobQueue:
     """Promises fill it and the loop empties it, each part first in, first out."""
 
     def __init__(self) -> None:
-        self.jobs: deque[Callable[[], object]] = deque()
+        self.jobs: deque[Job] = deque()
         self.unhandled: OrderedDict[Promise[Any], object] = OrderedDict()
         self.handled_late: deque[Promise[Any]] = deque()
 

@@ -175,7 +175,8 @@ class Loop:
         queue = self._queue
         while True:
             while queue.jobs:
-                queue.jobs.popleft()()
+                method, promise, argument = queue.jobs.popleft()
+                method(promise, argument)
             if queue.handled_late:
                 self.on_rejection_handled(queue.handled_late.popleft())
             elif queue.unhandled:

@@ -7,7 +7,6 @@ flat however long a chain is.
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from functools import partial
 from typing import Any, Generic, Literal, NamedTuple, NoReturn, Protocol, TypeVar
 
 from .errors import as_exception, as_reason
@@ -24,6 +23,8 @@ class Settle(Protocol):
 
 Executor = Callable[[Settle, Settle], object]
 Handler = Callable[[Any], object]
+# One call of `then`: its two handlers, and the promise that it returned.
+_Reaction = tuple[Handler | None, Handler | None, "Promise[Any]"]
 
 
 class Resolvers(NamedTuple):
@@ -41,7 +42,7 @@ class Promise(Generic[T_co]):
 
     _state: Literal["pending", "fulfilled", "rejected"]
     _result: object
-    _reactions: list[Callable[[], None]]
+    _reactions: list[_Reaction]
     _handled: bool
 
     def __new__(cls, executor: Executor | None = None) -> Promise[T_co]:
@@ -85,11 +86,11 @@ class Promise(Generic[T_co]):
     ) -> Promise[Any]:
         """Return a promise for what the matching handler, run in a later job, returns or raises."""
         derived: Promise[Any] = Promise.__new__(Promise)
-        reaction = partial(Promise._react, self, on_fulfilled, on_rejected, derived)
+        reaction = (on_fulfilled, on_rejected, derived)
         if self._state == "pending":
             self._reactions.append(reaction)
         else:
-            current.queue.jobs.append(reaction)
+            current.queue.jobs.append((Promise._react, self, reaction))
             if self._state == "rejected" and not self._handled:
                 current.queue.note_handled(self)
         self._handled = True
@@ -154,7 +155,7 @@ class Promise(Generic[T_co]):
             self._reject(as_reason(error))
             return
         if callable(then):
-            current.queue.jobs.append(partial(self._execute, then))
+            current.queue.jobs.append((Promise._execute, self, then))
         else:
             self._settle("fulfilled", value)
 
@@ -166,13 +167,13 @@ class Promise(Generic[T_co]):
     def _settle(self, state: Literal["fulfilled", "rejected"], result: object) -> None:
         self._state = state
         self._result = result
-        current.queue.jobs.extend(self._reactions)
+        for reaction in self._reactions:
+            current.queue.jobs.append((Promise._react, self, reaction))
         self._reactions.clear()
 
-    def _react(
-        self, on_fulfilled: Handler | None, on_rejected: Handler | None, derived: Promise[Any]
-    ) -> None:
+    def _react(self, reaction: _Reaction) -> None:
         """The job behind one call of `then`: decide `derived` by this promise's outcome."""
+        on_fulfilled, on_rejected, derived = reaction
         fulfilled = self._state == "fulfilled"
         handler = on_fulfilled if fulfilled else on_rejected
         if callable(handler):
