@@ -1,0 +1,39 @@
+"""The `promisecheck` command."""
+
+from typing import Any
+
+import click
+
+from promisecheck import targets
+from promisecheck.cli.run import run
+from promisecheck.model.target import CannotCheck
+from promisecheck.reports.terminal import harmless
+
+CANNOT_CHECK = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CannotCheck as error:
+            click.echo(harmless(f"error: {error}\n{error.hint}".rstrip()), err=True)
+            ctx.exit(CANNOT_CHECK)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, commands=[run], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="promisecheck")
+def main() -> None:
+    """Check a promise library or an async runtime against SPEC.md."""
+
+
+@main.command("targets")
+def list_targets() -> None:
+    """List what can be checked."""
+    rows = {name: builtin.summary for name, builtin in targets.BUILTINS.items()} | targets.FORMS
+    for name, summary in rows.items():
+        click.echo(f"{name:<22}{summary}")

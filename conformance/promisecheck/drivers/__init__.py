@@ -1,0 +1,1 @@
+"""The interpreters that run in the child process. They import nothing from promisecheck."""

@@ -1,0 +1,49 @@
+// The driver's end of the protocol: one JSON line in, one out.
+
+import { openSync, readSync, writeFileSync } from "node:fs";
+import { adapt, loadLibrary } from "./adapter.mjs";
+import { describeFailure, describeTarget } from "./describe.mjs";
+import { Run } from "./run.mjs";
+
+const PROTOCOL = 1;
+const exit = process.exit.bind(process);
+const requests = readLines(openSync(process.env.PROMISECHECK_REQUESTS ?? "", "r"));
+const replies = openSync(process.env.PROMISECHECK_REPLIES ?? "", "w");
+
+/** @param {number} fd */
+function* readLines(fd) {
+  const buffer = Buffer.alloc(1 << 16);
+  const decoder = new TextDecoder();
+  let rest = "";
+  for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
+    const lines = (rest + decoder.decode(buffer.subarray(0, size), { stream: true })).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) yield JSON.parse(line);
+  }
+}
+
+/** @param {object} message */
+function reply(message) {
+  writeFileSync(replies, `${JSON.stringify(message)}\n`);
+}
+
+async function serve() {
+  const greeting = requests.next().value;
+  const layer = await import(`./${greeting.layer}.mjs`);
+  const clock = layer.startClock(greeting.patient);
+  let api;
+  try {
+    const library = await loadLibrary(greeting.target);
+    api = adapt(library);
+    reply({ protocol: PROTOCOL, hello: describeTarget(greeting.target, api, library.notes) });
+  } catch (error) {
+    return reply({ protocol: PROTOCOL, ...describeFailure(greeting.target, error) });
+  }
+  Run.watchProcess(api);
+  for (const { steps } of requests) {
+    reply({ trace: await new Run(api, layer, clock).execute(steps) });
+  }
+}
+
+await serve().catch((error) => reply({ protocol: PROTOCOL, error: String(error?.stack) }));
+exit(0);

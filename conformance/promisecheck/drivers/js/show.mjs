@@ -1,0 +1,39 @@
+// Writes values as traces spell them.
+
+const LONGEST_LIST_IN_FULL = 32;
+const MOST_RUNS = 8;
+
+/** @param {any} value @param {Map<any, string>} names @returns {string} */
+export function show(value, names, depth = 0) {
+  const name = names.get(value);
+  if (name) return name;
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 100));
+  if (typeof value === "bigint") return `${value}n`;
+  if (Object(value) !== value) return Object.is(value, -0) ? "-0" : String(value);
+  if (depth > 100) return "…";
+  const inner = (/** @type {any} */ part) => show(part, names, depth + 1);
+  if (Array.isArray(value)) {
+    const items = Array.from(value, inner);
+    return `[${items.length > LONGEST_LIST_IN_FULL ? runs(items) : items.join(", ")}]`;
+  }
+  if (value.name === "AggregateError" && Array.isArray(value.errors)) {
+    return `AggregateError${inner(value.errors)}`;
+  }
+  if (value instanceof TypeError) return "TypeError";
+  if (value instanceof Error) return String(value.name);
+  if (value.status === "fulfilled" && "value" in value && !("reason" in value)) return `fulfilled ${inner(value.value)}`;
+  if (value.status === "rejected" && "reason" in value && !("value" in value)) return `rejected ${inner(value.reason)}`;
+  return typeof value.then === "function" ? "some promise" : `some ${typeof value}`;
+}
+
+/** Shortens "a 1, a 2, a 3, b 4" to "a 1..3, b 4". @param {string[]} items */
+export function runs(items) {
+  const found = [];
+  for (let start = 0, end = 1; start < items.length; start = end++) {
+    if (found.length === MOST_RUNS) return [...found, "…"].join(", ");
+    const [, label, first] = items[start].match(/^(.*?)(\d+)$/) ?? [];
+    while (first && items[end] === label + (Number(first) + end - start)) end++;
+    found.push(end - start > 1 ? `${items[start]}..${Number(first) + end - start - 1}` : items[start]);
+  }
+  return found.join(", ");
+}

@@ -1,0 +1,45 @@
+"""What the driver tells the harness about a target that it has loaded, or failed to."""
+
+import platform
+import traceback
+from typing import Any
+
+from .values import VALUES
+
+ADAPTER_FEATURES = {
+    "deferred": "deferred",
+    "executor": "Promise",
+    "all": "all",
+    "allSettled": "all_settled",
+    "any": "any",
+    "race": "race",
+}
+PROMISE_FEATURES = {
+    "resolved": "resolve",
+    "cast": "resolve",
+    "rejected": "reject",
+    "catch": "catch",
+    "finally": "finally_",
+}
+
+
+def describe_target(api: Any) -> dict[str, object]:
+    promise = getattr(api, "Promise", None)
+    features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
+    features += [feature for feature, name in PROMISE_FEATURES.items() if hasattr(promise, name)]
+    return {
+        "language": "python",
+        "runtime": f"Python {platform.python_version()}",
+        "version": getattr(api, "version", None),
+        "features": features,
+        "values": VALUES,
+        "traits": getattr(api, "traits", {}),
+    }
+
+
+def describe_failure(error: Exception) -> dict[str, object]:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return {
+        "error": f"{type(error).__name__}: {error}, at {frame.filename}:{frame.lineno}",
+        "hint": "Make it load in plain Python first.",
+    }

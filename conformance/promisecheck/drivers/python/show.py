@@ -1,0 +1,49 @@
+"""Writes values as traces spell them."""
+
+import json
+from typing import Any
+
+Names = dict[int, str]
+"""By the `id` of the value."""
+
+LONGEST_LIST_IN_FULL = 32
+MOST_RUNS = 8
+
+
+def show(value: Any, names: Names) -> str:
+    if id(value) in names:
+        return names[id(value)]
+    if value is None:
+        return "undefined"
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, (bool, float, str)):
+        return json.dumps(value[:100] if isinstance(value, str) else value).removesuffix(".0")
+    if isinstance(value, list):
+        items = [show(item, names) for item in value]
+        return f"[{runs(items) if len(items) > LONGEST_LIST_IN_FULL else ', '.join(items)}]"
+    kind = type(value).__name__
+    if kind == "AggregateError":
+        return f"AggregateError{show(value.errors, names)}"
+    if kind == "Fulfilled":
+        return f"fulfilled {show(value.value, names)}"
+    if kind == "Rejected":
+        return f"rejected {show(value.reason, names)}"
+    return kind if isinstance(value, BaseException) else f"some {kind}"
+
+
+def runs(items: list[str]) -> str:
+    """Shortens "a 1, a 2, a 3, b 4" to "a 1..3, b 4"."""
+    found: list[str] = []
+    start = 0
+    while start < len(items):
+        if len(found) == MOST_RUNS:
+            return ", ".join([*found, "…"])
+        label, end = items[start].rstrip("0123456789"), start + 1
+        if first := items[start][len(label) :]:
+            offset = int(first) - start
+            while end < len(items) and items[end] == f"{label}{offset + end}":
+                end += 1
+        found.append(f"{items[start]}..{offset + end - 1}" if end - start > 1 else items[start])
+        start = end
+    return ", ".join(found)

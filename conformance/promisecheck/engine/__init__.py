@@ -1,0 +1,1 @@
+"""Runs layers against a target: the child process, the search and the reducer."""

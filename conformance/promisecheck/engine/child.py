@@ -1,0 +1,138 @@
+"""A child process that exchanges lines with us, under a watchdog.
+
+The lines travel on pipes of their own, so a target may print whatever it likes.
+"""
+
+import fcntl
+import os
+import signal
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from selectors import EVENT_READ, EVENT_WRITE, PollSelector
+from time import monotonic
+
+from promisecheck.model.target import CannotCheck
+
+MAX_LINE_BYTES = 16 * 2**20
+PIPE_BYTES = 2**20
+OUTPUT_TAIL_BYTES = 2000
+
+
+class Ended(Exception):
+    """The child exited; the message says how."""
+
+
+class Child:
+    def __init__(self, command: Sequence[str]) -> None:
+        its_requests, self._requests = _pipe()
+        self._replies, its_replies = _pipe()
+        self._output, its_output = _pipe()
+        channels = {"PROMISECHECK_REQUESTS": its_requests, "PROMISECHECK_REPLIES": its_replies}
+        self._selector = PollSelector()
+        self._unsent = bytearray()
+        self._partial = bytearray()
+        self._lines: deque[bytes] = deque()
+        self._tail = b""
+        try:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=its_output,
+                stderr=its_output,
+                pass_fds=list(channels.values()),
+                env=os.environ | {name: f"/dev/fd/{fd}" for name, fd in channels.items()},
+                start_new_session=True,
+            )
+        except OSError as error:
+            _close(self._requests, self._replies, self._output)
+            cause = f"cannot start {command[0]}: {error.strerror}"
+            raise CannotCheck(cause, f"Install {command[0]}, or put it on PATH.") from None
+        finally:
+            _close(its_requests, its_replies, its_output)
+        os.set_blocking(self._requests, False)
+        self._selector.register(self._replies, EVENT_READ, self._read_replies)
+        self._selector.register(self._output, EVENT_READ, self._read_output)
+
+    @property
+    def output(self) -> str:
+        """The end of what the child has printed."""
+        return self._tail.decode(errors="replace").strip()
+
+    def send(self, lines: bytes) -> None:
+        if not self._unsent:
+            self._selector.register(self._requests, EVENT_WRITE, self._write)
+        self._unsent += lines
+        self._write()
+
+    def receive(self, patience: float) -> bytes:
+        """The next line. Raises TimeoutError after `patience` seconds, or Ended."""
+        deadline = monotonic() + patience
+        while not self._lines:
+            if self._replies not in self._selector.get_map():
+                raise Ended(self._how_it_ended(patience))
+            remaining = deadline - monotonic()
+            for key, _ in self._selector.select(max(remaining, 0)):
+                key.data()
+            if remaining <= 0 and not self._lines:
+                raise TimeoutError
+        return self._lines.popleft()
+
+    def close(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        _close(self._requests, self._replies, self._output)
+
+    def _write(self) -> None:
+        try:
+            del self._unsent[: os.write(self._requests, self._unsent)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent.clear()
+        if not self._unsent:
+            self._selector.unregister(self._requests)
+
+    def _read_replies(self) -> None:
+        data = self._read(self._replies)
+        self._partial += data
+        if b"\n" in data:
+            *lines, self._partial = self._partial.split(b"\n")
+            self._lines.extend(map(bytes, lines))
+        if len(self._partial) > MAX_LINE_BYTES:
+            raise CannotCheck(f"the driver sent a line of more than {MAX_LINE_BYTES >> 20} MiB")
+
+    def _read_output(self) -> None:
+        self._tail = (self._tail + self._read(self._output))[-OUTPUT_TAIL_BYTES:]
+
+    def _read(self, fd: int) -> bytes:
+        data = os.read(fd, PIPE_BYTES)
+        if not data:
+            self._selector.unregister(fd)
+        return data
+
+    def _how_it_ended(self, patience: float) -> str:
+        try:
+            status = self._process.wait(patience)
+        except subprocess.TimeoutExpired:
+            return "closed its pipe"
+        for key, _ in self._selector.select(0):
+            key.data()
+        if status < 0:
+            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"exited with status {status}"
+
+
+def _pipe() -> tuple[int, int]:
+    ends = os.pipe()
+    # Room for a whole batch lets the driver work while we judge. Only Linux can be asked for it.
+    with suppress(AttributeError, OSError):
+        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    return ends
+
+
+def _close(*fds: int) -> None:
+    for fd in fds:
+        os.close(fd)

@@ -1,0 +1,169 @@
+"""Our side of the protocol: programs out, traces back, and a new child when one dies."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from itertools import islice
+from types import TracebackType
+from typing import Any, Generic, Self, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from promisecheck.engine.child import Child, Ended
+from promisecheck.model.layer import Layer
+from promisecheck.model.program import Program, weight
+from promisecheck.model.target import CannotCheck, Hello, Target
+from promisecheck.model.trace import Crashed, Hung, Stray, Trace
+
+PROTOCOL = 1
+BATCH = 100
+LOAD_SECONDS = 15.0
+PATIENCE_SECONDS = 1.0
+"""How long a small program may take. It needs about a ten-thousandth of that."""
+STEPS_PER_PATIENCE = 2500
+
+E = TypeVar("E")
+R = TypeVar("R")
+
+
+class Greeting(Struct):
+    """The first request."""
+
+    protocol: int
+    layer: str
+    target: str
+    patient: bool
+    """Wait some real time at each idle point, in case the target schedules in an unknown way."""
+
+
+class Welcome(Struct):
+    protocol: int
+    hello: Hello | None = None
+    error: str = "the driver did not say hello"
+    hint: str = ""
+
+
+class Request(Struct):
+    steps: Program
+
+
+class Reply(Struct, Generic[E]):
+    trace: list[E] = []
+    error: str = "the trace is empty"
+
+
+class Driver:
+    """Starts its child when first needed, and again after `close`."""
+
+    def __init__(self, target: Target, layer: Layer, patient: bool = False) -> None:
+        self.target = target
+        self.patience = PATIENCE_SECONDS
+        self._greeting = Greeting(PROTOCOL, layer.name, target.specifier, patient)
+        self._replies: Any = msgspec.json.Decoder(Reply[layer.event_type])  # type: ignore[name-defined]
+        self._encoder = msgspec.json.Encoder()
+        self._child: Child | None = None
+        self._hello: Hello | None = None
+        self._in_flight: deque[Program] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = self._hello = None
+
+    def hello(self) -> Hello:
+        if self._hello is None:
+            self._hello = self._await_hello(self.start())
+        return self._hello
+
+    def start(self) -> Child:
+        """Start the child if there is none, without waiting for it to load the target."""
+        if self._child is None:
+            self._child = Child(self.target.command)
+            self._child.send(self._encoder.encode_lines([self._greeting]))
+            self._send(self._in_flight)
+        return self._child
+
+    def run(self, program: Program) -> Trace:
+        self._submit([program])
+        return self._next_trace()[1]
+
+    def run_all(self, programs: Iterable[Program]) -> Generator[tuple[Program, Trace], None, None]:
+        """Run programs in order, keeping the child a batch ahead of the caller."""
+        programs = iter(programs)
+        try:
+            while True:
+                if len(self._in_flight) <= BATCH:
+                    self._submit(list(islice(programs, BATCH)))
+                if not self._in_flight:
+                    return
+                yield self._next_trace()
+        finally:
+            if self._in_flight:
+                self._in_flight.clear()
+                self.close()
+
+    def _submit(self, programs: list[Program]) -> None:
+        self._send(programs)
+        self._in_flight.extend(programs)
+
+    def _send(self, programs: Iterable[Program]) -> None:
+        if lines := self._encoder.encode_lines([Request(program) for program in programs]):
+            self.start().send(lines)
+
+    def _next_trace(self) -> tuple[Program, Trace]:
+        self.hello()
+        child, program = self.start(), self._in_flight.popleft()
+        try:
+            try:
+                line = child.receive(self.patience)
+            except TimeoutError:
+                line = child.receive(self.patience * weight(program) / STEPS_PER_PATIENCE)
+        except TimeoutError:
+            self.close()
+            return program, [Hung()]
+        except Ended as ending:
+            self.close()
+            return program, [Crashed(str(ending))]
+        reply = _decode(self._replies, line)
+        if not reply.trace:
+            raise CannotCheck(f"the driver could not run a program: {reply.error}")
+        if isinstance(reply.trace[0], Stray):
+            raise CannotCheck(
+                f"cannot tell when {self.target.name} is idle: it went on after it seemed to end",
+                "Make it schedule by microtask, nextTick, immediate, timer or MessageChannel.",
+            )
+        return program, reply.trace
+
+    def _await_hello(self, child: Child) -> Hello:
+        cannot_load = f"cannot load {self.target.name}"
+        try:
+            line = child.receive(LOAD_SECONDS)
+        except TimeoutError:
+            cause = f"{cannot_load}: it was still loading after {LOAD_SECONDS:.0f} seconds"
+            raise CannotCheck(cause, "Look for an endless loop or wait in its start-up.") from None
+        except Ended as ending:
+            hint = f"It printed:\n{child.output}" if child.output else "It printed nothing."
+            raise CannotCheck(f"{cannot_load}: the process {ending}", hint) from None
+        welcome = _decode(msgspec.json.Decoder(Welcome), line)
+        if welcome.protocol != PROTOCOL:
+            versions = f"version {welcome.protocol} of the protocol, and promisecheck {PROTOCOL}"
+            raise CannotCheck(f"the driver speaks {versions}")
+        if welcome.hello is None:
+            raise CannotCheck(f"{cannot_load}: {welcome.error}", welcome.hint)
+        return welcome.hello
+
+
+def _decode(decoder: "msgspec.json.Decoder[R]", line: bytes) -> R:
+    try:
+        return decoder.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        start = line[:200].decode(errors="replace")
+        raise CannotCheck(
+            f"the driver sent a malformed reply: {error}", f"It began: {start}"
+        ) from None

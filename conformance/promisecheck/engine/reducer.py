@@ -1,0 +1,175 @@
+"""Makes a failing program small, knowing only the shape that all programs share."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec.structs import asdict, astuple, fields, replace
+
+from promisecheck.model.program import Name, Node, Program, Step, all_steps, nodes
+
+Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
+
+NUMBERED = re.compile(r"([a-z]*)([1-9]\d*)")
+
+
+def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Simpler) -> Program:
+    """Apply simplifications for as long as one keeps the program failing."""
+    tried: set[Program] = set()
+    declared = _declared(program)
+    skip, improved = 0, False
+    while True:
+        cost = _cost(program)
+        # Resume where the last success was: what failed just before it will likely fail again.
+        for index, candidate in enumerate(neighbours(program, simpler)):
+            if index < skip or candidate in tried:
+                continue
+            tried.add(candidate)
+            candidate = _without_orphans(candidate, declared)
+            if _cost(candidate) < cost and still_fails(candidate):
+                program, skip, improved = candidate, index, True
+                break
+        else:
+            if not improved:
+                return program
+            skip, improved = 0, False
+
+
+def neighbours(program: Program, simpler: Simpler) -> Iterator[Program]:
+    """Programs one change away, the boldest changes first."""
+    yield from _cuts(program)
+    for step in all_steps(program):
+        if step.stand_in:
+            yield _bypass(program, step, step.stand_in)
+    yield from _variants(program, simpler)
+
+
+def renumber(program: Program) -> Program:
+    """Number each kind of name and value from 1, in order of appearance."""
+    counts: Counter[str] = Counter()
+    renamed: dict[str, str] = {}
+
+    def rename(text: str) -> str:
+        if text not in renamed and (match := NUMBERED.fullmatch(text)):
+            counts[match[1]] += 1
+            renamed[text] = f"{match[1]}{counts[match[1]]}"
+        return renamed.get(text, text)
+
+    return _map_text(program, rename)  # type: ignore[no-any-return]
+
+
+def _cost(program: Program) -> tuple[int, int, int]:
+    steps = all_steps(program)
+    # Digits do not count, so that a value's number is never a reason to prefer it.
+    text = msgspec.json.encode(program).translate(None, b"123456789")
+    return len(steps), sum(step.weight for step in steps), len(text)
+
+
+def _cuts(items: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    length = len(items) // 2 or 1
+    while length and items:
+        for start in reversed(range(0, len(items), length)):
+            yield items[:start] + items[start + length :]
+        length //= 2
+
+
+def _variants(part: Any, simpler: Simpler) -> Iterator[Any]:
+    if isinstance(part, tuple):
+        for index, item in enumerate(part):
+            before, after = part[:index], part[index + 1 :]
+            if isinstance(item, Step):
+                yield from (before + hoisted + after for hoisted in _hoistings(item))
+            yield from ((*before, variant, *after) for variant in _variants(item, simpler))
+    elif isinstance(part, Node):
+        for field in _fields(type(part)):
+            value = getattr(part, field.name)
+            options = [] if field.required or value == field.default else [field.default]
+            if isinstance(value, tuple):
+                options += _cuts(value)
+            for option in chain(options, _variants(value, simpler)):
+                yield replace(part, **{field.name: option})
+        yield from simpler(part)
+
+
+def _hoistings(step: Step) -> Iterator[Program]:
+    """The steps nested in `step`, moved out to stand instead of it, after it or before it."""
+    for owner in (step, *asdict(step).values()):
+        if body := getattr(owner, "body", None):
+            emptied = _swap(step, owner, replace(owner, body=()))
+            yield from (body, (emptied, *body), (*body, emptied))
+
+
+def _bypass(program: Program, step: Step, stand_in: Name) -> Program:
+    name = asdict(step)["id"]
+    without = _swap(program, step, None)
+    return _map_text(without, lambda text: stand_in if text == name else text)  # type: ignore[no-any-return]
+
+
+def _without_orphans(steps: Program, hidden: frozenset[Name]) -> Program:
+    """Drop the steps that use a name which is not in scope. `hidden` are those not yet declared."""
+    kept = []
+    for step in steps:
+        if (adopted := _if_in_scope(step, hidden)) is not None:
+            kept.append(adopted)
+            hidden -= {getattr(step, "id", None)}
+    return tuple(kept)
+
+
+def _if_in_scope(node: Node, hidden: frozenset[Name]) -> Any:
+    """A name is in scope in its own node and after it; one from a body, in that body's node."""
+    hidden -= {getattr(node, "id", None)}
+    parts = asdict(node)
+    for field, value in parts.items():
+        if field == "body":
+            parts[field] = _without_orphans(value, hidden)
+            hidden -= {getattr(step, "id", None) for step in parts[field]}
+        elif isinstance(value, Node):
+            parts[field] = _if_in_scope(value, hidden)
+            if parts[field] is None:
+                return None
+        elif any(text in hidden for text in _texts(value)):
+            return None
+    return type(node)(**parts)
+
+
+def _texts(value: Any) -> Iterator[Any]:
+    """The plain fields in a value, however deep."""
+    if isinstance(value, Node):
+        value = astuple(value)
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _texts(item)
+    else:
+        yield value
+
+
+def _declared(program: Program) -> frozenset[Name]:
+    return frozenset(name for node in nodes(program) if (name := getattr(node, "id", None)))
+
+
+def _swap(part: Any, old: Node, new: Node | None) -> Any:
+    """Put `new` in the place of `old`, or drop it from its list."""
+    if part is old:
+        return new
+    if isinstance(part, tuple):
+        return tuple(_swap(item, old, new) for item in part if new or item is not old)
+    if isinstance(part, Node):
+        return type(part)(*(_swap(value, old, new) for value in astuple(part)))
+    return part
+
+
+def _map_text(part: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(part, str):
+        return change(part)
+    if isinstance(part, tuple):
+        return tuple(_map_text(item, change) for item in part)
+    if isinstance(part, Node):
+        return type(part)(*(_map_text(value, change) for value in astuple(part)))
+    return part
+
+
+_fields = cache(fields)

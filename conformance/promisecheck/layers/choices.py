@@ -1,0 +1,46 @@
+"""What all generators share: drawing choices from bytes, fresh names and plain values."""
+
+from collections.abc import Sequence
+from itertools import chain, count, repeat
+from typing import TypeVar
+
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name, Value
+from promisecheck.model.values import CONSTANTS, KINDS
+
+T = TypeVar("T")
+
+
+class Choices:
+    """The base of a generator. A chunk that runs out yields zeros, the simplest choices."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.odd_values = [value for value in (*KINDS, *CONSTANTS) if value in scope.values]
+
+    def start(self, chunk: bytes) -> None:
+        """Begin a program."""
+        self.load(chunk)
+        self.serial = count(1).__next__
+        self.oddness = self.pick((0, 10, 30, 80))
+        # Some faults need one odd value in several places, so a program has a favourite.
+        self.favourite = self.pick(self.odd_values)
+
+    def load(self, chunk: bytes) -> None:
+        self.byte = chain(chunk, repeat(0)).__next__
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[self.byte() % len(options)]
+
+    def chance(self, percent: int) -> bool:
+        return self.byte() > 255 - percent * 2.55
+
+    def name(self, prefix: str) -> Name:
+        return f"{prefix}{self.serial()}"
+
+    def plain(self) -> Value:
+        """A value that is not a thenable; mostly a fresh one, so that a trace shows its origin."""
+        if not self.chance(self.oddness):
+            return self.name(self.pick(("", "", "object", "error")))
+        value = self.favourite if self.chance(50) else self.pick(self.odd_values)
+        return self.name(value) if value in KINDS else value

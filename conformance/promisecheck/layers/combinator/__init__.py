@@ -1,0 +1,85 @@
+"""The combinator layer: `all`, `allSettled`, `any`, `race` and `finally`."""
+
+from collections.abc import Iterator
+from itertools import product
+from random import Random
+from types import MappingProxyType
+from typing import get_args
+
+from msgspec.structs import replace
+
+from promisecheck.layers.combinator import rules as combinator_rules
+from promisecheck.layers.combinator.combinations import BEHAVIOURS
+from promisecheck.layers.combinator.events import CombinatorEvent
+from promisecheck.layers.combinator.generator import CombinatorGenerator
+from promisecheck.layers.combinator.job_order import CombinatorJobOrderMonitor
+from promisecheck.layers.combinator.monitor import CombinatorMonitor
+from promisecheck.layers.combinator.steps import (
+    CombinatorStep,
+    Combine,
+    CombineMany,
+    Finally,
+    Timing,
+)
+from promisecheck.layers.promise import PromiseLayer
+from promisecheck.layers.promise.steps import Deferred, Then
+from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
+from promisecheck.model.layer import Decoder, Scope
+from promisecheck.model.program import Node, Program, nodes
+from promisecheck.model.rule import Rule, rules_in
+from promisecheck.model.values import plainer
+
+METHODS = (*BEHAVIOURS, "finally")
+
+
+class CombinatorLayer(PromiseLayer):
+    name = "combinator"
+    rules = rules_in(combinator_rules)
+    step_type = CombinatorStep
+    event_type = CombinatorEvent
+    features = MappingProxyType({**PromiseLayer.features, **{name: name for name in METHODS}})
+    lacking = "combinators and no finally"
+    needs_one_of = frozenset(METHODS)
+    programs = 6_000
+
+    monitor = CombinatorMonitor
+    job_order_monitor = CombinatorJobOrderMonitor
+
+    def decoder(self, scope: Scope) -> Decoder:
+        return CombinatorGenerator(scope)
+
+    def culprit(self, program: Program) -> Rule:
+        many = any(isinstance(node, CombineMany) for node in nodes(program))
+        return combinator_rules.MANY_INPUTS if many else super().culprit(program)
+
+    def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
+        for combinator, behaviour in BEHAVIOURS.items():
+            plain_rules = {behaviour.complete, behaviour.decided, behaviour.first_wins}
+            if combinator not in scope.features or plain_rules & scope.broken:
+                continue
+            # Most inputs go the way that does not decide the result, so that all of them count.
+            usual = CombineMany("p1", combinator, LARGEST, rejecting=combinator == "any")
+            variants = [
+                replace(usual, timing=timing, last_differs=last_differs)
+                for timing, last_differs in product(get_args(Timing), (False, True))
+            ]
+            variants += [replace(usual, rejecting=not usual.rejecting)]
+            for variant, size in at_every_size(variants, random):
+                yield (replace(variant, size=size),)
+            yield (replace(usual, timing="descending"),)
+
+    def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
+        yield from super().simpler(node, scope)
+        match node:
+            case Finally():
+                yield Then(node.id, node.of, node.callback)
+                yield Then(node.id, node.of, None, node.callback)
+            case Combine():
+                yield Deferred(node.id)
+                for index, value in enumerate(node.inputs):
+                    for other in plainer(value):
+                        inputs = (*node.inputs[:index], other, *node.inputs[index + 1 :])
+                        yield replace(node, inputs=inputs)
+            case CombineMany():
+                yield Combine(node.id, node.combinator, ("1", "2"))
+                yield from (replace(node, size=size) for size in smaller_sizes(node.size))

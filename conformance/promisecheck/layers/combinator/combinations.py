@@ -1,0 +1,185 @@
+"""The fates of `all`, `allSettled`, `any` and `race`.
+
+Inputs that settle in one turn may race. The probe shows who won, and that input is accepted
+unless another was ahead of it whatever the target's job counts are.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator.events import Combined, CombinedMany
+from promisecheck.layers.combinator.steps import Combinator
+from promisecheck.layers.promise.blame import upstream
+from promisecheck.layers.promise.fates import Fate, Fates
+from promisecheck.layers.promise.monitor import span
+from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Outcome, State
+
+LONGEST_LIST_IN_FULL = 32
+
+
+class Behaviour(NamedTuple):
+    decided_by: tuple[State, ...]
+    """One input in such a state settles the result."""
+    empty: Rule
+    waits: Rule
+    complete: Rule
+    """For the result when every input has settled and none has decided."""
+    decided: Rule
+    first_wins: Rule
+
+
+BEHAVIOURS: dict[Combinator, Behaviour] = {
+    "all": Behaviour(
+        ("rejected",),
+        rules.ALL_OF_NOTHING,
+        rules.ALL_WAITS,
+        rules.ALL_IN_INPUT_ORDER,
+        rules.ALL_REJECTS,
+        rules.ALL_FIRST_REJECTION_WINS,
+    ),
+    "allSettled": Behaviour(
+        (),
+        rules.ALL_SETTLED_OF_NOTHING,
+        rules.ALL_SETTLED_WAITS,
+        rules.ALL_SETTLED_IN_INPUT_ORDER,
+        rules.ALL_SETTLED_NEVER_REJECTS,
+        rules.ALL_SETTLED_NEVER_REJECTS,
+    ),
+    "any": Behaviour(
+        ("fulfilled",),
+        rules.ANY_OF_NOTHING,
+        rules.ANY_WAITS,
+        rules.ANY_AGGREGATES_IN_INPUT_ORDER,
+        rules.ANY_FULFILS,
+        rules.ANY_FIRST_VALUE_WINS,
+    ),
+    "race": Behaviour(
+        ("fulfilled", "rejected"),
+        rules.RACE_OF_NOTHING,
+        rules.RACE_WAITS,
+        rules.RACE_WAITS,
+        rules.RACE_SETTLES,
+        rules.RACE_FIRST_WINS,
+    ),
+}
+
+
+def collected(combinator: Combinator, outcomes: Sequence[Outcome]) -> Outcome | None:
+    """The result when every input has settled and none has decided it."""
+    if combinator == "race":
+        return None
+    if combinator == "allSettled":
+        return Outcome("fulfilled", listed([f"{each.state} {each.value}" for each in outcomes]))
+    values = listed([each.value for each in outcomes])
+    if combinator == "all":
+        return Outcome("fulfilled", values)
+    return Outcome("rejected", f"AggregateError{values}")
+
+
+def listed(items: Sequence[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def outcome_of_many(event: CombinedMany) -> Outcome | None:
+    usual: State = "rejected" if event.rejecting else "fulfilled"
+    other: State = "fulfilled" if event.rejecting else "rejected"
+    edge = event.size - event.last_differs
+    runs = [
+        (state, run)
+        for state, run in ((usual, range(edge)), (other, range(edge, event.size)))
+        if run
+    ]
+
+    order = -1 if event.timing == "descending" else 1
+    for state, run in runs[::order]:
+        if state in BEHAVIOURS[event.combinator].decided_by:
+            return Outcome(state, str(run[::order][0]))
+    if event.size > LONGEST_LIST_IN_FULL:
+        outcomes = [Outcome(state, span(run.start, run.stop)) for state, run in runs]
+    else:
+        outcomes = [Outcome(state, str(index)) for state, run in runs for index in run]
+    return collected(event.combinator, outcomes)
+
+
+class Combination(Fate):
+    def __init__(self, fates: Fates, event: Combined, now: int, claimed: Outcome | None) -> None:
+        self.behaviour = BEHAVIOURS[event.combinator]
+        super().__init__(
+            event.promise, self.behaviour.waits if event.inputs else self.behaviour.empty
+        )
+        self.fates, self.combinator, self.claimed = fates, event.combinator, claimed
+        self.called_at, self.called_in = now, fates.turn
+        self.sources = [self._input_for(value) for value in event.inputs]
+        self.missing = len(self.sources)
+        for source in self.sources:
+            source.watch(self._take)
+        if not self.sources:
+            self._complete()
+
+    def contenders(self) -> list[Fate]:
+        """The inputs that could decide the result, the surest first."""
+        states = self.behaviour.decided_by
+        deciding = [each for each in self.sources if each.outcome and each.outcome.state in states]
+        return sorted(deciding, key=lambda each: self._arrival(each) or float("inf"))
+
+    def rightful_winner(self, contenders: list[Fate]) -> Outcome | None:
+        """The claimed outcome if it could have won, and otherwise one that could."""
+        eligible = [contenders[0], *(each for each in contenders if not self._arrival(each))]
+        could_win = any(each.outcome == self.claimed for each in eligible)
+        return self.claimed if could_win else contenders[0].outcome
+
+    def decide(self, outcome: Outcome) -> None:
+        self.rule = self.behaviour.decided
+        self.fates.settle(self, outcome)
+
+    def rule_broken_by(self, observed: Outcome | None) -> Rule:
+        if observed is None or not self.sources:
+            return self.rule
+        if any(thenable.ignored for each in upstream(self) for thenable in each.thenables):
+            return rules.INPUT_COUNTS_ONCE
+        if self._adoptables_in(observed) - self._adoptables_in(self.outcome):
+            return rules.INPUTS_ARE_ADOPTED
+        if self.combinator == "allSettled" and observed.state == "rejected":
+            return rules.ALL_SETTLED_NEVER_REJECTS
+        if any(each.outcome == observed for each in self.contenders()):
+            return self.behaviour.first_wins
+        return self.rule
+
+    def rule_broken_early(self) -> Rule:
+        return self.behaviour.waits
+
+    def _input_for(self, value: str) -> Fate:
+        known = self.fates.promises.get(value)
+        if known and not known.foreign:
+            return known
+        wrapper = Fate(None, self.rule)
+        wrapper.settled_at = self.called_at if self.fates.is_plain(value) else None
+        self.fates.apply(wrapper, "resolve", value, self.rule)
+        return wrapper
+
+    def _take(self, outcome: Outcome) -> None:
+        if outcome.state not in self.behaviour.decided_by:
+            self.missing -= 1
+            if not self.missing:
+                self.rule = self.behaviour.complete
+                self._complete()
+        elif outcome == self.claimed:
+            self.decide(outcome)
+
+    def _complete(self) -> None:
+        outcomes = [each.outcome for each in self.sources if each.outcome]
+        if result := collected(self.combinator, outcomes):
+            self.fates.settle(self, result)
+
+    def _arrival(self, source: Fate) -> int | None:
+        """Where in the trace the combinator's job for an input was queued, if that is certain."""
+        if source.turn < self.called_in:
+            return self.called_at + 1
+        return None if source.settled_at is None else max(source.settled_at, self.called_at) + 1
+
+    def _adoptables_in(self, outcome: Outcome | None) -> set[str]:
+        words = re.findall(r"\w+", outcome.value) if outcome else []
+        return {word for word in words if not self.fates.is_plain(word)}

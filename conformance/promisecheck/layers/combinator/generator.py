@@ -1,0 +1,64 @@
+"""Decodes choices into a promise program that also uses combinators and `finally`."""
+
+from math import inf
+from typing import get_args
+
+from promisecheck.layers.combinator.steps import Combinator, Combine, Finally
+from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenerator
+from promisecheck.model.program import Name, Value
+
+
+class CombinatorGenerator(PromiseGenerator):
+    def repertoire(self) -> list[Move]:
+        self.combinators: list[Combinator] = [
+            name for name in get_args(Combinator) if name in self.scope.features
+        ]
+        # The promise layer's own search covers its oddities.
+        self.own_cycles = self.returns_self = False
+        self.own_moves = [self.combine] * 3 if self.combinators else []
+        if "finally" in self.scope.features:
+            self.own_moves.append(self.finally_)
+        return [
+            Move(self.settle, (3, 5)),
+            Move(self.own_move, (3, 5)),
+            Move(self.then, (0, 1, 3)),
+            Move(self.new_promise, (0, 1)),
+            Move(self.idle, (0, 1, 2)),
+            Move(self.settle_again, (0, 0, 0, 1)),
+            Move(self.answer_later, (0, 1, 2)),
+        ]
+
+    def start(self, chunk: bytes) -> None:
+        super().start(chunk)
+        self.has_own_move = False
+
+    def finish(self) -> None:
+        if not self.has_own_move:
+            self.own_move()
+        super().finish()
+
+    def own_move(self) -> None:
+        self.has_own_move = True
+        self.pick(self.own_moves)()
+
+    def combine(self) -> None:
+        inputs: list[Value] = []
+        for _ in range(self.pick((2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 6))):
+            inputs.append(self.pick(inputs) if inputs and self.chance(10) else self.input())
+        name = self.name("p")
+        self.emit(Combine(name, self.pick(self.combinators), tuple(inputs)))
+        self.declare(name, self.rank_above(*inputs))
+
+    def input(self) -> Value:
+        if self.chance(15):
+            return self.plain()
+        if self.chance(self.adopting) and self.depth < MAX_DEPTH:
+            return self.adoptable(inf)
+        return self.promise() if self.chance(30) else self.fresh_input()
+
+    def fresh_input(self) -> Name:
+        return self.settled() if self.chance(35) else self.deferred()
+
+    def finally_(self) -> None:
+        of, callback = self.promise(), self.argument(missing=15)
+        self.derive(Finally(self.name("p"), of, callback), callback)

@@ -1,0 +1,69 @@
+"""ECMAScript's jobs for the combinators and `finally`."""
+
+from functools import partial
+
+from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator.combinations import BEHAVIOURS, collected
+from promisecheck.layers.combinator.events import AttachedFinally, Combined
+from promisecheck.layers.monitor import Broken
+from promisecheck.layers.promise.blame import describe
+from promisecheck.layers.promise.events import Finished, Probed
+from promisecheck.layers.promise.job_order import Cell, JobOrderMonitor
+from promisecheck.model.trace import Outcome
+
+
+class CombinatorJobOrderMonitor(JobOrderMonitor):
+    ladder = (*JobOrderMonitor.ladder, rules.RESULT_TAKES_ONE_JOB, rules.FINALLY_TAKES_THREE_JOBS)
+
+    def on_attached_finally(self, event: AttachedFinally) -> None:
+        self.involved.add(rules.FINALLY_TAKES_THREE_JOBS)
+        source = self.cells[event.of]
+        derived = self.cells[event.promise] = Cell()
+
+        def finish(finished: Finished) -> None:
+            if finished.how == "throw":
+                self.apply(derived, "throw", finished.value)
+                return
+            waiting = Cell()
+
+            def pass_on(result: Outcome) -> None:
+                assert source.outcome
+                self.settle(waiting, result if result.state == "rejected" else source.outcome)
+
+            self.then(self.promise_for(finished.value), pass_on)
+            self.adopt(derived, waiting)
+
+        self.attach(source, derived, event.callback, event.callback, finish)
+
+    def on_combined(self, event: Combined) -> None:
+        self.involved.add(rules.RESULT_TAKES_ONE_JOB)
+        result = self.cells[event.promise] = Cell()
+        outcomes: dict[int, Outcome] = {}
+
+        def complete() -> None:
+            if len(outcomes) == len(event.inputs):
+                in_order = [outcomes[index] for index in sorted(outcomes)]
+                if outcome := collected(event.combinator, in_order):
+                    self.settle(result, outcome)
+
+        def take(index: int, outcome: Outcome) -> None:
+            if outcome.state in BEHAVIOURS[event.combinator].decided_by:
+                self.settle(result, outcome)
+            else:
+                outcomes[index] = outcome
+                complete()
+
+        for index, value in enumerate(event.inputs):
+            self.then(self.promise_for(value), partial(take, index))
+        complete()
+
+    def on_probed(self, event: Probed) -> None:
+        """The winner of a race shows the order of jobs that are otherwise hidden."""
+        for name, calls in event.outcomes.items():
+            expected, observed = self.cells[name].outcome, calls[0] if calls else None
+            if expected != observed:
+                raise Broken(
+                    self.rule_at_fault(),
+                    f"{name} {describe(expected)}",
+                    f"{name} {describe(observed)}",
+                )

@@ -1,0 +1,138 @@
+"""Judges a trace with combinators and `finally`, on top of the promise monitor."""
+
+from msgspec.structs import replace
+
+from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator.combinations import Combination, listed, outcome_of_many
+from promisecheck.layers.combinator.events import AttachedFinally, Combined, CombinedMany
+from promisecheck.layers.promise.events import Finished, Probed, Ran
+from promisecheck.layers.promise.fates import Fate, Fates, ThenableFate
+from promisecheck.layers.promise.monitor import PromiseMonitor
+from promisecheck.layers.promise.reactions import Reaction
+from promisecheck.model.layer import Scope
+from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.trace import Idled, Outcome
+
+
+class FinallyFate(Fate):
+    def rule_broken_early(self) -> Rule:
+        return rules.FINALLY_WAITS
+
+
+class FinallyReaction(Reaction):
+    overriding = rules.FINALLY_RUNS
+
+    def outcome_seen(self, event: Ran) -> Outcome | None:
+        return self.source.outcome
+
+    def finish(self, fates: Fates, event: Finished) -> None:
+        def pass_on(outcome: Outcome) -> None:
+            if outcome.state == "rejected":
+                self.derived.rule = rules.FINALLY_FAILURE_REJECTS
+                fates.settle(self.derived, outcome)
+            else:
+                fates.follow(self.derived, self.source, rules.FINALLY_KEEPS_OUTCOME)
+
+        self.derived.rule = rules.FINALLY_WAITS
+        result = Fate(None, rules.FINALLY_WAITS)
+        self.derived.sources.append(result)
+        fates.apply(
+            result, "resolve" if event.how == "return" else "throw", event.value, result.rule
+        )
+        result.watch(pass_on)
+
+
+class CombinatorMonitor(PromiseMonitor):
+    crash_rule = rules.NEVER_CRASHES
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.calls: list[Combined] = []
+        self.undecided: list[Combination] = []
+        self.own_fates: list[Fate] = []
+        """The promises that this layer's steps made."""
+
+    def on_attached_finally(self, event: AttachedFinally) -> None:
+        rule = rules.FINALLY_RUNS if event.callback else rules.FINALLY_IGNORES_NON_CALLABLE
+        source, derived = self.fates.promises[event.of], FinallyFate(event.promise, rule)
+        self._register(event.promise, derived)
+        self.reactions.add(FinallyReaction(source, derived, event.callback, event.callback, rule))
+        self.suspect = self.crash_rule if event.callback else rule
+
+    def on_combined(self, event: Combined) -> None:
+        combination = Combination(self.fates, event, self.now, self.probed.get(event.promise))
+        self._register(event.promise, combination)
+        self.calls.append(event)
+        self.undecided.append(combination)
+        self.suspect = self.crash_rule if event.inputs else combination.rule
+
+    def on_combined_many(self, event: CombinedMany) -> None:
+        self.scale_rule = rules.MANY_INPUTS
+        self.fates.new(event.promise, rules.MANY_INPUTS).outcome = outcome_of_many(event)
+        self.lose_sight()
+
+    def on_ran(self, event: Ran) -> None:
+        super().on_ran(event)
+        if isinstance(self.reactions.by_handler[event.handler], FinallyReaction):
+            self.exercised.update((rules.FINALLY_RUNS, rules.FINALLY_GETS_NOTHING))
+            if event.arguments:
+                observed = f"{event.handler}({', '.join(event.arguments)})"
+                self.flag(rules.FINALLY_GETS_NOTHING, f"{event.handler}()", observed)
+
+    def on_idled(self, event: Idled) -> None:
+        # An input is older than its combination, but may adopt a younger one: go on until stable.
+        while decided := [each for each in self.undecided if each.contenders()]:
+            self._check_winner(decided[0])
+            self.undecided.remove(decided[0])
+        super().on_idled(event)
+
+    def on_probed(self, event: Probed) -> None:
+        super().on_probed(event)
+        for call in self.calls:
+            given, left = listed(call.inputs), event.tallies[call.promise]
+            if left != given:
+                self.flag(rules.INPUT_LIST_UNTOUCHED, f"the list is still {given}", f"it is {left}")
+            elif call.inputs:
+                self.exercised.add(rules.INPUT_LIST_UNTOUCHED)
+        if rules.ALL_SETTLED_IN_INPUT_ORDER in self.exercised:
+            self.exercised.add(rules.ALL_SETTLED_NEVER_REJECTS)
+
+    def account_for_reports(self) -> None:
+        if not self.own_fates:
+            super().account_for_reports()
+        elif self.reports.violation:
+            self.violations.append(
+                replace(self.reports.violation, rule=rules.INPUTS_COUNT_AS_HANDLED)
+            )
+        elif self.reports.exercised:
+            self.exercised.add(rules.INPUTS_COUNT_AS_HANDLED)
+
+    def check_thenable(self, thenable: ThenableFate) -> None:
+        if not any(thenable in each.thenables for fate in self.own_fates for each in fate.sources):
+            super().check_thenable(thenable)
+            return
+        due = 0 if thenable.unreadable else thenable.adoptions
+        if thenable.calls != due:
+            counted_again = thenable.decoy and thenable.calls > due
+            rule = rules.INPUT_COUNTS_ONCE if counted_again else rules.INPUT_THEN_CALLED_ONCE
+            self.miscounted(rule, f"calls of {thenable.name}.then", due, thenable.calls)
+        self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
+        if thenable.ignored:
+            self.exercised.add(rules.INPUT_COUNTS_ONCE)
+
+    def _register(self, name: str, fate: Fate) -> None:
+        self.fates.promises[name] = fate
+        self.own_fates.append(fate)
+
+    def _check_winner(self, combination: Combination) -> None:
+        contenders = combination.contenders()
+        winner = combination.rightful_winner(contenders)
+        assert winner
+        rule = combination.behaviour.first_wins
+        if combination.outcome is None:
+            combination.decide(winner)
+        elif combination.outcome != winner:
+            expected, observed = (f"{combination.name} {o}" for o in (winner, combination.outcome))
+            self.asides.append(Violation(rule, expected, observed))
+        elif any(each.outcome != winner for each in contenders):
+            self.exercised.add(rule)

@@ -1,0 +1,146 @@
+"""The events of the promise layer. A call into the target is logged before it is made."""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.layers.promise.steps import Link
+from promisecheck.model.program import Name, Value
+from promisecheck.model.trace import CommonEvent, Event, Outcome
+
+How: TypeAlias = Literal["resolve", "reject", "throw"]
+
+
+class Made(Event, frozen=True):
+    promise: Name
+    by: Literal["deferred", "foreign", "executor"]
+
+
+class Entered(Event, frozen=True):
+    """A promise's executor was called."""
+
+    promise: Name
+
+
+class Constructed(Event, frozen=True):
+    """The constructor returned."""
+
+    promise: Name
+
+
+class Settling(Event, frozen=True):
+    """A resolving function was called, or an executor threw."""
+
+    promise: Name
+    how: How
+    value: Value
+
+
+class Wrapped(Event, frozen=True):
+    """`Promise.resolve` or `Promise.reject` was called."""
+
+    promise: Name
+    how: How
+    value: Value
+
+
+class Attached(Event, frozen=True):
+    promise: Name
+    of: Name
+    method: Literal["then", "catch"]
+    on_fulfilled: Name | None = None
+    on_rejected: Name | None = None
+    junk: bool = False
+    """Something that cannot be called was passed for a handler."""
+
+
+class NoPromise(Event, frozen=True):
+    """What should have been this promise has no `then` method."""
+
+    promise: Name
+    value: Value
+
+
+class Ran(Event, frozen=True):
+    handler: Name
+    arguments: tuple[Value, ...]
+    sync: bool = False
+    """Code of the program was on the stack."""
+    this: Value | None = None
+
+
+class Finished(Event, frozen=True):
+    handler: Name
+    how: Literal["return", "throw"]
+    value: Value
+
+
+class Defined(Event, frozen=True):
+    thenable: Name
+    unreadable: Value | None = None
+
+
+class Read(Event, frozen=True):
+    """A thenable's `then` was read."""
+
+    thenable: Name
+
+
+class Called(Event, frozen=True):
+    """A thenable's `then` was called."""
+
+    thenable: Name
+    call: int
+    this: Value
+    sync: bool = False
+
+
+class Answered(Event, frozen=True):
+    thenable: Name
+    call: int
+    how: How
+    value: Value
+
+
+class Tainted(Event, frozen=True):
+    """Primitives have a `then` method from here on."""
+
+
+class Chained(Event, frozen=True):
+    promise: Name
+    of: Name
+    link: Link
+
+
+class Fanned(Event, frozen=True):
+    tally: Name
+    of: Name
+    size: int
+
+
+class Unhandled(Event, frozen=True):
+    """The target reported a rejection as unhandled."""
+
+    reason: Value
+
+
+class HandledLate(Event, frozen=True):
+    """The target took such a report back."""
+
+
+class Turned(Event, frozen=True):
+    """A timer or an immediate is about to run. Logged only once there has been a report."""
+
+
+class Probed(Event, frozen=True):
+    """The last event: what fresh handlers on every promise were called with."""
+
+    outcomes: dict[Name, list[Outcome]]
+    aliases: dict[Name, Name] = {}
+    """Promises that are the very object that an earlier name stands for."""
+    tallies: dict[Name, str] = {}
+
+
+PromiseEvent: TypeAlias = (
+    CommonEvent | Made | Entered | Constructed | Settling | Wrapped | Attached | NoPromise | Ran
+    | Finished | Defined | Read | Called | Answered | Tainted | Chained | Fanned
+    | Unhandled | HandledLate | Turned | Probed
+)  # fmt: skip

@@ -1,0 +1,198 @@
+"""What must become of each promise, given what the trace has shown so far.
+
+A step that no trace can show is taken as early as possible. So a promise that is pending here is
+pending in every correct target, and one that is settled here is settled there by the next idle.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from promisecheck.layers.promise.events import How
+from promisecheck.layers.promise.rules import adoption, state
+from promisecheck.model.program import Name, Value
+from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Outcome
+from promisecheck.model.values import CONSTANTS
+
+
+class Attempt(NamedTuple):
+    """A try at settling something. For one that came too late, `rule` says that it is ignored."""
+
+    how: How
+    value: Value
+    rule: Rule
+
+
+class Fate:
+    """One promise. `rule` is the rule that accounts for its outcome, or for its lack of one."""
+
+    outcome: Outcome | None = None
+    first: Attempt | None = None
+    """The first call of a resolving function."""
+    settled_at: int | None = None
+    """Where in the trace it was settled, if no job can have been involved."""
+    turn = 0
+    """How many idle points came before it was settled."""
+    handled = False
+    foreign = False
+
+    def __init__(self, name: Name | None, rule: Rule) -> None:
+        self.name = name
+        self.rule = rule
+        self.sources: list[Fate] = []
+        self.watchers: list[Callable[[Outcome], None]] = []
+        self.ignored: list[Attempt] = []
+        self.thenables: list[ThenableFate] = []
+
+    def watch(self, watcher: Callable[[Outcome], None]) -> None:
+        self.handled = True
+        if self.outcome is None:
+            self.watchers.append(watcher)
+        else:
+            watcher(self.outcome)
+
+    def attempts_ignored(self) -> Iterator[Attempt]:
+        yield from self.ignored
+        for thenable in self.thenables:
+            yield from thenable.ignored
+
+    def rule_broken_by(self, observed: Outcome | None) -> Rule:
+        if self.first and observed == Outcome("fulfilled", self.first.value):
+            return state.RESOLVE_ADOPTS if self.first.how == "resolve" else self.rule
+        return self.rule
+
+    def rule_broken_early(self) -> Rule | None:
+        """The rule to blame if a handler downstream ran too soon, unless that is its own fault."""
+        return None
+
+
+class ThenableFate:
+    """One thenable. Every call of its `then` gets the same first answer."""
+
+    answer: Attempt | None = None
+    adoptions = reads = calls = 0
+    recurred = False
+    decoy: Rule | None = None
+    """Set if it was also put where it must not be adopted: the rule that says so."""
+
+    def __init__(self, name: Name, unreadable: Value | None) -> None:
+        self.name = name
+        self.unreadable = unreadable is not None
+        if unreadable is not None:
+            self.answer = Attempt("throw", unreadable, adoption.GETTER_THROW_REJECTS)
+        self.waiting: list[Fate] = []
+        self.answered_calls: set[int] = set()
+        self.ignored: list[Attempt] = []
+
+
+ANSWER_RULES = {
+    "resolve": adoption.THENABLE_FULFILS,
+    "reject": adoption.THENABLE_REJECTS,
+    "throw": adoption.THEN_THROW_REJECTS,
+}
+
+
+class Fates:
+    def __init__(self) -> None:
+        self.promises: dict[Name, Fate] = {}
+        self.thenables: dict[Name, ThenableFate] = {}
+        self.turn = 0
+        self.tainted = False
+
+    def new(self, name: Name, rule: Rule) -> Fate:
+        fate = self.promises[name] = Fate(name, rule)
+        return fate
+
+    def is_plain(self, value: Value) -> bool:
+        return value not in self.promises and value not in self.thenables
+
+    def settle(self, fate: Fate, outcome: Outcome) -> None:
+        if fate.outcome is None:
+            fate.outcome, fate.turn = outcome, self.turn
+            for watcher in fate.watchers:
+                watcher(outcome)
+
+    def follow(self, fate: Fate, source: Fate, rule: Rule) -> None:
+        fate.rule = rule
+        fate.sources.append(source)
+        source.watch(lambda outcome: self.settle(fate, outcome))
+
+    def apply(self, fate: Fate, how: How, value: Value, rule: Rule) -> None:
+        """Resolve or reject. `rule` accounts for the outcome if `value` is an ordinary one."""
+        if how != "resolve":
+            fate.rule = rule if self.is_plain(value) else state.REASON_NOT_UNWRAPPED
+            self.mark_decoy(value, state.REASON_NOT_UNWRAPPED)
+            self.settle(fate, Outcome("rejected", value))
+        elif source := self.promises.get(value):
+            self._adopt_promise(fate, source)
+        elif thenable := self.thenables.get(value):
+            self._adopt_thenable(fate, thenable)
+        else:
+            fate.rule = self._rule_for_plain(value, rule)
+            self.settle(fate, Outcome("fulfilled", value))
+
+    def answer(self, thenable: ThenableFate, call: int, how: How, value: Value) -> Rule:
+        """Take an answer to one call of `then`, and return the rule that says what it does."""
+        if call in thenable.answered_calls:
+            thrown = how == "throw"
+            rule = adoption.THEN_LATE_THROW_IGNORED if thrown else adoption.FIRST_ANSWER_WINS
+            thenable.ignored.append(Attempt(how, value, rule))
+            self.mark_decoy(value, rule)
+            return rule
+        thenable.answered_calls.add(call)
+        if value == thenable.name and how == "resolve":
+            thenable.recurred = True
+            thenable.adoptions += 1
+        elif thenable.answer is None:
+            thenable.answer = Attempt(how, value, ANSWER_RULES[how])
+            for fate in thenable.waiting:
+                self._take_answer(fate, thenable, thenable.answer)
+        return ANSWER_RULES[how]
+
+    def mark_decoy(self, value: Value, rule: Rule) -> None:
+        if thenable := self.thenables.get(value):
+            thenable.decoy = rule
+
+    def outcome_if_taken(self, attempt: Attempt) -> Outcome | None:
+        """What an attempt would have led to, had it not been ignored."""
+        how, value, _ = attempt
+        while how == "resolve" and (thenable := self.thenables.get(value)):
+            if thenable.answer is None:
+                return None
+            how, value, _ = thenable.answer
+        if how != "resolve":
+            return Outcome("rejected", value)
+        source = self.promises.get(value)
+        return source.outcome if source else Outcome("fulfilled", value)
+
+    def _adopt_promise(self, fate: Fate, source: Fate) -> None:
+        if source is fate:
+            by_hand = fate.first is not None
+            fate.rule = adoption.SELF_RESOLVE_REJECTS if by_hand else adoption.SELF_RETURN_REJECTS
+            self.settle(fate, Outcome("rejected", "TypeError"))
+        elif fate.thenables:
+            self.follow(fate, source, adoption.THENABLES_NEST)
+        elif source.foreign:
+            self.follow(fate, source, adoption.ADOPTS_FOREIGN_PROMISE)
+        else:
+            self.follow(fate, source, adoption.ADOPTS_PROMISE)
+
+    def _adopt_thenable(self, fate: Fate, thenable: ThenableFate) -> None:
+        fate.rule = adoption.THENABLES_NEST if fate.thenables else adoption.THENABLE_FULFILS
+        fate.thenables.append(thenable)
+        thenable.adoptions += 1
+        if thenable.answer is None:
+            thenable.waiting.append(fate)
+        else:
+            self._take_answer(fate, thenable, thenable.answer)
+
+    def _take_answer(self, fate: Fate, thenable: ThenableFate, answer: Attempt) -> None:
+        rule = adoption.THENABLES_NEST if len(fate.thenables) > 1 else answer.rule
+        self.apply(fate, answer.how, answer.value, rule)
+
+    def _rule_for_plain(self, value: Value, rule: Rule) -> Rule:
+        if value.startswith("inert"):
+            return adoption.NON_CALLABLE_THEN_FULFILS
+        if self.tainted and (value.isdigit() or value in CONSTANTS[2:]):
+            return adoption.PRIMITIVES_ARE_PLAIN
+        return rule

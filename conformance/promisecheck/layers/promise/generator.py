@@ -1,0 +1,360 @@
+"""Decodes choices into a promise program.
+
+The first chunk sets the program's mix, so that programs differ in kind and a common fault does not
+hide the rest. The second settles what is still open at the end. Each other chunk makes one move.
+
+Programs have no adoption cycle: every promise and thenable has a rank, and adopts only lower ones.
+"""
+
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import NamedTuple, get_args
+
+from promisecheck.layers.choices import Choices
+from promisecheck.layers.promise import steps as s
+from promisecheck.layers.promise.rules import adoption, handlers, state
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Name, Program, Step, Value
+from promisecheck.model.values import UNDEFINED
+
+MAX_DEPTH = 3
+FORMS: tuple[s.Form, ...] = ("object",) * 6 + get_args(s.Form)
+
+
+class Move(NamedTuple):
+    make: Callable[[], object]
+    weights: tuple[int, ...]
+    """The mix picks one."""
+
+
+class Block(NamedTuple):
+    """The steps of one body, and the names that they can see."""
+
+    steps: list[Step]
+    promises: list[Name]
+    resolvable: list[Name]
+    adoptable: list[Name]
+    """Promises, foreign ones too, and thenables."""
+    thenables: list[Name]
+
+
+class PromiseGenerator(Choices):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.adopts_by_hand = scope.wants(state.RESOLVE_ADOPTS)
+        self.constructs = scope.wants(state.EXECUTOR_RUNS_AT_ONCE)
+        self.has_resolved = scope.allows(state.STATIC_RESOLVE_FULFILS)
+        self.has_rejected = scope.allows(state.STATIC_REJECT_REJECTS)
+        self.casts = scope.allows(state.STATIC_RESOLVE_KEEPS_PROMISE)
+        self.casts_own = scope.wants(state.STATIC_RESOLVE_KEEPS_PROMISE)
+        self.has_foreign = scope.wants(adoption.ADOPTS_FOREIGN_PROMISE)
+        self.recurs = scope.wants(adoption.THENABLE_MAY_RECUR)
+        self.taints = scope.wants(adoption.PRIMITIVES_ARE_PLAIN)
+        self.passes_junk = scope.wants(handlers.NON_CALLABLE_IGNORED)
+        self.own_cycles = scope.wants(adoption.SELF_RESOLVE_REJECTS)
+        self.returns_self = scope.wants(adoption.SELF_RETURN_REJECTS)
+        self.moves = self.repertoire()
+
+    def repertoire(self) -> list[Move]:
+        moves = [
+            Move(self.then, (3, 5, 8)),
+            Move(self.settle, (2, 3, 5)),
+            Move(self.new_promise, (1, 2)),
+            Move(self.idle, (0, 1, 3)),
+            Move(self.settle_again, (0, 0, 1, 3)),
+            Move(self.answer_later, (0, 1, 2)),
+            Move(self.several_thens, (0, 0, 0, 1)),
+        ]
+        if self.scope.wants(handlers.CATCH_IS_THEN):
+            moves.append(Move(self.catch, (0, 0, 2)))
+        return moves
+
+    def __call__(self, chunks: Sequence[bytes]) -> Program:
+        mix, ending, *choices = chunks
+        self.start(mix)
+        if self.chance(3) and self.taints:
+            self.emit(s.TaintPrimitives())
+        for chunk in choices:
+            self.load(chunk)
+            self.pick(self.menu)()
+        self.load(ending)
+        self.finish()
+        return tuple(self.block.steps)
+
+    def start(self, chunk: bytes) -> None:
+        super().start(chunk)
+        self.block = Block([], [], [], [], [])
+        self.depth = 0
+        self.rank: dict[Name, float] = {}
+        self.foreign: set[Name] = set()
+        self.used: set[Name] = set()
+        """Promises whose resolving functions some step calls, and thenables that one answers."""
+        self.focus: Name | None = None
+        self.menu = [move.make for move in self.moves for _ in range(self.pick(move.weights))]
+        self.adopting = self.pick((0, 25, 45, 70))
+        self.thenable_share = self.pick((0, 30, 60, 100))
+        self.misbehaving = self.pick((0, 30, 70))
+        self.failing = self.pick((0, 30, 50, 80))
+        self.nesting = self.pick((0, 20, 50))
+        self.focusing = self.pick((0, 30, 70))
+
+    def finish(self) -> None:
+        """Settle most of what is open, so that handlers run."""
+        if self.chance(4):
+            self.resolve_with_itself()
+        waiting = [n for n in self.block.resolvable + self.block.thenables if n not in self.used]
+        while waiting:
+            name = waiting.pop(self.byte() % len(waiting))
+            if self.chance(15):
+                self.idle()
+            if self.chance(12):
+                continue
+            fails, value = self.chance(self.failing), self.plain()
+            if name in self.block.thenables:
+                self.emit(s.Answer(name, "reject" if fails else "resolve", value))
+            else:
+                self.emit((s.Reject if fails else s.Resolve)(name, value))
+
+    # Bookkeeping
+
+    def emit(self, step: Step) -> None:
+        self.block.steps.append(step)
+
+    def declare(self, name: Name, rank: float) -> Name:
+        self.rank[name] = rank
+        self.block.promises.append(name)
+        self.block.adoptable.append(name)
+        return name
+
+    def rank_above(self, *values: Value) -> float:
+        return max([self.rank.get(value, 0) for value in values], default=0) + 0.01
+
+    def rank_below(self, limit: float) -> float:
+        return self.byte() if limit == inf else limit - 1 - self.byte() % 8
+
+    def enter(self) -> Block:
+        outer = self.block
+        self.block = Block([], *(names.copy() for names in outer[1:]))  # type: ignore[arg-type]
+        self.depth += 1
+        return outer
+
+    def leave(self, outer: Block) -> Program:
+        body, self.block = self.block.steps, outer
+        self.depth -= 1
+        return tuple(body)
+
+    def nested_moves(self) -> None:
+        while self.depth < MAX_DEPTH and self.chance(self.nesting):
+            self.pick(self.menu)()
+
+    def among(self, names: Sequence[Name]) -> Name:
+        """One of `names`, often the one picked last: some faults need much on one promise."""
+        if not (self.focus in names and self.chance(self.focusing)):
+            self.focus = names[-1] if self.chance(30) else self.pick(names)
+        assert self.focus
+        return self.focus
+
+    # Values
+
+    def promise(self) -> Name:
+        return self.among(self.block.promises) if self.block.promises else self.new_promise()
+
+    def reason(self) -> Value:
+        if self.chance(self.oddness // 2) and self.depth < MAX_DEPTH:
+            names = self.block.adoptable
+            return self.pick(names) if names and self.chance(60) else self.thenable(inf)
+        return self.plain()
+
+    def resolution(self, below: float = inf) -> Value:
+        if not self.chance(self.adopting):
+            return self.plain()
+        return self.adoptable(below)
+
+    def adoptable(self, below: float) -> Value:
+        known = [name for name in self.block.adoptable if self.rank[name] < below]
+        if known and self.chance(55):
+            return self.pick(known)
+        if self.chance(self.thenable_share) and self.depth < MAX_DEPTH:
+            return self.thenable(below)
+        if self.has_foreign and self.chance(15):
+            return self.deferred(below, foreign=True)
+        if self.chance(60):
+            return self.deferred(below)
+        return self.settled(below)
+
+    def thenable(self, below: float) -> Name:
+        name, rank = self.name("t"), self.rank_below(below)
+        form = self.pick(FORMS)
+        self.depth += 1
+        if self.chance(self.misbehaving // 5):
+            step = s.Thenable(name, unreadable=self.reason(), form=form)
+        else:
+            body: list[Step] = []
+            if self.block.resolvable and self.chance(self.misbehaving // 3):
+                settle = s.Reject if self.chance(50) else s.Resolve
+                body.append(settle(self.among(self.block.resolvable), self.plain()))
+            answers = (not self.chance(35)) + self.chance(self.misbehaving)
+            body += [self.answer(name, rank) for _ in range(answers)]
+            throws = self.reason() if self.chance(self.misbehaving // 2) else None
+            recurs = self.pick((1, 1, 2, 3)) if self.recurs and self.chance(5) else 0
+            step = s.Thenable(name, tuple(body), throws, None, recurs, form)
+        self.depth -= 1
+        self.emit(step)
+        self.rank[name] = rank
+        self.block.adoptable.append(name)
+        self.block.thenables.append(name)
+        return name
+
+    def answer(self, thenable: Name, rank: float) -> s.Answer:
+        self.used.add(thenable)
+        if self.chance(self.failing):
+            return s.Answer(thenable, "reject", self.reason())
+        return s.Answer(thenable, "resolve", self.resolution(rank))
+
+    def handler(self) -> s.Handler:
+        name = self.name("h")
+        throws = self.reason() if self.chance(self.failing // 2) else None
+        # What is made before the handler can be settled from outside it; what is made in it cannot.
+        returns = self.resolution() if throws is None and not self.chance(25) else UNDEFINED
+        outer = self.enter()
+        self.nested_moves()
+        if throws is None and returns == UNDEFINED:
+            returns = self.resolution()
+        return s.Handler(name, self.leave(outer), returns, throws)
+
+    def argument(self, missing: int) -> s.Argument:
+        if not self.chance(missing):
+            return self.handler()
+        if self.passes_junk and self.chance(25):
+            return self.junk()
+        return None
+
+    def junk(self) -> Value | None:
+        value = self.plain()
+        return None if value.startswith("function") else value
+
+    # Moves
+
+    def deferred(self, below: float = inf, foreign: bool = False) -> Name:
+        name = self.name("p")
+        self.emit(s.Deferred(name, foreign))
+        self.block.resolvable.append(name)
+        if not foreign:
+            return self.declare(name, self.rank_below(below))
+        self.rank[name] = -inf
+        self.foreign.add(name)
+        self.block.adoptable.append(name)
+        return name
+
+    def settled(self, below: float = inf) -> Name:
+        fails = self.chance(self.failing)
+        if not (self.has_rejected if fails else self.has_resolved):
+            name = self.deferred(below)
+            self.used.add(name)
+            self.emit((s.Reject if fails else s.Resolve)(name, self.plain()))
+            return name
+        name, rank = self.name("p"), self.rank_below(below)
+        if fails:
+            self.emit(s.Rejected(name, self.reason()))
+            return self.declare(name, rank)
+        self.depth += 1
+        value = self.resolution(rank) if self.casts and self.depth < MAX_DEPTH else self.plain()
+        self.depth -= 1
+        if value in self.block.promises and not self.casts_own:
+            value = self.plain()
+        self.emit(s.Resolved(name, value))
+        return self.declare(name, rank)
+
+    def construct(self) -> Name:
+        name = self.name("p")
+        self.rank[name] = rank = self.rank_below(inf)
+        self.block.resolvable.append(name)
+        outer = self.enter()
+        # The promise itself does not exist yet, but its resolving functions do.
+        for _ in range(self.pick((1, 1, 0, 2))):
+            self.call_resolver(name)
+        self.nested_moves()
+        body = self.leave(outer)
+        self.emit(s.Construct(name, body, self.reason() if self.chance(30) else None))
+        return self.declare(name, rank)
+
+    def new_promise(self) -> Name:
+        choice = self.byte() % 4
+        if choice == 3 and self.constructs and self.depth < MAX_DEPTH:
+            return self.construct()
+        return self.settled() if choice == 2 else self.deferred()
+
+    def call_resolver(self, promise: Name) -> None:
+        self.used.add(promise)
+        if self.chance(self.failing):
+            self.emit(s.Reject(promise, self.reason()))
+        elif self.adopts_by_hand and promise not in self.foreign:
+            self.emit(s.Resolve(promise, self.resolution(self.rank[promise])))
+        else:
+            self.emit(s.Resolve(promise, self.plain()))
+
+    def settle(self) -> None:
+        unused = [name for name in self.block.resolvable if name not in self.used]
+        self.call_resolver(self.among(unused) if unused else self.deferred())
+
+    def settle_again(self) -> None:
+        used = [name for name in self.block.resolvable if name in self.used]
+        self.call_resolver(self.among(used) if used else self.deferred())
+
+    def answer_later(self) -> None:
+        if self.block.thenables:
+            thenable = self.pick(self.block.thenables)
+            self.emit(self.answer(thenable, self.rank[thenable]))
+        else:
+            self.then()
+
+    def idle(self) -> None:
+        if self.depth == 0:
+            self.emit(Idle())
+
+    def derive(self, step: s.Derivation, *arguments: s.Argument) -> None:
+        returned = [handler.returns for handler in arguments if isinstance(handler, s.Handler)]
+        self.emit(step)
+        self.declare(step.id, self.rank_above(step.of, *returned))
+
+    def then(self) -> None:
+        of, arguments = self.promise(), (self.argument(missing=20), self.argument(missing=45))
+        self.derive(s.Then(self.name("p"), of, *arguments), *arguments)
+
+    def catch(self) -> None:
+        of, argument = self.promise(), self.argument(missing=10)
+        self.derive(s.Catch(self.name("p"), of, argument), argument)
+
+    def several_thens(self) -> None:
+        of = self.promise()
+        for _ in range(self.pick((2, 3, 4, 5, 9))):
+            both = s.Handler(self.name("h")), s.Handler(self.name("h"))
+            arguments = self.pick((both, both, (both[0], None), (None, both[1])))
+            self.derive(s.Then(self.name("p"), of, *arguments))
+
+    def resolve_with_itself(self) -> None:
+        """The one cycle that has a defined outcome, on promises that nothing else settles."""
+        source = self.deferred()
+        self.used.add(source)
+        by_hand = self.chance(50)
+        if not (self.own_cycles if by_hand else self.returns_self):
+            return
+        promise = source if by_hand else self.name("p")
+        fails = self.chance(40)
+        value = promise
+        if self.chance(30):
+            value = self.name("t")
+        if not by_hand:
+            handler = s.Handler(self.name("h"), returns=promise)
+            if value != promise:
+                thenable = s.Thenable(value, (s.Answer(value, "resolve", promise),))
+                handler = s.Handler(handler.id, (thenable,), value)
+            self.emit(s.Then(promise, source, *((None, handler) if fails else (handler,))))
+        elif value != promise:
+            self.emit(s.Thenable(value, (s.Answer(value, "resolve", promise),)))
+        if self.chance(50):
+            self.emit(s.Then(self.name("p"), promise, None, s.Handler(self.name("h"))))
+        if by_hand:
+            self.emit(s.Resolve(source, value))
+        else:
+            self.emit((s.Reject if fails else s.Resolve)(source, self.plain()))

@@ -1,0 +1,184 @@
+"""Judges exact job order, by playing ECMAScript's job queue beside a trace.
+
+Handlers and calls of a thenable's `then` are the jobs that a trace shows. Each must be the next
+such job in the queue, once the hidden jobs before it have run.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+from promisecheck.layers.monitor import Broken, Monitor
+from promisecheck.layers.promise import events as e
+from promisecheck.layers.promise.rules import jobs
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name, Value
+from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Idled, Outcome
+
+
+class Cell:
+    """A promise, as ECMAScript has it."""
+
+    def __init__(self) -> None:
+        self.outcome: Outcome | None = None
+        self.reactions: list[Callable[[Outcome], None]] = []
+
+
+class Job(NamedTuple):
+    label: str | None
+    """What a trace shows of it; None for a hidden job."""
+    run: Callable[[], object]
+
+
+class JobOrderMonitor(Monitor):
+    ladder: ClassVar[tuple[Rule, ...]] = (
+        jobs.JOBS_IN_CALL_ORDER,
+        jobs.CHAINS_INTERLEAVE,
+        jobs.ADOPTION_TAKES_TWO_JOBS,
+        jobs.THENABLE_TAKES_ONE_JOB,
+    )
+    """Of the rules that a program involves, the last one here takes the blame."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.queue: deque[Job] = deque()
+        self.in_job = False
+        self.queued_by_program: set[str | None] = {None}
+        self.shown: list[str] = []
+        self.involved = {jobs.JOBS_IN_CALL_ORDER}
+        self.cells: dict[Name, Cell] = {}
+        self.unreadable: dict[Name, Value | None] = {}
+        self.unresolved: dict[Name | tuple[Name, int], Cell] = {}
+        """By the promise or the call of `then` whose resolving functions are still unused."""
+        self.on_finish: dict[Name, Callable[[e.Finished], None]] = {}
+        self.adopter = Cell()
+
+    def enqueue(self, run: Callable[[], object], label: str | None = None) -> None:
+        self.queue.append(Job(label, run))
+        if not self.in_job:
+            self.queued_by_program.add(label)
+
+    def settle(self, cell: Cell, outcome: Outcome) -> None:
+        if cell.outcome is None:
+            cell.outcome = outcome
+            for reaction in cell.reactions:
+                reaction(outcome)
+
+    def subscribe(self, cell: Cell, reaction: Callable[[Outcome], None]) -> None:
+        if cell.outcome is None:
+            cell.reactions.append(reaction)
+        else:
+            reaction(cell.outcome)
+
+    def then(self, cell: Cell, hidden_handler: Callable[[Outcome], None]) -> None:
+        self.subscribe(cell, lambda outcome: self.enqueue(lambda: hidden_handler(outcome)))
+
+    def adopt(self, cell: Cell, source: Cell) -> None:
+        self.enqueue(lambda: self.then(source, lambda outcome: self.settle(cell, outcome)))
+
+    def apply(self, cell: Cell, how: str, value: Value) -> None:
+        if how in ("reject", "throw"):
+            self.settle(cell, Outcome("rejected", value))
+        elif self.cells.get(value) is cell:
+            self.settle(cell, Outcome("rejected", "TypeError"))
+        elif value in self.cells:
+            self.involved.add(jobs.ADOPTION_TAKES_TWO_JOBS)
+            self.adopt(cell, self.cells[value])
+        elif value not in self.unreadable:
+            self.settle(cell, Outcome("fulfilled", value))
+        else:
+            self.involved.add(jobs.THENABLE_TAKES_ONE_JOB)
+            if (reason := self.unreadable[value]) is not None:
+                self.settle(cell, Outcome("rejected", reason))
+            else:
+                self.enqueue(lambda: setattr(self, "adopter", cell), f"{value}.then")
+
+    def promise_for(self, value: Value, how: str = "resolve") -> Cell:
+        if how == "resolve" and value in self.cells:
+            return self.cells[value]
+        cell = Cell()
+        self.apply(cell, how, value)
+        return cell
+
+    def attach(
+        self,
+        source: Cell,
+        derived: Cell,
+        on_fulfilled: Name | None,
+        on_rejected: Name | None,
+        finish: Callable[[e.Finished], None],
+    ) -> None:
+        def react(outcome: Outcome) -> None:
+            if handler := on_fulfilled if outcome.state == "fulfilled" else on_rejected:
+                self.on_finish[handler] = finish
+                self.enqueue(lambda: None, handler)
+            else:
+                self.involved.add(jobs.CHAINS_INTERLEAVE)
+                self.enqueue(lambda: self.settle(derived, outcome))
+
+        self.subscribe(source, react)
+
+    def on_made(self, event: e.Made) -> None:
+        self.cells[event.promise] = self.unresolved[event.promise] = Cell()
+
+    def on_settling(self, event: e.Settling) -> None:
+        if cell := self.unresolved.pop(event.promise, None):
+            self.apply(cell, event.how, event.value)
+
+    def on_wrapped(self, event: e.Wrapped) -> None:
+        self.cells[event.promise] = self.promise_for(event.value, event.how)
+
+    def on_attached(self, event: e.Attached) -> None:
+        derived = self.cells[event.promise] = Cell()
+        self.attach(
+            self.cells[event.of],
+            derived,
+            event.on_fulfilled,
+            event.on_rejected,
+            lambda finished: self.apply(derived, finished.how, finished.value),
+        )
+
+    def on_ran(self, event: e.Ran) -> None:
+        self._expect(event.handler)
+
+    def on_finished(self, event: e.Finished) -> None:
+        self.on_finish[event.handler](event)
+
+    def on_defined(self, event: e.Defined) -> None:
+        self.unreadable[event.thenable] = event.unreadable
+
+    def on_called(self, event: e.Called) -> None:
+        if event.sync:
+            expected = f"{event.thenable}.then is called in a later job"
+            raise Broken(jobs.THENABLE_TAKES_ONE_JOB, expected, "it was called at once")
+        self._expect(f"{event.thenable}.then")
+        self.unresolved[event.thenable, event.call] = self.adopter
+        self.exercised.add(jobs.THENABLE_TAKES_ONE_JOB)
+
+    def on_answered(self, event: e.Answered) -> None:
+        if cell := self.unresolved.pop((event.thenable, event.call), None):
+            self.apply(cell, event.how, event.value)
+
+    def on_idled(self, event: Idled) -> None:
+        self._expect(None)
+        if len(self.shown) > 1:
+            self.exercised |= self.involved
+        self.shown, self.in_job = [], False
+
+    def rule_at_fault(self) -> Rule:
+        return max(self.involved, key=self.ladder.index)
+
+    def _expect(self, label: str | None) -> None:
+        self.in_job = True
+        due = None
+        while self.queue and due is None:
+            due, run = self.queue.popleft()
+            run()
+        if label not in self.queued_by_program:
+            self.involved.add(jobs.CHAINS_INTERLEAVE)
+        if due != label:
+            expected, observed = (", ".join([*self.shown, last or "idle"]) for last in (due, label))
+            raise Broken(self.rule_at_fault(), expected, observed)
+        if label:
+            self.shown.append(label)

@@ -1,0 +1,260 @@
+"""Judges a promise trace without assuming how many jobs anything takes."""
+
+from typing import ClassVar
+
+from promisecheck.layers.monitor import Broken, Monitor, fault
+from promisecheck.layers.promise import blame
+from promisecheck.layers.promise import events as e
+from promisecheck.layers.promise.fates import Attempt, Fate, Fates, ThenableFate
+from promisecheck.layers.promise.reactions import Reaction, Reactions
+from promisecheck.layers.promise.rejections import RejectionReports
+from promisecheck.layers.promise.rules import adoption, handlers, host, state
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.trace import Idled, Outcome, Threw, Trace, Uncaught
+
+CHAIN_RULES = {
+    "empty": host.LONG_CHAINS_SETTLE,
+    "handler": host.LONG_CHAINS_SETTLE,
+    "resolve": host.DEEP_ADOPTION_SETTLES,
+    "return": host.DEEP_ADOPTION_SETTLES,
+    "recursion": host.DEEP_ADOPTION_SETTLES,
+    "thenable": host.DEEP_THENABLES_SETTLE,
+}
+SETTLING_RULES = {
+    "resolve": state.RESOLVE_FULFILS,
+    "reject": state.REJECT_REJECTS,
+    "throw": state.EXECUTOR_THROW_REJECTS,
+}
+
+
+class PromiseMonitor(Monitor):
+    crash_rule: ClassVar[Rule] = host.NEVER_CRASHES
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.fates = Fates()
+        self.reactions = Reactions(self, self.fates)
+        self.reports = RejectionReports(scope.features)
+        self.executors: dict[Name, int] = {}
+        self.tallies: list[e.Fanned] = []
+        self.suspect = self.crash_rule
+        """The rule to blame if the call in progress throws."""
+        self.scale_rule: Rule | None = None
+        self.uncaught: Uncaught | None = None
+        self.complete = True
+        self.asides: list[Violation] = []
+        """Violations that count only if every outcome is right, as they may follow from one."""
+
+    def judge(self, trace: Trace) -> Judgement:
+        # Looking ahead tells who won each race, and which promises are one object.
+        self.probe = trace[-1] if isinstance(trace[-1], e.Probed) else e.Probed({})
+        self.probed = {name: calls[0] for name, calls in self.probe.outcomes.items() if calls}
+        return super().judge(trace)
+
+    def on_made(self, event: e.Made) -> None:
+        fate = self.fates.new(event.promise, state.STAYS_PENDING)
+        self.suspect = self.crash_rule
+        if event.by == "executor":
+            self.executors[event.promise] = 0
+        elif event.by == "foreign":
+            fate.foreign = fate.handled = True
+            self.lose_sight()
+
+    def on_entered(self, event: e.Entered) -> None:
+        self.executors[event.promise] += 1
+        self._check_executor(event.promise)
+
+    def on_constructed(self, event: e.Constructed) -> None:
+        self._check_executor(event.promise)
+        self.exercised.add(state.EXECUTOR_RUNS_AT_ONCE)
+
+    def on_settling(self, event: e.Settling) -> None:
+        fate = self.fates.promises[event.promise]
+        if fate.first is None:
+            fate.first = Attempt(event.how, event.value, SETTLING_RULES[event.how])
+            self._settle_directly(fate, fate.first)
+            self.suspect = fate.rule
+            if event.how == "resolve" and not self.fates.is_plain(event.value):
+                self.exercised.add(state.RESOLVE_ADOPTS)
+        elif not fate.foreign:
+            self.suspect = self._rule_that_ignores(fate.first, event.how)
+            fate.ignored.append(Attempt(event.how, event.value, self.suspect))
+            self.fates.mark_decoy(event.value, self.suspect)
+            self.exercised.add(self.suspect)
+
+    def on_wrapped(self, event: e.Wrapped) -> None:
+        resolving = event.how == "resolve"
+        own = self.fates.promises.get(event.value) if resolving else None
+        if own and not own.foreign:
+            self.suspect = state.STATIC_RESOLVE_KEEPS_PROMISE
+            if self.probe.aliases.get(event.promise) != event.value:
+                raise Broken(self.suspect, f"{event.promise} is {event.value}", "it is not")
+            self.fates.promises[event.promise] = own
+            self.exercised.add(self.suspect)
+        else:
+            rule = state.STATIC_RESOLVE_FULFILS if resolving else state.STATIC_REJECT_REJECTS
+            fate = self.fates.new(event.promise, rule)
+            self._settle_directly(fate, Attempt(event.how, event.value, rule))
+            self.suspect = fate.rule
+
+    def on_attached(self, event: e.Attached) -> None:
+        special = None
+        if event.method == "catch":
+            special = handlers.CATCH_IS_THEN
+        elif event.junk:
+            special = handlers.NON_CALLABLE_IGNORED
+        derived = self.fates.new(event.promise, special or state.STAYS_PENDING)
+        source = self.fates.promises[event.of]
+        self.reactions.add(
+            Reaction(source, derived, event.on_fulfilled, event.on_rejected, special)
+        )
+        self.suspect = special or handlers.THEN_RETURNS_PROMISE
+        self.exercised.add(handlers.THEN_RETURNS_PROMISE)
+
+    def on_no_promise(self, event: e.NoPromise) -> None:
+        raise Broken(self.suspect, f"{event.promise} is a promise", f"it is {event.value}")
+
+    def on_ran(self, event: e.Ran) -> None:
+        self.reports.saw_job()
+        self.reactions.ran(event)
+
+    def on_finished(self, event: e.Finished) -> None:
+        self.suspect = self.reactions.finished(event)
+
+    def on_defined(self, event: e.Defined) -> None:
+        self.fates.thenables[event.thenable] = ThenableFate(event.thenable, event.unreadable)
+
+    def on_read(self, event: e.Read) -> None:
+        thenable = self.fates.thenables[event.thenable]
+        thenable.reads += 1
+        if thenable.unreadable:
+            self.suspect = adoption.GETTER_THROW_REJECTS
+
+    def on_called(self, event: e.Called) -> None:
+        self.reports.saw_job()
+        self.fates.thenables[event.thenable].calls += 1
+        self.exercised.add(adoption.THEN_GETS_THENABLE)
+        if event.this != event.thenable:
+            expected, observed = (f"this is {this}" for this in (event.thenable, event.this))
+            self.flag(adoption.THEN_GETS_THENABLE, expected, observed)
+
+    def on_answered(self, event: e.Answered) -> None:
+        thenable = self.fates.thenables[event.thenable]
+        self.suspect = self.fates.answer(thenable, event.call, event.how, event.value)
+
+    def on_tainted(self, event: e.Tainted) -> None:
+        self.fates.tainted = True
+
+    def on_chained(self, event: e.Chained) -> None:
+        self.scale_rule = rule = CHAIN_RULES[event.link]
+        self.fates.follow(self.fates.new(event.promise, rule), self.fates.promises[event.of], rule)
+        self.lose_sight()
+
+    def on_fanned(self, event: e.Fanned) -> None:
+        self.scale_rule = host.MANY_HANDLERS_RUN
+        self.tallies.append(event)
+        self.lose_sight()
+
+    def on_unhandled(self, event: e.Unhandled) -> None:
+        self.reports.reasons.append(event.reason)
+
+    def on_handled_late(self, event: e.HandledLate) -> None:
+        self.reports.saw_job()
+        self.reports.taken_back += 1
+
+    def on_turned(self, event: e.Turned) -> None:
+        self.reports.turned = bool(self.reports.reasons)
+
+    def on_threw(self, event: Threw) -> None:
+        raise fault(self.scale_rule or self.suspect, event)
+
+    def on_uncaught(self, event: Uncaught) -> None:
+        if "throws-unhandled" not in self.scope.features:
+            self.uncaught = self.uncaught or event
+
+    def on_idled(self, event: Idled) -> None:
+        self.reactions.check_none_owed()
+        self.reports.check(self.fates.promises.values())
+        self.fates.turn += 1
+
+    def on_probed(self, event: e.Probed) -> None:
+        blame.check_outcomes(self.fates, self.probed)
+        if self.reactions.doubt:
+            raise blame.explain(self.fates, self.reactions.doubt)
+        if self.uncaught:
+            raise fault(self.scale_rule or self.crash_rule, self.uncaught)
+        for name, calls in event.outcomes.items():
+            if len(calls) > 1:
+                observed = f"{name} {', then '.join(map(str, calls))}"
+                raise Broken(handlers.HANDLERS_RUN_ONCE, f"{name} {calls[0]}", observed)
+        for tally in self.tallies:
+            self._check_tally(tally, self.fates.promises[tally.of].outcome)
+        for thenable in self.fates.thenables.values():
+            self.check_thenable(thenable)
+
+        self.violations += self.asides + self.reactions.disorder
+        self.account_for_reports()
+        self.exercised.update([fate.rule for fate in self.fates.promises.values()])
+        self.exercised.add(self.crash_rule)
+
+    def account_for_reports(self) -> None:
+        self.exercised |= self.reports.exercised
+        if self.reports.violation:
+            self.violations.append(self.reports.violation)
+
+    def check_thenable(self, thenable: ThenableFate) -> None:
+        calls_due = 0 if thenable.unreadable else thenable.adoptions
+        if thenable.calls != calls_due:
+            surplus = thenable.calls > calls_due
+            rule = (surplus and thenable.decoy) or adoption.THEN_CALLED_ONCE
+            self.miscounted(rule, f"calls of {thenable.name}.then", calls_due, thenable.calls)
+        # Merely looking at the `then` of a reason, or of an ignored value, harms nobody.
+        elif thenable.decoy is None and thenable.reads != thenable.adoptions:
+            what = f"reads of {thenable.name}.then"
+            self.miscounted(adoption.THEN_READ_ONCE, what, thenable.adoptions, thenable.reads)
+        elif thenable.decoy is None and thenable.adoptions:
+            self.exercised.add(adoption.THEN_READ_ONCE)
+        if thenable.calls:
+            self.exercised.add(adoption.THEN_CALLED_ONCE)
+            self.exercised.update([attempt.rule for attempt in thenable.ignored])
+        if thenable.recurred:
+            self.exercised.add(adoption.THENABLE_MAY_RECUR)
+
+    def miscounted(self, rule: Rule, what: str, expected: int, observed: int) -> None:
+        self.asides.append(Violation(rule, f"{what}: {expected}", f"{what}: {observed}"))
+
+    def lose_sight(self) -> None:
+        """Some promises are not in the trace, or run their jobs in another queue."""
+        self.complete = self.reports.judged = False
+
+    def _settle_directly(self, fate: Fate, attempt: Attempt) -> None:
+        if attempt.how != "resolve" or self.fates.is_plain(attempt.value):
+            fate.settled_at = self.now
+        self.fates.apply(fate, attempt.how, attempt.value, attempt.rule)
+
+    def _rule_that_ignores(self, first: Attempt, how: e.How) -> Rule:
+        if how == "throw":
+            return state.EXECUTOR_LATE_THROW_IGNORED
+        if first.how != "resolve" or self.fates.is_plain(first.value):
+            return state.SETTLES_ONCE
+        return state.LOCKED_AGAINST_RESOLVE if how == "resolve" else state.LOCKED_AGAINST_REJECT
+
+    def _check_executor(self, promise: Name) -> None:
+        if (calls := self.executors[promise]) != 1:
+            expected, observed = (f"calls of the executor of {promise}: {n}" for n in (1, calls))
+            raise Broken(state.EXECUTOR_RUNS_AT_ONCE, expected, observed)
+
+    def _check_tally(self, fan: e.Fanned, outcome: Outcome | None) -> None:
+        expected = f"{outcome} #{span(0, fan.size)}" if outcome else ""
+        observed = self.probe.tallies.get(fan.tally, "")
+        if observed != expected:
+            raise Broken(host.MANY_HANDLERS_RUN, expected or "no call", observed or "no call")
+        if outcome:
+            self.exercised.add(host.MANY_HANDLERS_RUN)
+
+
+def span(start: int, stop: int) -> str:
+    """How a tally writes the numbers from `start` up to `stop`, when they come in order."""
+    return f"{start}..{stop - 1}" if stop - start > 1 else str(start)

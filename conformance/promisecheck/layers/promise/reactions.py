@@ -1,0 +1,144 @@
+"""Checks handlers against the fates of their promises: which run, when, and with what."""
+
+from typing import ClassVar
+
+from promisecheck.layers.monitor import Monitor
+from promisecheck.layers.promise.blame import Doubt, describe
+from promisecheck.layers.promise.events import Finished, Ran
+from promisecheck.layers.promise.fates import Fate, Fates
+from promisecheck.layers.promise.rules import handlers
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.trace import Outcome
+from promisecheck.model.values import UNDEFINED
+
+EXERCISED_BY_ANY_CALL = (
+    handlers.HANDLERS_RUN,
+    handlers.HANDLERS_GET_OUTCOME,
+    handlers.HANDLERS_RUN_ONCE,
+    handlers.HANDLERS_NEVER_SYNCHRONOUS,
+    handlers.HANDLERS_HAVE_NO_THIS,
+)
+
+
+class Reaction:
+    """One call of `then`. A `special` rule answers for it in place of the general ones."""
+
+    overriding: ClassVar[Rule | None] = None
+    """For a method other than `then`: the one rule on when its callback is called."""
+    ran = False
+
+    def __init__(
+        self,
+        source: Fate,
+        derived: Fate,
+        on_fulfilled: Name | None,
+        on_rejected: Name | None,
+        special: Rule | None = None,
+    ) -> None:
+        self.source, self.derived, self.special = source, derived, special
+        self.on_fulfilled, self.on_rejected = on_fulfilled, on_rejected
+
+    def handler_for(self, outcome: Outcome) -> Name | None:
+        return self.on_fulfilled if outcome.state == "fulfilled" else self.on_rejected
+
+    def outcome_seen(self, event: Ran) -> Outcome | None:
+        value = event.arguments[0] if event.arguments else UNDEFINED
+        return Outcome("fulfilled" if event.handler == self.on_fulfilled else "rejected", value)
+
+    def finish(self, fates: Fates, event: Finished) -> None:
+        if event.how == "return":
+            fates.apply(
+                self.derived, "resolve", event.value, self.special or handlers.RETURN_FULFILS
+            )
+        else:
+            fates.apply(self.derived, "throw", event.value, self.special or handlers.THROW_REJECTS)
+
+
+class Reactions:
+    def __init__(self, monitor: Monitor, fates: Fates) -> None:
+        self.monitor, self.fates = monitor, fates
+        self.by_handler: dict[Name | None, Reaction] = {}
+        self.owed: list[Reaction] = []
+        """Those whose handler is due. The ones on one promise stand in the order attached."""
+        self.doubt: Doubt | None = None
+        self.disorder: list[Violation] = []
+
+    def add(self, reaction: Reaction) -> None:
+        self.by_handler[reaction.on_fulfilled] = self.by_handler[reaction.on_rejected] = reaction
+        reaction.derived.sources.append(reaction.source)
+        if reaction.source.outcome is None and (reaction.on_fulfilled or reaction.on_rejected):
+            self.monitor.exercised.add(handlers.HANDLERS_WAIT)
+        reaction.source.watch(lambda outcome: self._enable(reaction, outcome))
+
+    def ran(self, event: Ran) -> None:
+        reaction = self.by_handler[event.handler]
+        source, seen = reaction.source, reaction.outcome_seen(event)
+        self._check_manner(reaction, event)
+        if reaction in self.owed and seen == source.outcome:
+            self._check_order(reaction, event.handler)
+            self.owed.remove(reaction)
+        elif self.doubt is None:
+            self.doubt = self._unexpected(reaction, event, seen)
+        reaction.ran = True
+
+    def finished(self, event: Finished) -> Rule:
+        """Take a handler's return or throw, and give the rule that says what it does."""
+        reaction = self.by_handler[event.handler]
+        reaction.finish(self.fates, event)
+        return reaction.derived.rule
+
+    def check_none_owed(self) -> None:
+        if self.owed and self.doubt is None:
+            reaction = self.owed[0]
+            source = reaction.source
+            assert source.outcome
+            expected = (
+                f"{reaction.handler_for(source.outcome)} runs: {source.name} {source.outcome}"
+            )
+            rule = reaction.special or handlers.HANDLERS_RUN
+            self.doubt = Doubt(source, None, rule, expected, "it had not run at idle")
+
+    def _enable(self, reaction: Reaction, outcome: Outcome) -> None:
+        if reaction.handler_for(outcome):
+            self.owed.append(reaction)
+            reaction.derived.rule = reaction.special or handlers.HANDLERS_RUN
+            return
+        fulfilled = outcome.state == "fulfilled"
+        general = handlers.VALUE_PASSES_THROUGH if fulfilled else handlers.REASON_PASSES_THROUGH
+        reaction.derived.rule = reaction.special or general
+        self.fates.settle(reaction.derived, outcome)
+
+    def _check_manner(self, reaction: Reaction, event: Ran) -> None:
+        if event.sync:
+            rule = reaction.overriding or handlers.HANDLERS_NEVER_SYNCHRONOUS
+            self.monitor.flag(rule, f"{event.handler} runs in a later job", "it ran at once")
+        if reaction.overriding:
+            return
+        self.monitor.exercised.update(EXERCISED_BY_ANY_CALL)
+        if event.this is not None:
+            expected = f"{event.handler} has no this"
+            self.monitor.flag(handlers.HANDLERS_HAVE_NO_THIS, expected, f"it has {event.this}")
+
+    def _check_order(self, reaction: Reaction, handler: Name) -> None:
+        source = reaction.source
+        rivals = [other for other in self.owed if other.source is source and not other.overriding]
+        if len(rivals) > 1 and source.outcome and not reaction.overriding:
+            self.monitor.exercised.add(handlers.HANDLERS_IN_ORDER)
+            if rivals[0] is not reaction:
+                first = rivals[0].handler_for(source.outcome)
+                expected, observed = f"{first}, {handler}", f"{handler}, {first}"
+                self.disorder.append(Violation(handlers.HANDLERS_IN_ORDER, expected, observed))
+
+    def _unexpected(self, reaction: Reaction, event: Ran, seen: Outcome | None) -> Doubt:
+        source = reaction.source
+        call = f"{event.handler}({', '.join(event.arguments)})"
+        expected = f"{source.name} {describe(source.outcome)}"
+        if reaction.ran:
+            rule, expected = handlers.HANDLERS_RUN_ONCE, f"one call for {reaction.derived.name}"
+            observed = f"a second call, {call}"
+        elif source.outcome is None:
+            rule, observed = handlers.HANDLERS_WAIT, f"{call} was called"
+        else:
+            rule, observed = handlers.HANDLERS_GET_OUTCOME, f"{call} was called"
+        return Doubt(source, seen, reaction.overriding or rule, expected, observed)

@@ -1,0 +1,153 @@
+"""Rules on the resolution procedure: adopting promises and thenables."""
+
+from promisecheck.layers.promise.steps import (
+    Answer,
+    Deferred,
+    Handler,
+    Reject,
+    Resolve,
+    TaintPrimitives,
+    Then,
+    Thenable,
+)
+from promisecheck.model.program import Idle, Program, Value
+from promisecheck.model.rule import Profile, Rule
+
+
+def _returning(value: Value) -> Program:
+    """A handler's return is the only way into the procedure that Promises/A+ defines."""
+    return (Deferred("p1"), Then("p2", "p1", Handler("h1", returns=value)), Resolve("p1", "1"))
+
+
+_FULFIL = Answer("t1", "resolve", "2")
+_REJECT = Answer("t1", "reject", "error1")
+_ADOPT_A_THENABLE = (Thenable("t1", (_FULFIL,)), *_returning("t1"))
+
+SELF_RETURN_REJECTS = Rule(
+    "promise.self-return-rejects",
+    "A handler that returns the promise from its own `then` rejects it with a TypeError.",
+    "Promises/A+ 2.3.1",
+    _returning("p2"),
+    Profile.APLUS,
+)
+SELF_RESOLVE_REJECTS = Rule(
+    "promise.self-resolve-rejects",
+    "A promise that is passed to its own resolve function is rejected with a TypeError.",
+    "ECMAScript, Promise Resolve Functions",
+    (Deferred("p1"), Resolve("p1", "p1")),
+)
+ADOPTS_PROMISE = Rule(
+    "promise.adopts-promise",
+    "A promise that is resolved with another waits for it, and takes its outcome.",
+    "Promises/A+ 2.3.2",
+    (Deferred("p3"), *_returning("p3"), Idle(), Reject("p3", "error1")),
+    Profile.APLUS,
+)
+ADOPTS_FOREIGN_PROMISE = Rule(
+    "promise.adopts-foreign-promise",
+    "A promise that is resolved with one of the engine's own takes its outcome.",
+    "Promises/A+ 2.3.3",
+    (Deferred("p3", foreign=True), *_returning("p3"), Resolve("p3", "2")),
+    Profile.APLUS,
+    needs=("foreign",),
+    optional=True,
+)
+THEN_READ_ONCE = Rule(
+    "promise.then-read-once",
+    "Adopting a thenable reads its `then` once.",
+    "Promises/A+ 2.3.3.1",
+    _ADOPT_A_THENABLE,
+    Profile.APLUS,
+)
+GETTER_THROW_REJECTS = Rule(
+    "promise.getter-throw-rejects",
+    "If reading `then` throws, the promise is rejected with what was thrown.",
+    "Promises/A+ 2.3.3.2",
+    (Thenable("t1", unreadable="error1"), *_returning("t1")),
+    Profile.APLUS,
+)
+THEN_CALLED_ONCE = Rule(
+    "promise.then-called-once",
+    "Adopting a thenable calls its `then` once.",
+    "Promises/A+ 2.3.3.3",
+    _ADOPT_A_THENABLE,
+    Profile.APLUS,
+)
+THEN_GETS_THENABLE = Rule(
+    "promise.then-gets-thenable",
+    "A thenable's `then` is called with the thenable as `this`.",
+    "Promises/A+ 2.3.3.3",
+    _ADOPT_A_THENABLE,
+    Profile.APLUS,
+    needs=("this",),
+    optional=True,
+)
+THENABLE_FULFILS = Rule(
+    "promise.thenable-fulfils",
+    "A promise waits for its thenable, and is fulfilled with the value that it resolves with.",
+    "Promises/A+ 2.3.3.3.1",
+    (Thenable("t1"), *_returning("t1"), Idle(), _FULFIL),
+    Profile.APLUS,
+)
+THENABLES_NEST = Rule(
+    "promise.thenables-nest",
+    "A promise or thenable that a thenable resolves with is adopted in turn.",
+    "Promises/A+ 2.3.3.3.1",
+    (Thenable("t1", (_FULFIL,)), Thenable("t2", (Answer("t2", "resolve", "t1"),)))
+    + _returning("t2"),
+    Profile.APLUS,
+    last_resort=True,
+)
+THENABLE_REJECTS = Rule(
+    "promise.thenable-rejects",
+    "A promise is rejected with the reason that its thenable rejects with.",
+    "Promises/A+ 2.3.3.3.2",
+    (Thenable("t1", (_REJECT,)), *_returning("t1")),
+    Profile.APLUS,
+)
+FIRST_ANSWER_WINS = Rule(
+    "promise.first-answer-wins",
+    "Of a thenable's calls to the two functions that it was given, only the first counts.",
+    "Promises/A+ 2.3.3.3.3",
+    (Deferred("p3"), Thenable("t1", (Answer("t1", "resolve", "p3"), _REJECT)), *_returning("t1")),
+    Profile.APLUS,
+)
+THEN_LATE_THROW_IGNORED = Rule(
+    "promise.then-late-throw-ignored",
+    "What a thenable's `then` throws after it has called back is ignored.",
+    "Promises/A+ 2.3.3.3.4.1",
+    (Thenable("t1", (_FULFIL,), throws="error1"), *_returning("t1")),
+    Profile.APLUS,
+)
+THEN_THROW_REJECTS = Rule(
+    "promise.then-throw-rejects",
+    "If a thenable's `then` throws before it has called back, the promise is rejected with that.",
+    "Promises/A+ 2.3.3.3.4.2",
+    (Thenable("t1", throws="error1"), *_returning("t1")),
+    Profile.APLUS,
+)
+NON_CALLABLE_THEN_FULFILS = Rule(
+    "promise.non-callable-then-fulfils",
+    "An object whose `then` is not a function is a plain value.",
+    "Promises/A+ 2.3.3.4",
+    _returning("inert1"),
+    Profile.APLUS,
+    last_resort=True,
+)
+PRIMITIVES_ARE_PLAIN = Rule(
+    "promise.primitives-are-plain",
+    "A primitive is a plain value, even if its prototype has a `then` method.",
+    "Promises/A+ 2.3.4",
+    (TaintPrimitives(), *_returning("2")),
+    Profile.APLUS,
+    needs=("prototypes",),
+    optional=True,
+    last_resort=True,
+)
+THENABLE_MAY_RECUR = Rule(
+    "promise.thenable-may-recur",
+    "A thenable that resolves with itself a finite number of times is followed to its end.",
+    "ECMAScript, NewPromiseResolveThenableJob",
+    (Thenable("t1", (_FULFIL,), recurs=1), *_returning("t1")),
+    last_resort=True,
+)

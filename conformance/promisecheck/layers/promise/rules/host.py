@@ -1,0 +1,65 @@
+"""Rules on living in a real process: reports of rejections, large sizes and crashes."""
+
+from promisecheck.layers.promise.steps import Chain, Deferred, Fan, Handler, Reject, Resolve, Then
+from promisecheck.model.program import Idle
+from promisecheck.model.rule import Profile, Rule
+
+_REJECTED = (Deferred("p1"), Reject("p1", "error1"))
+_HANDLE = Then("p2", "p1", None, Handler("h1"))
+
+UNHANDLED_IS_REPORTED = Rule(
+    "promise.unhandled-is-reported",
+    "Each rejected promise that still has no handler at idle is reported.",
+    "ECMAScript, HostPromiseRejectionTracker",
+    _REJECTED,
+    needs=("reports",),
+)
+HANDLED_IS_NOT_REPORTED = Rule(
+    "promise.handled-is-not-reported",
+    "No rejection is reported twice, nor at all if it is handled in the same turn.",
+    "ECMAScript, HostPromiseRejectionTracker",
+    (*_REJECTED, _HANDLE),
+    needs=("reports",),
+)
+LATE_HANDLING_IS_REPORTED = Rule(
+    "promise.late-handling-is-reported",
+    "A report is taken back once, when its promise gets a handler after all.",
+    "ECMAScript, HostPromiseRejectionTracker",
+    (*_REJECTED, Idle(), _HANDLE),
+    needs=("late-reports",),
+)
+LONG_CHAINS_SETTLE = Rule(
+    "promise.long-chains-settle",
+    "An outcome passes along a chain of 20,000 calls of `then`.",
+    "this specification",
+    (Deferred("p1"), Chain("p2", "p1", "empty", 1025), Resolve("p1", "1")),
+    last_resort=True,
+)
+DEEP_ADOPTION_SETTLES = Rule(
+    "promise.deep-adoption-settles",
+    "An outcome passes through 20,000 promises that adopt one another.",
+    "this specification",
+    (Deferred("p1"), Chain("p2", "p1", "resolve", 1025), Resolve("p1", "1")),
+    last_resort=True,
+)
+DEEP_THENABLES_SETTLE = Rule(
+    "promise.deep-thenables-settle",
+    "An outcome passes through 20,000 thenables that resolve with one another at once.",
+    "this specification, after note 3.6 of Promises/A+",
+    (Deferred("p1"), Chain("p2", "p1", "thenable", 1025), Resolve("p1", "1")),
+    last_resort=True,
+)
+MANY_HANDLERS_RUN = Rule(
+    "promise.many-handlers-run",
+    "Up to 20,000 handlers of one promise each run once, in order.",
+    "this specification",
+    (Deferred("p1"), Fan("tally1", "p1", 1025), Resolve("p1", "1")),
+    last_resort=True,
+)
+NEVER_CRASHES = Rule(
+    "promise.never-crashes",
+    "A finite program ends, and no error escapes from the implementation.",
+    "Promises/A+ 2.2, 2.3",
+    (Deferred("p1"), Then("p2", "p1", Handler("h1")), Resolve("p1", "1")),
+    Profile.APLUS,
+)

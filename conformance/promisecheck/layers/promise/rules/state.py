@@ -1,0 +1,116 @@
+"""Rules on how a promise is made and settled."""
+
+from promisecheck.layers.promise.steps import (
+    Answer,
+    Construct,
+    Deferred,
+    Handler,
+    Reject,
+    Rejected,
+    Resolve,
+    Resolved,
+    Then,
+    Thenable,
+)
+from promisecheck.model.rule import Profile, Rule
+
+STAYS_PENDING = Rule(
+    "promise.stays-pending",
+    "A promise stays pending until it is resolved or rejected.",
+    "Promises/A+ 2.1.1",
+    (Deferred("p1"),),
+    Profile.APLUS,
+)
+RESOLVE_FULFILS = Rule(
+    "promise.resolve-fulfils",
+    "A pending promise that is resolved with a plain value is fulfilled with that very value.",
+    "Promises/A+ 2.1.1.1, 2.1.2.2",
+    (Deferred("p1"), Resolve("p1", "object1")),
+    Profile.APLUS,
+)
+REJECT_REJECTS = Rule(
+    "promise.reject-rejects",
+    "A pending promise that is rejected has that very reason.",
+    "Promises/A+ 2.1.1.1, 2.1.3.2",
+    (Deferred("p1"), Reject("p1", "error1")),
+    Profile.APLUS,
+)
+SETTLES_ONCE = Rule(
+    "promise.settles-once",
+    "A settled promise ignores later attempts to settle it.",
+    "Promises/A+ 2.1.2, 2.1.3",
+    (Deferred("p1"), Resolve("p1", "1"), Reject("p1", "2")),
+    Profile.APLUS,
+)
+REASON_NOT_UNWRAPPED = Rule(
+    "promise.reason-not-unwrapped",
+    "A promise or thenable that is thrown, or given as a reason, is the reason itself.",
+    "Promises/A+ 2.1.3.2, 2.2.7.2",
+    (
+        Thenable("t1", (Answer("t1", "resolve", "1"),)),
+        Deferred("p1"),
+        Then("p2", "p1", Handler("h1", throws="t1")),
+        Resolve("p1", "2"),
+    ),
+    Profile.APLUS,
+)
+RESOLVE_ADOPTS = Rule(
+    "promise.resolve-adopts",
+    "A resolve function adopts a promise or thenable, and never makes it the value.",
+    "ECMAScript, Promise Resolve Functions",
+    (Deferred("p1"), Deferred("p2"), Resolve("p1", "p2"), Resolve("p2", "1")),
+)
+LOCKED_AGAINST_RESOLVE = Rule(
+    "promise.locked-against-resolve",
+    "A promise that was resolved with a promise or thenable ignores a second resolve.",
+    "ECMAScript, CreateResolvingFunctions",
+    (Deferred("p1"), Deferred("p2"), Resolve("p1", "p2"), Resolve("p1", "1")),
+)
+LOCKED_AGAINST_REJECT = Rule(
+    "promise.locked-against-reject",
+    "A promise that was resolved with a promise or thenable ignores a later reject.",
+    "ECMAScript, CreateResolvingFunctions",
+    (Deferred("p1"), Deferred("p2"), Resolve("p1", "p2"), Reject("p1", "1")),
+)
+EXECUTOR_RUNS_AT_ONCE = Rule(
+    "promise.executor-runs-at-once",
+    "The constructor calls the executor once, before it returns.",
+    "ECMAScript, Promise ( executor )",
+    (Construct("p1"),),
+    needs=("executor",),
+)
+EXECUTOR_THROW_REJECTS = Rule(
+    "promise.executor-throw-rejects",
+    "An executor that throws rejects its promise with what it threw.",
+    "ECMAScript, Promise ( executor )",
+    (Construct("p1", throws="error1"),),
+    needs=("executor",),
+)
+EXECUTOR_LATE_THROW_IGNORED = Rule(
+    "promise.executor-late-throw-ignored",
+    "What an executor throws after it has resolved or rejected is ignored.",
+    "ECMAScript, Promise ( executor )",
+    (Deferred("p1"), Construct("p2", (Resolve("p2", "p1"),), throws="error1")),
+    needs=("executor",),
+)
+STATIC_RESOLVE_FULFILS = Rule(
+    "promise.static-resolve-fulfils",
+    "`Promise.resolve` of a plain value gives a promise that is fulfilled with that very value.",
+    "ECMAScript, Promise.resolve",
+    (Resolved("p1", "1"),),
+    needs=("resolved",),
+)
+STATIC_RESOLVE_KEEPS_PROMISE = Rule(
+    "promise.static-resolve-keeps-promise",
+    "`Promise.resolve` hands back a promise of its own kind unchanged.",
+    "ECMAScript, PromiseResolve",
+    (Deferred("p1"), Resolved("p2", "p1")),
+    needs=("cast",),
+)
+STATIC_REJECT_REJECTS = Rule(
+    "promise.static-reject-rejects",
+    "`Promise.reject` gives a promise that is rejected with that very reason.",
+    "ECMAScript, Promise.reject",
+    (Rejected("p1", "error1"),),
+    needs=("rejected",),
+)

@@ -1,0 +1,34 @@
+"""Simpler forms of the promise layer's steps, for the reducer."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from promisecheck.layers.promise import steps as s
+from promisecheck.layers.sizes import smaller_sizes
+from promisecheck.model.program import Node
+from promisecheck.model.values import plainer
+
+VALUE_FIELDS = ("value", "returns", "throws", "unreadable")
+SAFE_DEPTH = 65
+"""Deeper chains keep their size: near the edge of the stack, a failure comes and goes."""
+
+
+def simpler(node: Node) -> Iterator[Node]:
+    for field in VALUE_FIELDS:
+        if value := getattr(node, field, None):
+            yield from (replace(node, **{field: other}) for other in plainer(value))
+    match node:
+        case s.Construct() | s.Resolved() | s.Rejected():
+            yield s.Deferred(node.id)
+        case s.Reject():
+            yield from (s.Resolve(node.promise, value) for value in plainer(node.value))
+        case s.Catch():
+            yield s.Then(node.id, node.of, None, node.on_rejected)
+        case s.Chain():
+            yield s.Then(node.id, node.of)
+            yield from (replace(node, size=size) for size in range(1, min(node.size, SAFE_DEPTH)))
+        case s.Fan():
+            yield from (replace(node, size=size) for size in smaller_sizes(node.size))
+    if isinstance(node, s.Derivation):
+        yield s.Deferred(node.id)

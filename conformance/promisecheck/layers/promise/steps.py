@@ -1,0 +1,143 @@
+"""The steps of the promise layer."""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Idle, Name, Node, Step, Value
+from promisecheck.model.values import UNDEFINED
+
+
+class Deferred(Step, frozen=True):
+    """Make a pending promise and keep its resolving functions."""
+
+    id: Name
+    foreign: bool = False
+    """Make one of the engine's own promises, where the target's are another kind."""
+
+
+class Construct(Step, frozen=True):
+    """Make a promise whose executor keeps the resolving functions, runs `body` and may throw."""
+
+    id: Name
+    body: tuple[Step, ...] = ()
+    throws: Value | None = None
+
+
+class Resolved(Step, frozen=True):
+    """Call `Promise.resolve`."""
+
+    id: Name
+    value: Value
+
+
+class Rejected(Step, frozen=True):
+    """Call `Promise.reject`."""
+
+    id: Name
+    value: Value
+
+
+class Resolve(Step, frozen=True):
+    promise: Name
+    value: Value
+
+
+class Reject(Step, frozen=True):
+    promise: Name
+    value: Value
+
+
+class Handler(Node, frozen=True):
+    """A function that runs `body`, then throws or returns."""
+
+    id: Name
+    body: tuple[Step, ...] = ()
+    returns: Value = UNDEFINED
+    throws: Value | None = None
+
+
+Argument: TypeAlias = Handler | Value | None
+"""What is passed where a handler belongs: one, something that cannot be called, or nothing."""
+
+
+class Derivation(Step, frozen=True):
+    """A step that makes the promise `id` from the promise `of`."""
+
+    id: Name
+    of: Name
+
+    @property
+    def stand_in(self) -> Name:
+        return self.of
+
+
+class Then(Derivation, frozen=True):
+    on_fulfilled: Argument = None
+    on_rejected: Argument = None
+
+
+class Catch(Derivation, frozen=True):
+    on_rejected: Argument = None
+
+
+Form: TypeAlias = Literal["object", "function", "bare", "array", "inherited"]
+
+
+class Thenable(Step, frozen=True):
+    """Make a thenable. Each call of its `then` runs `body`, and may throw."""
+
+    id: Name
+    body: tuple[Step, ...] = ()
+    throws: Value | None = None
+    unreadable: Value | None = None
+    """Reading `then` throws this."""
+    recurs: int = 0
+    """This many calls only resolve with the thenable itself, before the others run `body`."""
+    form: Form = "object"
+
+
+class Answer(Step, frozen=True):
+    """Call a function that a thenable's `then` was given.
+
+    In the thenable's own body this answers the call at hand. Anywhere else it answers every call,
+    past and future, so that all who share a thenable share one fate.
+    """
+
+    thenable: Name
+    how: Literal["resolve", "reject"]
+    value: Value
+
+
+class TaintPrimitives(Step, frozen=True):
+    """Give numbers, strings and booleans a `then` method until the program ends."""
+
+
+Link: TypeAlias = Literal["empty", "handler", "resolve", "return", "recursion", "thenable"]
+
+
+class Chain(Derivation, frozen=True):
+    """Pass the outcome of `of` along `size` links of one kind."""
+
+    link: Link
+    size: int
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+class Fan(Step, frozen=True):
+    """Attach `size` pairs of handlers to one promise, and tally their calls."""
+
+    id: Name
+    of: Name
+    size: int
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+PromiseStep: TypeAlias = (
+    Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
+    | Thenable | Answer | TaintPrimitives | Chain | Fan | Idle
+)  # fmt: skip

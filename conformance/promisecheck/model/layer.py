@@ -1,0 +1,73 @@
+"""What the engine needs to know of a layer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, TypeAlias
+
+from promisecheck.model.program import Node, Program
+from promisecheck.model.rule import Judgement, Profile, Rule
+from promisecheck.model.trace import Trace
+
+CHUNK_BYTES = 48
+MAX_CHUNKS = 40
+
+Decoder: TypeAlias = Callable[[Sequence[bytes]], Program]
+"""Turns two or more chunks of choices into a valid program. Zero is always the simplest choice."""
+
+Trait: TypeAlias = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a search may ask of one target."""
+
+    profile: Profile
+    features: frozenset[str]
+    values: frozenset[str]
+    """The constants and the kinds of value that the target's language has."""
+    traits: Mapping[str, Trait] = field(default_factory=dict)
+    broken: frozenset[Rule] = frozenset()
+    """Rules that have failed already, for generators to steer around."""
+
+    def allows(self, rule: Rule) -> bool:
+        return self.profile.includes(rule.profile) and self.features.issuperset(rule.needs)
+
+    def wants(self, rule: Rule) -> bool:
+        return self.allows(rule) and rule not in self.broken
+
+
+class Layer(ABC):
+    """One chapter of SPEC.md: its rules, its programs and its monitor."""
+
+    name: str
+    rules: Sequence[Rule]
+    step_type: Any
+    event_type: Any
+    """The unions of the layer's steps and events."""
+    features: Mapping[str, str]
+    """The features that rules need, each with words that follow "the target has no"."""
+    needs_one_of: frozenset[str]
+    lacking: str
+    """The same words, for a target that has none of those."""
+    programs: int
+    """The default effort."""
+
+    @abstractmethod
+    def decoder(self, scope: Scope) -> Decoder: ...
+
+    @abstractmethod
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement: ...
+
+    def discover(self, run: Callable[[Program], Trace]) -> Iterable[str]:
+        """The features that only show when a program runs."""
+        return ()
+
+    def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
+        """Programs of fixed shapes, at the sizes where buffers fill and stacks overflow."""
+        return ()
+
+    def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
+        """Replacements that the reducer could not think of by dropping parts."""
+        return ()

@@ -1,0 +1,59 @@
+"""Traces: what a driver did and saw. These are the events that every layer has."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from promisecheck.model.program import Value, wire_name
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event", tag=wire_name):
+    """One thing that happened."""
+
+
+Trace: TypeAlias = Sequence[Event]
+State: TypeAlias = Literal["fulfilled", "rejected"]
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    state: State
+    value: Value
+
+    def __str__(self) -> str:
+        return f"{self.state} with {self.value}"
+
+
+class Idled(Event, frozen=True):
+    """The target has nothing left to do."""
+
+
+class Threw(Event, frozen=True):
+    """A call into the target threw."""
+
+    error: Value
+    message: str = ""
+
+
+class Uncaught(Event, frozen=True):
+    """An error reached the top of the stack."""
+
+    error: Value
+    message: str = ""
+
+
+class Stray(Event, frozen=True):
+    """The target did something after it had seemed idle. This is then the whole trace."""
+
+
+class Crashed(Event, frozen=True):
+    """The driver's process ended. The harness writes this as the whole trace."""
+
+    how: str
+
+
+class Hung(Event, frozen=True):
+    """The driver stopped answering. The harness writes this as the whole trace."""
+
+
+CommonEvent: TypeAlias = Idled | Threw | Uncaught | Stray | Crashed | Hung

@@ -1,0 +1,32 @@
+"""How programs and traces spell values, in every language.
+
+A constant is its JavaScript literal (`-0`, `null`), and a number its digits. Any other value is a
+kind and a number (`error2`): the driver makes it once in each program, and knows it by identity.
+"""
+
+from promisecheck.model.program import Value
+
+UNDEFINED = "undefined"
+CONSTANTS = (UNDEFINED, "null", "false", "true", "0", "-0", "NaN", '""', '"text"', "0n")
+KINDS = (
+    "object",
+    "error",
+    "array",
+    "function",
+    "symbol",
+    "bare",  # an object with no prototype
+    "inert",  # an object whose `then` cannot be called
+)
+
+
+def kind(value: Value) -> str:
+    """`error` for `error2`, `number` for `7`, and a constant for itself."""
+    return value if value in CONSTANTS else value.rstrip("0123456789") or "number"
+
+
+def plainer(value: Value) -> list[Value]:
+    """Numbers to try in place of a value: its own number first, as that is likely to be fresh."""
+    if kind(value) == "number" and value != "0":
+        return []
+    own_number = "" if value in CONSTANTS else value.removeprefix(kind(value))
+    return [own_number or "98", "99"]

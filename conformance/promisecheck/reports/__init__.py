@@ -1,0 +1,57 @@
+"""Turns verdicts into things to read, store and run."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.lab import Finding
+from promisecheck.model.program import all_steps
+from promisecheck.model.result import Counterexample, Report, RuleResult
+from promisecheck.reports.reproducers import write_reproducer
+
+
+def build_report(check: Check, verdicts: Iterable[Verdict]) -> Report:
+    return Report(
+        target=check.target.name,
+        version=check.hello.version,
+        runtime=check.hello.runtime,
+        language=check.hello.language,
+        traits=check.hello.traits,
+        notes=check.hello.notes,
+        profile=check.profile,
+        seed=check.effort.seed,
+        programs=check.harvest.programs,
+        rules=[rule_result(check, verdict) for verdict in verdicts],
+    )
+
+
+def rule_result(check: Check, verdict: Verdict) -> RuleResult:
+    return RuleResult(
+        id=verdict.rule.id,
+        claim=verdict.rule.claim,
+        source=verdict.rule.source,
+        status=verdict.status,
+        exercised=verdict.exercised,
+        reason=verdict.reason,
+        counterexample=verdict.finding and _counterexample(check, verdict.finding),
+    )
+
+
+def as_json(report: Report) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(report)) + b"\n"
+
+
+def _counterexample(check: Check, finding: Finding) -> Counterexample:
+    reproducer = write_reproducer(finding, check.target, check.hello)
+    return Counterexample(
+        layer=finding.layer.name,
+        steps=len(all_steps(finding.program)),
+        expected=finding.violation.expected,
+        observed=finding.violation.observed,
+        recurs=finding.recurs,
+        program=finding.program,
+        trace=finding.trace,
+        snippet=reproducer.snippet,
+        reproducer=reproducer.script,
+    )

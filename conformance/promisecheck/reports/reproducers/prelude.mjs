@@ -1,0 +1,94 @@
+// Runs a program on real schedulers, and compares what it logs with what the check saw.
+
+import { Worker } from "node:worker_threads";
+import { adapt, EnginePromise, isEnginePromise, loadLibrary } from "../../drivers/js/adapter.mjs";
+import { show } from "../../drivers/js/show.mjs";
+
+/** @type {string[]} */
+export const lines = [];
+
+/** Reports and uncaught errors: only the turn that they come in is fixed. @type {string[]} */
+const reports = [];
+
+export const names = new Map();
+
+/** How many pieces of the program are on the stack. */
+let depth = 0;
+
+/** @param {any} value */
+export const shown = (value) => show(value, names);
+
+/** @param {Record<string, any>} values */
+export function name(values) {
+  for (const [key, value] of Object.entries(values)) if (!names.has(value)) names.set(value, key);
+}
+
+export const synchronously = () => (depth > 0 ? " synchronously" : "");
+
+/** Calls a piece of the program. @param {() => any} code */
+export function enter(code) {
+  depth++;
+  try {
+    return code();
+  } catch (error) {
+    lines.push(`threw ${shown(error)}`);
+    throw error;
+  } finally {
+    depth--;
+  }
+}
+
+/** Waits until the event loop is empty, or holds nothing but open handles. */
+export function drain() {
+  const busy = () => process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate/.test(kind));
+  return new EnginePromise((resolve) => {
+    const done = () => {
+      clearInterval(poll);
+      process.off("beforeExit", done);
+      setImmediate(resolve);
+    };
+    const poll = setInterval(() => busy() || done(), 250).unref();
+    setTimeout(() => process.on("beforeExit", done), 5);
+  });
+}
+
+export async function idle() {
+  depth--;
+  await drain();
+  lines.push(...reports.splice(0).sort(), "idle");
+  depth++;
+}
+
+/**
+ * @param {(api: any) => Promise<void>} program @param {() => Promise<void>} finish
+ * @param {{target: string, seconds: number, observed: string[]}} settings
+ */
+export async function reproduce(program, finish, { target, seconds, observed }) {
+  const end = `require("fs").writeSync(2, "It hung.\\n"); process.kill(process.pid, "SIGKILL");`;
+  new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
+  const api = adapt(await loadLibrary(target));
+  let status = 1; // Until the program is known to have ended.
+  process.on("exit", () => (process.exitCode = status));
+
+  const wanted = observed[0] === "watching reports";
+  if (wanted) lines.push(observed[0]);
+  const ownsEnginePromises = !api.deferred || isEnginePromise(api.deferred().promise);
+  const report = (/** @type {any} */ promise, /** @type {string} */ line) =>
+    wanted && (ownsEnginePromises || !isEnginePromise(promise)) && reports.push(line);
+  process.on("unhandledRejection", (reason, promise) => report(promise, `unhandled ${shown(reason)}`));
+  process.on("rejectionHandled", (promise) => report(promise, "handled late"));
+  process.on("uncaughtException", (error) => reports.push(`uncaught ${shown(error)}`));
+
+  depth++;
+  await program(api).catch((error) => {
+    lines.push(`threw ${shown(error)}`);
+    return idle();
+  });
+  depth--;
+  await finish();
+
+  const recurs = observed.every((line, index) => lines[index] === line);
+  console.log(`${lines.join("\n")}\n\n${recurs ? "The failure recurs." : "The failure does not recur."}`);
+  status = Number(recurs);
+  process.exit(status);
+}

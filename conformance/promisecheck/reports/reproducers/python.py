@@ -1,0 +1,70 @@
+"""The frame of a reproducer in Python."""
+
+import re
+from pathlib import Path
+from pprint import pformat
+
+from promisecheck.model.program import Idle, Value
+from promisecheck.model.rule import Violation
+from promisecheck.model.target import Target
+from promisecheck.model.trace import Trace
+from promisecheck.model.values import kind
+from promisecheck.reports.reproducers.printer import Printer, heading
+
+PACKAGE = Path(__file__).parents[2]
+LITERALS = {
+    "undefined": "None",
+    "false": "False",
+    "true": "True",
+    "-0": "-0.0",
+    "NaN": 'float("nan")',
+}
+MAKERS = {
+    "object": "object()",
+    "error": "Exception()",
+    "array": "[]",
+    "function": "lambda: None",
+    "inert": "SimpleNamespace(then=5)",
+}
+
+
+class PythonPrinter(Printer):
+    language = "python"
+    indentation = "    "
+    own_import = re.compile(r"^from promisecheck\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
+
+    def print_idle(self, step: Idle) -> None:
+        self.emit("idle()")
+
+    def use(self, value: Value) -> str:
+        return LITERALS.get(value) or super().use(value)
+
+    def throw(self, value: Value) -> str:
+        if kind(value) == "error":
+            return f"raise {self.use(value)}"
+        return f"raise target.exception_for({self.use(value)})"
+
+    def declare(self, value: Value) -> None:
+        self.emit(f"{value} = {MAKERS[kind(value)]}")
+        self.emit(f"name({value}={value})", bookkeeping=True)
+
+    def imported_file(self, importer: Path, name: str) -> Path:
+        return PACKAGE.joinpath(*name.split(".")).with_suffix(".py")
+
+    def script(self, trace: Trace, violation: Violation, target: Target) -> str:
+        settings = {
+            "adapter": Path(target.specifier).read_text(encoding="utf-8"),
+            "seconds": self.seconds(),
+            "observed": self.observations(trace, violation),
+        }
+        return "\n".join(
+            [
+                *(f"# {line}".rstrip() for line in heading(violation)),
+                "",
+                f"\ndef program(target):\n{self.body()}\n    idle()\n\n",
+                f"settings = {pformat(settings, width=100, sort_dicts=False)}\n",
+                "# The rest is the prelude, which is the same for every such program.\n",
+                self.bundle(self.prelude, set()),
+                "\nreproduce(program, finish, **settings)\n",
+            ]
+        )

@@ -1,0 +1,4 @@
+// The engine's own promises.
+
+export const Promise = globalThis.Promise;
+export const isEngine = true;
