@@ -5,12 +5,10 @@ from typing import Any
 import click
 
 from promisecheck import targets
+from promisecheck.cli.output import CANNOT_CHECK, INTERRUPTED
 from promisecheck.cli.run import run
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports.terminal import harmless
-
-CANNOT_CHECK = 2
-INTERRUPTED = 130
 
 
 class Commands(click.Group):

@@ -12,6 +12,8 @@ from promisecheck.engine.search import Harvest
 from promisecheck.model.layer import Layer
 from promisecheck.model.target import CannotCheck
 
+BROKEN, CANNOT_CHECK, INTERRUPTED = 1, 2, 130
+"""Exit statuses."""
 REFRESH_SECONDS = 0.1
 CLEAR_LINE = "\r\x1b[K"
 

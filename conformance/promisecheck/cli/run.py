@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from promisecheck import targets
-from promisecheck.cli.output import OutputPath, Progress, write_output
+from promisecheck.cli.output import BROKEN, CANNOT_CHECK, OutputPath, Progress, write_output
 from promisecheck.engine.check import Check
 from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS
@@ -67,6 +67,9 @@ def run(
         Check(targets.resolve(target), Profile(profile), effort, progress.show) as check,
     ):
         check.load(layers_of(rules)[0])
+        if not any(layer.needs_one_of & check.hello.features for layer in LAYERS.values()):
+            hint = "Write an adapter file that exports its parts, such as Promise or deferred."
+            raise CannotCheck(f"{target} loads, but exports nothing that can be checked", hint)
         click.echo(terminal.header(target, check.hello, check.profile, seed) + "\n")
         check.search(layers_of(rules))
     verdicts = (check.verdict(LAYERS[rule.layer], rule) for rule in rules)
@@ -77,10 +80,9 @@ def run(
     if report.with_status("fail"):
         if not json_path:
             click.echo("Add --json FILE to get each failure as a script that runs by itself.")
-        raise SystemExit(1)
+        raise SystemExit(BROKEN)
     if not report.with_status("pass"):
-        hint = "An adapter exports a promise constructor, or parts such as Promise and deferred."
-        raise CannotCheck(f"{target} has nothing that these rules apply to", hint)
+        raise SystemExit(CANNOT_CHECK)
 
 
 @contextmanager

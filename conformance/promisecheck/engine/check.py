@@ -6,7 +6,7 @@ from functools import partial
 
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import Finding
-from promisecheck.engine.search import Effort, Harvest, Search
+from promisecheck.engine.search import Effort, Harvest, Search, steered_around
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
@@ -96,13 +96,11 @@ class Check:
 
     def _search(self, layer: Layer, scope: Scope, effort: Effort) -> None:
         with self._driver(layer) as driver:
-            scope = replace(
-                scope,
-                features=scope.features.union(layer.discover(driver.run)),
-                broken=frozenset(
-                    rule for rule, seen in self.harvest.findings.items() if seen.recurs
-                ),
-            )
+            features = driver.hello().features.union(layer.discover(driver.run))
+            scope = replace(scope, features=features, values=driver.hello().values)
+            for finding in self.harvest.findings.values():
+                if finding.layer.name in layer.builds_on:
+                    scope = steered_around(finding, scope)
             self.scopes[layer.name] = scope
             search = Search(driver, layer, scope, partial(self.on_progress, layer))
             self.harvest.add(search.run(effort))

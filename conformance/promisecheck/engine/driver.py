@@ -18,9 +18,10 @@ from promisecheck.model.trace import Crashed, Hung, Stray, Trace
 PROTOCOL = 1
 BATCH = 100
 LOAD_SECONDS = 15.0
-PATIENCE_SECONDS = 1.0
-"""How long a small program may take. It needs about a ten-thousandth of that."""
-STEPS_PER_PATIENCE = 2500
+PATIENCE_SECONDS = 0.5
+"""After this long, a small program is suspected of hanging. It needs about 0.0001 seconds."""
+STEPS_PER_SECOND = 2000
+"""A large program gets more time, at this rate."""
 
 E = TypeVar("E")
 R = TypeVar("R")
@@ -123,7 +124,7 @@ class Driver:
             try:
                 line = child.receive(self.patience)
             except TimeoutError:
-                line = child.receive(self.patience * weight(program) / STEPS_PER_PATIENCE)
+                line = child.receive(weight(program) / STEPS_PER_SECOND)
         except TimeoutError:
             self.close()
             return program, [Hung()]

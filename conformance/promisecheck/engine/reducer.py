@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import asdict, astuple, fields, replace
 
-from promisecheck.model.program import Name, Node, Program, Step, all_steps, nodes
+from promisecheck.model.program import Name, Node, Program, Step, all_steps, nodes, texts
 
 Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
 
@@ -131,20 +131,9 @@ def _if_in_scope(node: Node, hidden: frozenset[Name]) -> Any:
             parts[field] = _if_in_scope(value, hidden)
             if parts[field] is None:
                 return None
-        elif any(text in hidden for text in _texts(value)):
+        elif not hidden.isdisjoint(texts(value)):
             return None
     return type(node)(**parts)
-
-
-def _texts(value: Any) -> Iterator[Any]:
-    """The plain fields in a value, however deep."""
-    if isinstance(value, Node):
-        value = astuple(value)
-    if isinstance(value, tuple):
-        for item in value:
-            yield from _texts(item)
-    else:
-        yield value
 
 
 def _declared(program: Program) -> frozenset[Name]:

@@ -9,11 +9,12 @@ from random import Random
 from time import monotonic
 
 from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import HASTY_SECONDS, Finding, Lab, taints_process
+from promisecheck.engine.lab import HASTY_SECONDS, Finding, Lab
 from promisecheck.model.layer import CHUNK_BYTES, Layer, Scope
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule
-from promisecheck.model.trace import Hung, Trace
+from promisecheck.model.trace import Crashed, Hung, Trace
+from promisecheck.model.values import EVERYDAY_KINDS, kinds_in
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
 PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
@@ -50,6 +51,14 @@ class Harvest:
         self.doubts = other.doubts | self.doubts
 
 
+def steered_around(finding: Finding, scope: Scope) -> Scope:
+    """A scope whose programs avoid what set a known failure off, and so reach what it hides."""
+    odd_values = kinds_in(finding.program) - EVERYDAY_KINDS
+    return replace(
+        scope, broken=scope.broken | {finding.violation.rule}, values=scope.values - odd_values
+    )
+
+
 class Search:
     def __init__(
         self, driver: Driver, layer: Layer, scope: Scope, on_program: Callable[[Harvest], None]
@@ -61,6 +70,7 @@ class Search:
         self.examinations: Counter[Rule] = Counter()
         self.hangs = self.restarts = 0
         self.child_has_failed = False
+        self.avoided_values: set[str] = set()
 
     def run(self, effort: Effort) -> Harvest:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
@@ -137,8 +147,9 @@ class Search:
                 sightings.append(Finding(self.layer, program, trace, violation))
         self.child_has_failed |= not sightings
         self.hangs += hung
+        died = isinstance(trace[0], Crashed | Hung)
         # A large program may have overflowed the stack at any point in the target.
-        if taints_process(trace) or heavy > LARGEST_HANG:
+        if died or heavy > LARGEST_HANG or self.layer.left_unusable(trace):
             self._restart()
         return sightings
 
@@ -151,12 +162,16 @@ class Search:
 
     def _examine(self, sighting: Finding) -> None:
         suspect = sighting.violation.rule
+        if self.avoided_values & kinds_in(sighting.program):
+            return  # It was on its way before we began to steer around those values.
         self.examinations[suspect] += 1
-        finding = self.lab.examine(sighting)
+        finding = self.lab.examine(sighting, self.scope)
         rule = finding.violation.rule
         if finding.recurs and rule not in self.scope.broken:
             self.harvest.findings[rule] = finding
-            self.scope = replace(self.scope, broken=self.scope.broken | {rule})
+            steered = steered_around(finding, self.scope)
+            self.avoided_values |= self.scope.values - steered.values
+            self.scope = steered
             self.decode = self.layer.decoder(self.scope)
         if finding.recurs and isinstance(finding.trace[0], Hung):
             # The target is known to hang, and a false suspicion now costs no more than a miss.

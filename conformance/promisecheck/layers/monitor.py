@@ -13,7 +13,7 @@ class Broken(Exception):
     """Raised at a violation after which the rest of the trace means nothing."""
 
     def __init__(self, rule: Rule, expected: str, observed: str) -> None:
-        self.violation = Violation(rule, expected, observed)
+        self.violation = Violation(rule, expected, observed, derails=True)
 
 
 class Monitor:
@@ -34,7 +34,7 @@ class Monitor:
     def judge(self, trace: Trace) -> Judgement:
         methods = self._methods
         try:
-            for self.now, event in enumerate(trace):  # noqa: B020
+            for self.now, event in enumerate(trace):
                 (methods.get(type(event)) or self._find_method(type(event)))(self, event)
         except Broken as broken:
             self.derailed = True

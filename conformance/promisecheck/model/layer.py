@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from promisecheck.model.program import Node, Program
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Trace
+from promisecheck.model.trace import Trace, Uncaught
 
 CHUNK_BYTES = 48
 MAX_CHUNKS = 40
@@ -51,6 +51,8 @@ class Layer(ABC):
     needs_one_of: frozenset[str]
     lacking: str
     """The same words, for a target that has none of those."""
+    builds_on: tuple[str, ...] = ()
+    """Layers whose steps its programs use too."""
     programs: int
     """The default effort."""
 
@@ -63,6 +65,10 @@ class Layer(ABC):
     def discover(self, run: Callable[[Program], Trace]) -> Iterable[str]:
         """The features that only show when a program runs."""
         return ()
+
+    def left_unusable(self, trace: Trace) -> bool:
+        """Whether the target may be in no state to run another program."""
+        return any(isinstance(event, Uncaught) for event in trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         """Programs of fixed shapes, at the sizes where buffers fill and stacks overflow."""

@@ -53,6 +53,17 @@ def nodes(part: object) -> Iterator[Node]:
             yield from nodes(item)
 
 
+def texts(part: object) -> Iterator[str]:
+    """Every name, value and other string in a program or in a part of one."""
+    if isinstance(part, Node):
+        part = astuple(part)
+    if isinstance(part, tuple):
+        for item in part:
+            yield from texts(item)
+    elif isinstance(part, str):
+        yield part
+
+
 def all_steps(program: Program) -> list[Step]:
     return [node for node in nodes(program) if isinstance(node, Step)]
 

@@ -44,6 +44,8 @@ class Violation(Struct, frozen=True):
     rule: Rule
     expected: str
     observed: str
+    derails: bool = False
+    """The rest of the trace meant nothing after it."""
 
 
 class Judgement(Struct, frozen=True):

@@ -32,6 +32,8 @@ class Threw(Event, frozen=True):
     """A call into the target threw."""
 
     error: Value
+    step: str | None = None
+    """The kind of step that made the call."""
     message: str = ""
 
 

@@ -4,7 +4,11 @@ A constant is its JavaScript literal (`-0`, `null`), and a number its digits. An
 kind and a number (`error2`): the driver makes it once in each program, and knows it by identity.
 """
 
-from promisecheck.model.program import Value
+from collections.abc import Iterator
+
+import msgspec
+
+from promisecheck.model.program import Program, Value
 
 UNDEFINED = "undefined"
 CONSTANTS = (UNDEFINED, "null", "false", "true", "0", "-0", "NaN", '""', '"text"', "0n")
@@ -17,11 +21,25 @@ KINDS = (
     "bare",  # an object with no prototype
     "inert",  # an object whose `then` cannot be called
 )
+EVERYDAY_KINDS = frozenset({"object", "error"})
 
 
 def kind(value: Value) -> str:
     """`error` for `error2`, `number` for `7`, and a constant for itself."""
     return value if value in CONSTANTS else value.rstrip("0123456789") or "number"
+
+
+def kinds_in(program: Program) -> set[str]:
+    """The kinds of all that a program spells out, which leaves out the defaults of its fields."""
+    return set(map(kind, _strings(msgspec.to_builtins(program))))
+
+
+def _strings(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list | tuple):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _strings(item)
 
 
 def plainer(value: Value) -> list[Value]:

@@ -34,7 +34,7 @@ def rule_result(check: Check, verdict: Verdict) -> RuleResult:
         status=verdict.status,
         exercised=verdict.exercised,
         reason=verdict.reason,
-        counterexample=verdict.finding and _counterexample(check, verdict.finding),
+        counterexample=_counterexample(check, verdict.finding) if verdict.finding else None,
     )
 
 

@@ -1,13 +1,16 @@
 // Loads a target, and finds the parts that can be checked among its exports.
 
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
+import { PACKAGES } from "./packages.mjs";
 
 export const EnginePromise = Promise;
+const OTHER_NAMES_FOR_DEFERRED = ["defer", "Deferred", "Defer"];
 const here = join(process.cwd(), "index.js");
-export const requireHere = createRequire(here);
+const requireHere = createRequire(here);
 
 /** @typedef {{exports: any[], notes: string[]}} Library the objects to look in, best first */
 /** @typedef {{promise: any, resolve: (value: any) => void, reject: (reason: any) => void}} Deferred */
@@ -20,8 +23,24 @@ async function importHere(specifier) {
   } catch (error) {
     if (/** @type {any} */ (error)?.code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
     const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
-    return vm.runInThisContext("(s) => import(s)", { filename: here, importModuleDynamically })(specifier);
+    return vm.runInThisContext("(s) => import(s)", { filename: here, importModuleDynamically })(
+      specifier,
+    );
   }
+}
+
+/** @param {string} specifier */
+export function packageOf(specifier) {
+  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+}
+
+/** @param {string} specifier @returns {{name: string, version: string} | undefined} */
+export function manifestOf(specifier) {
+  if (isAbsolute(specifier) || /^(\.|data:)/.test(specifier)) return undefined;
+  const path = (requireHere.resolve.paths(specifier) ?? [])
+    .map((folder) => join(folder, packageOf(specifier), "package.json"))
+    .find((candidate) => existsSync(candidate));
+  return path && JSON.parse(new TextDecoder().decode(readFileSync(path)));
 }
 
 /** A polyfill shows its own promise only where there is no other. @param {string} specifier */
@@ -42,6 +61,12 @@ function loadWithoutEnginePromise(specifier) {
 export async function loadLibrary(specifier) {
   const namespace = await importHere(specifier);
   const exports = [namespace.default?.default, namespace.default, namespace];
+  const manifest = specifier === packageOf(specifier) ? manifestOf(specifier) : undefined;
+  if (manifest && Object.hasOwn(PACKAGES, manifest.name)) {
+    const major = Number.parseInt(manifest.version, 10);
+    const exported = namespace.default ?? namespace;
+    return { exports: [PACKAGES[manifest.name](exported, major, requireHere)], notes: [] };
+  }
   if (namespace.isEngine) return { exports, notes: [] };
   if (globalThis.Promise !== EnginePromise) exports.push({ Promise: globalThis.Promise });
   const found = findConstructor(exports);
@@ -50,7 +75,8 @@ export async function loadLibrary(specifier) {
   const polyfill = loadWithoutEnginePromise(specifier);
   const own = findConstructor(polyfill);
   if (own && !makesEnginePromises(own)) {
-    const note = "It merely hands back the engine's own Promise, so that was hidden to check its polyfill.";
+    const note =
+      "It merely hands back the engine's own Promise, so that was hidden to check its polyfill.";
     return { exports: polyfill, notes: [note] };
   }
   const note = "It merely hands back the engine's own Promise, so the verdicts are the engine's.";
@@ -75,16 +101,24 @@ function method(owners, ...names) {
   }
 }
 
+/** @param {any[]} owners @param {string} name */
+function property(owners, name) {
+  return owners.find((owner) => owner?.[name])?.[name];
+}
+
 /** @param {any[]} exports */
 function findConstructor(exports) {
-  const named = exports.map((owner) => owner?.Promise).find((found) => typeof found === "function");
-  return named ?? exports.find(isPromiseConstructor);
+  const named = exports
+    .map((owner) => owner?.Promise)
+    .filter((found) => typeof found === "function");
+  const working = [...named, ...exports].find(takesExecutor);
+  if (working || method(exports, ...OTHER_NAMES_FOR_DEFERRED)) return working;
+  // One that is too faulty to call its executor is still the thing to check.
+  return named[0] ?? exports.find((owner) => typeof owner?.prototype?.then === "function");
 }
 
 /** co, too, calls its argument and returns a promise, but passes it nothing. @param {any} candidate */
-function isPromiseConstructor(candidate) {
-  if (typeof candidate !== "function") return false;
-  if (typeof candidate.prototype?.then === "function") return true;
+function takesExecutor(candidate) {
   let resolves = false;
   try {
     const made = new candidate((/** @type {any} */ resolve) => {
@@ -98,13 +132,17 @@ function isPromiseConstructor(candidate) {
 
 /** @param {any[]} exports @param {any} [Constructor] @returns {(() => Deferred) | undefined} */
 function findDeferred(exports, Constructor) {
-  const make = method(exports, "deferred", ...(Constructor ? [] : ["defer", "Deferred", "Defer"]));
+  const make = method(exports, "deferred", ...(Constructor ? [] : OTHER_NAMES_FOR_DEFERRED));
   if (make) {
     return () => {
       const made = make();
       const getter = typeof made.promise === "function" && !made.promise.then;
       const promise = getter ? made.promise() : made.promise;
-      return { promise, resolve: (value) => made.resolve(value), reject: (reason) => made.reject(reason) };
+      return {
+        promise,
+        resolve: (value) => made.resolve(value),
+        reject: (reason) => made.reject(reason),
+      };
     };
   }
   if (!Constructor) return undefined;
@@ -133,7 +171,15 @@ export function adapt({ exports }) {
     allSettled: method(statics, "allSettled"),
     any: method(statics, "any"),
     race: method(statics, "race"),
-    traits: exports.find((owner) => owner?.traits)?.traits ?? {},
+    co: method(exports, "co"),
+    wrap: method(exports, "wrap"),
+    nativeAwait: property(exports, "nativeAwait"),
+    loop: property(exports, "loop"),
+    pool: property(exports, "pool"),
+    parallel: method(exports, "parallel"),
+    gather: method(exports, "gather"),
+    limiter: method(exports, "limiter"),
+    traits: property(exports, "traits") ?? {},
   };
 }
 

@@ -24,7 +24,8 @@ export class VirtualClock {
       if (task?.run) task.run = null;
     };
     const fakes = {
-      setImmediate: (/** @type {Function} */ run, /** @type {any[]} */ ...args) => this.add(0, () => run(...args)),
+      setImmediate: (/** @type {Function} */ run, /** @type {any[]} */ ...args) =>
+        this.add(0, () => run(...args)),
       setTimeout: (/** @type {Function} */ run, delay = 1, /** @type {any[]} */ ...args) =>
         this.add(Math.max(Number(delay) || 1, 1), () => run(...args)),
       clearImmediate: cancel,
@@ -43,7 +44,10 @@ export class VirtualClock {
       }
     };
     const post = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (/** @type {any} */ data, /** @type {any} */ transfer) {
+    MessagePort.prototype.postMessage = function (
+      /** @type {any} */ data,
+      /** @type {any} */ transfer,
+    ) {
       const peer = peers.get(this);
       if (peer) clock.add(0, () => peer.dispatchEvent(new MessageEvent("message", { data })));
       else post.call(this, data, transfer);
@@ -52,7 +56,13 @@ export class VirtualClock {
 
   /** @param {number} delay @param {() => void} run */
   add(delay, run) {
-    const task = { due: this.now + delay, run, ref: () => task, unref: () => task, hasRef: () => true };
+    const task = {
+      due: this.now + delay,
+      run,
+      ref: () => task,
+      unref: () => task,
+      hasRef: () => true,
+    };
     const { tasks } = this;
     tasks.splice(tasks.findLastIndex(({ due }) => due <= task.due) + 1, 0, task);
     return task;

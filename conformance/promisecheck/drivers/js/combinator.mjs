@@ -26,7 +26,8 @@ export const steps = {
     const { combinator, size, timing = "settled", rejecting = false, last_differs = false } = shape;
     const rejects = (/** @type {number} */ i) => rejecting !== (last_differs && i === size - 1);
     const made = Array.from({ length: size }, () => run.api.deferred());
-    const settle = (/** @type {number} */ i) => (rejects(i) ? made[i].reject(i) : made[i].resolve(i));
+    const settle = (/** @type {number} */ i) =>
+      rejects(i) ? made[i].reject(i) : made[i].resolve(i);
     const indexes = [...made.keys()];
 
     if (timing === "settled" || timing === "plain") indexes.forEach(settle);

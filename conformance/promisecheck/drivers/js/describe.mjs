@@ -1,19 +1,17 @@
 // What the driver tells the harness about a target that it has loaded, or failed to.
 
-import { existsSync, readFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
-import { isEnginePromise, requireHere } from "./adapter.mjs";
+import { isEnginePromise, manifestOf, packageOf } from "./adapter.mjs";
 import { VALUES } from "./values.mjs";
 
 const DRIVER = new URL(".", import.meta.url).pathname;
 
-/** @param {string} specifier @param {import("./adapter.mjs").Api} api @param {string[]} notes */
-export function describeTarget(specifier, api, notes) {
+/** @param {string} specifier @param {import("./adapter.mjs").Api} api @param {string[]} notes @param {import("./run.mjs").Layer} layer */
+export function describeTarget(specifier, api, notes, layer) {
   return {
     language: "javascript",
     runtime: `Node ${process.versions.node}`,
-    version: versionOf(specifier),
-    features: featuresOf(api),
+    version: manifestOf(specifier)?.version,
+    features: [...featuresOf(api), ...(layer.features?.(api) ?? [])],
     values: VALUES,
     traits: api.traits,
     notes,
@@ -39,7 +37,7 @@ export function describeFailure(specifier, error) {
 
 /** @param {import("./adapter.mjs").Api} api */
 function featuresOf(api) {
-  const features = Object.keys(api).filter((name) => typeof api[name] === "function");
+  const features = Object.keys(api).filter((name) => api[name] && name !== "traits");
   if (api.Promise) features.push("executor");
   if (api.deferred) {
     const { promise } = api.deferred();
@@ -47,18 +45,4 @@ function featuresOf(api) {
     if (!isEnginePromise(promise)) features.push("foreign");
   }
   return [...features, "this", "prototypes"];
-}
-
-/** @param {string} specifier */
-function packageOf(specifier) {
-  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
-}
-
-/** @param {string} specifier */
-function versionOf(specifier) {
-  if (isAbsolute(specifier) || specifier.startsWith(".")) return null;
-  const manifest = (requireHere.resolve.paths(specifier) ?? [])
-    .map((folder) => join(folder, packageOf(specifier), "package.json"))
-    .find((path) => existsSync(path));
-  return manifest ? JSON.parse(new TextDecoder().decode(readFileSync(manifest))).version : null;
 }

@@ -35,7 +35,10 @@ async function serve() {
   try {
     const library = await loadLibrary(greeting.target);
     api = adapt(library);
-    reply({ protocol: PROTOCOL, hello: describeTarget(greeting.target, api, library.notes) });
+    reply({
+      protocol: PROTOCOL,
+      hello: describeTarget(greeting.target, api, library.notes, layer),
+    });
   } catch (error) {
     return reply({ protocol: PROTOCOL, ...describeFailure(greeting.target, error) });
   }

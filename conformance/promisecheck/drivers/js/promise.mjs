@@ -66,7 +66,11 @@ function attach(run, step, method, handlers) {
     junk: handlers.some((handler) => typeof handler === "string") || undefined,
   });
   while (handlers.length && handlers.at(-1) === undefined) handlers.pop();
-  keep(run, step.id, run.get(step.of)[method](...handlers.map((handler) => argument(run, handler))));
+  keep(
+    run,
+    step.id,
+    run.get(step.of)[method](...handlers.map((handler) => argument(run, handler))),
+  );
 }
 
 /** @param {Run} run @param {Step} step @param {"resolve" | "reject"} how */
@@ -88,7 +92,11 @@ function wrap(run, { id, value: name }, how, make) {
 
 /** @param {Run} run @param {Step} step */
 function thenMethod(run, step) {
-  const record = { count: 0, calls: /** @type {Call[]} */ ([]), answers: /** @type {Step[]} */ ([]) };
+  const record = {
+    count: 0,
+    calls: /** @type {Call[]} */ ([]),
+    answers: /** @type {Step[]} */ ([]),
+  };
   run.state.thenables.set(step.id, record);
   return /** @this {any} */ function (/** @type {any} */ resolve, /** @type {any} */ reject) {
     const call = record.count++;
@@ -112,7 +120,8 @@ function thenMethod(run, step) {
 /** Each makes a promise that gets the outcome of `head` through `size` links. @type {Record<string, (head: any, size: number, api: any) => any>} */
 const CHAINS = {
   empty: (head, size) => repeat(head, size, (last) => last.then()),
-  handler: (head, size) => repeat(head, size, (last) => last.then((/** @type {any} */ value) => value)),
+  handler: (head, size) =>
+    repeat(head, size, (last) => last.then((/** @type {any} */ value) => value)),
   resolve: (head, size, api) => repeat(head, size, (last) => resolvedWith(api, last)),
   return: (head, size, api) => repeat(head, size, (last) => resolvedWith(api, 0).then(() => last)),
   recursion: (head, size, api) => {
@@ -121,7 +130,10 @@ const CHAINS = {
     return loop(size);
   },
   thenable: (head, size, api) =>
-    resolvedWith(api, repeat(head, size, (last) => ({ then: (/** @type {any} */ resolve) => resolve(last) }))),
+    resolvedWith(
+      api,
+      repeat(head, size, (last) => ({ then: (/** @type {any} */ resolve) => resolve(last) })),
+    ),
 };
 
 /** @param {any} last @param {number} size @param {(last: any) => any} link */
@@ -175,7 +187,11 @@ export const steps = {
       if (step.unreadable) throw run.get(step.unreadable);
       return then;
     };
-    run.log({ event: "defined", thenable: step.id, unreadable: step.unreadable && run.show(run.get(step.unreadable)) });
+    run.log({
+      event: "defined",
+      thenable: step.id,
+      unreadable: step.unreadable && run.show(run.get(step.unreadable)),
+    });
     run.values.bind(step.id, makeThenable(read, step.form));
   },
 

@@ -5,7 +5,7 @@ import { Values } from "./values.mjs";
 
 /** @typedef {Record<string, any>} Step */
 /** @typedef {Record<string, (run: Run, step: Step, context?: any) => void>} Steps */
-/** @typedef {{steps: Steps, newState: () => any, finish: (run: Run) => Promise<void>}} Layer */
+/** @typedef {{steps: Steps, features?: (api: any) => string[], newState: () => any, finish: (run: Run) => Promise<void>}} Layer */
 
 export class Run {
   /** @type {Run | undefined} */
@@ -72,7 +72,9 @@ export class Run {
 
   /** @param {() => number} progress changes when the target does something */
   async drain(progress = () => this.trace.length) {
-    await this.clock.idle(() => this.reported && this.watchesReports && this.log({ event: "turned" }));
+    await this.clock.idle(
+      () => this.reported && this.watchesReports && this.log({ event: "turned" }),
+    );
     if (this.clock.patient) {
       const before = progress();
       await this.clock.linger();
@@ -83,10 +85,11 @@ export class Run {
   /** Runs steps as code of the program. @param {Step[]} steps @param {any} [context] */
   perform(steps = [], context = undefined) {
     this.depth++;
+    let step;
     try {
-      for (const step of steps) this.layer.steps[step.step](this, step, context);
+      for (step of steps) this.layer.steps[step.step](this, step, context);
     } catch (error) {
-      this.logThrow(error);
+      this.logThrow(error, step?.step);
       throw error;
     } finally {
       this.depth--;
@@ -108,17 +111,17 @@ export class Run {
     this.trace.push(event);
   }
 
-  /** @param {any} error */
-  logThrow(error) {
-    if (!this.threw) this.logError("threw", error);
+  /** @param {any} error @param {string} [step] */
+  logThrow(error, step) {
+    if (!this.threw) this.logError("threw", error, step);
     this.threw = true;
   }
 
-  /** @param {string} event @param {any} error */
-  logError(event, error) {
+  /** @param {string} event @param {any} error @param {string} [step] */
+  logError(event, error, step) {
     const ours = this.values.names.has(error) || !(error instanceof Error);
     const message = ours ? undefined : String(error).slice(0, 300).toWellFormed();
-    this.log({ event, error: this.show(error), message });
+    this.log({ event, error: this.show(error), step, message });
   }
 
   /** @param {string} name */

@@ -21,8 +21,10 @@ export function show(value, names, depth = 0) {
   }
   if (value instanceof TypeError) return "TypeError";
   if (value instanceof Error) return String(value.name);
-  if (value.status === "fulfilled" && "value" in value && !("reason" in value)) return `fulfilled ${inner(value.value)}`;
-  if (value.status === "rejected" && "reason" in value && !("value" in value)) return `rejected ${inner(value.reason)}`;
+  if (value.status === "fulfilled" && "value" in value && !("reason" in value))
+    return `fulfilled ${inner(value.value)}`;
+  if (value.status === "rejected" && "reason" in value && !("value" in value))
+    return `rejected ${inner(value.reason)}`;
   return typeof value.then === "function" ? "some promise" : `some ${typeof value}`;
 }
 
@@ -33,7 +35,9 @@ export function runs(items) {
     if (found.length === MOST_RUNS) return [...found, "…"].join(", ");
     const [, label, first] = items[start].match(/^(.*?)(\d+)$/) ?? [];
     while (first && items[end] === label + (Number(first) + end - start)) end++;
-    found.push(end - start > 1 ? `${items[start]}..${Number(first) + end - start - 1}` : items[start]);
+    found.push(
+      end - start > 1 ? `${items[start]}..${Number(first) + end - start - 1}` : items[start],
+    );
   }
   return found.join(", ");
 }

@@ -13,6 +13,14 @@ ADAPTER_FEATURES = {
     "allSettled": "all_settled",
     "any": "any",
     "race": "race",
+    "co": "co",
+    "wrap": "wrap",
+    "nativeAwait": "run_coroutine",
+    "loop": "loop",
+    "pool": "pool",
+    "parallel": "parallel",
+    "gather": "gather",
+    "limiter": "limiter",
 }
 PROMISE_FEATURES = {
     "resolved": "resolve",
@@ -23,10 +31,12 @@ PROMISE_FEATURES = {
 }
 
 
-def describe_target(api: Any) -> dict[str, object]:
+def describe_target(api: Any, layer: Any) -> dict[str, object]:
     promise = getattr(api, "Promise", None)
     features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
     features += [feature for feature, name in PROMISE_FEATURES.items() if hasattr(promise, name)]
+    if hasattr(layer, "features"):
+        features += layer.features(api)
     return {
         "language": "python",
         "runtime": f"Python {platform.python_version()}",

@@ -25,7 +25,7 @@ def serve() -> None:
         layer = import_module(f".{greeting['layer']}", __package__)
         try:
             api = load_adapter(greeting["target"])
-            reply(protocol=PROTOCOL, hello=describe_target(api))
+            reply(protocol=PROTOCOL, hello=describe_target(api, layer))
         except Exception as error:
             reply(protocol=PROTOCOL, **describe_failure(error))
             return

@@ -47,7 +47,7 @@ class Run:
             for step in steps:
                 self.layer.STEPS[step["step"]](self, step, *context)
         except Exception as error:
-            self._log_throw(error)
+            self._log_throw(error, step=step["step"])
             raise
         finally:
             self.depth -= 1
@@ -76,11 +76,11 @@ class Run:
     def uncaught(self, error: BaseException) -> None:
         self._log_error("uncaught", error)
 
-    def _log_throw(self, error: Exception) -> None:
+    def _log_throw(self, error: Exception, **fields: str) -> None:
         if not self.threw:
-            self._log_error("threw", error)
+            self._log_error("threw", error, **fields)
         self.threw = True
 
-    def _log_error(self, event: str, error: BaseException) -> None:
+    def _log_error(self, event: str, error: BaseException, **fields: str) -> None:
         message = "" if id(error) in self.values.names else ascii(error)[:300]
-        self.log(event, error=self.show(error), message=message)
+        self.log(event, error=self.show(error), message=message, **fields)

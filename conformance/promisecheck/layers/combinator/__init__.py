@@ -40,6 +40,7 @@ class CombinatorLayer(PromiseLayer):
     features = MappingProxyType({**PromiseLayer.features, **{name: name for name in METHODS}})
     lacking = "combinators and no finally"
     needs_one_of = frozenset(METHODS)
+    builds_on = ("promise",)
     programs = 6_000
 
     monitor = CombinatorMonitor
@@ -62,6 +63,8 @@ class CombinatorLayer(PromiseLayer):
             variants = [
                 replace(usual, timing=timing, last_differs=last_differs)
                 for timing, last_differs in product(get_args(Timing), (False, True))
+                # A promise that is settled in the turn of the call may have a head start.
+                if not (last_differs and combinator == "race" and timing in ("settled", "plain"))
             ]
             variants += [replace(usual, rejecting=not usual.rejecting)]
             for variant, size in at_every_size(variants, random):
@@ -83,3 +86,6 @@ class CombinatorLayer(PromiseLayer):
             case CombineMany():
                 yield Combine(node.id, node.combinator, ("1", "2"))
                 yield from (replace(node, size=size) for size in smaller_sizes(node.size))
+
+
+LAYER = CombinatorLayer()

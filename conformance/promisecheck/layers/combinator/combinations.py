@@ -114,8 +114,14 @@ class Combination(Fate):
         self.called_at, self.called_in = now, fates.turn
         self.sources = [self._input_for(value) for value in event.inputs]
         self.missing = len(self.sources)
+        # A target may run all of a promise's reactions in one job, which these may have queued.
+        self.head_start = [
+            each
+            for each in self.sources
+            if each.name and each.outcome and fates.turn in (each.turn, each.watched_in)
+        ]
         for source in self.sources:
-            source.watch(self._take)
+            fates.watch(source, self._take)
         if not self.sources:
             self._complete()
 
@@ -127,7 +133,8 @@ class Combination(Fate):
 
     def rightful_winner(self, contenders: list[Fate]) -> Outcome | None:
         """The claimed outcome if it could have won, and otherwise one that could."""
-        eligible = [contenders[0], *(each for each in contenders if not self._arrival(each))]
+        unsure = (each for each in contenders if each in self.head_start or not self._arrival(each))
+        eligible = [contenders[0], *unsure]
         could_win = any(each.outcome == self.claimed for each in eligible)
         return self.claimed if could_win else contenders[0].outcome
 
@@ -138,9 +145,11 @@ class Combination(Fate):
     def rule_broken_by(self, observed: Outcome | None) -> Rule:
         if observed is None or not self.sources:
             return self.rule
-        if any(thenable.ignored for each in upstream(self) for thenable in each.thenables):
+        surplus = words_in(observed) - words_in(self.outcome)
+        ignored = {attempt.value for each in upstream(self) for attempt in each.answers_ignored()}
+        if ignored and (self.outcome is None or ignored & surplus):
             return rules.INPUT_COUNTS_ONCE
-        if self._adoptables_in(observed) - self._adoptables_in(self.outcome):
+        if not all(map(self.fates.is_plain, surplus)):
             return rules.INPUTS_ARE_ADOPTED
         if self.combinator == "allSettled" and observed.state == "rejected":
             return rules.ALL_SETTLED_NEVER_REJECTS
@@ -180,6 +189,6 @@ class Combination(Fate):
             return self.called_at + 1
         return None if source.settled_at is None else max(source.settled_at, self.called_at) + 1
 
-    def _adoptables_in(self, outcome: Outcome | None) -> set[str]:
-        words = re.findall(r"\w+", outcome.value) if outcome else []
-        return {word for word in words if not self.fates.is_plain(word)}
+
+def words_in(outcome: Outcome | None) -> set[str]:
+    return set(re.findall(r"[^][, ]+", outcome.value)) if outcome else set()

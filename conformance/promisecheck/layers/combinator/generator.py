@@ -3,6 +3,7 @@
 from math import inf
 from typing import get_args
 
+from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.steps import Combinator, Combine, Finally
 from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenerator
 from promisecheck.model.program import Name, Value
@@ -14,7 +15,8 @@ class CombinatorGenerator(PromiseGenerator):
             name for name in get_args(Combinator) if name in self.scope.features
         ]
         # The promise layer's own search covers its oddities.
-        self.own_cycles = self.returns_self = False
+        self.own_cycles = self.returns_self = self.taints = False
+        self.answers_twice &= rules.INPUT_COUNTS_ONCE not in self.scope.broken
         self.own_moves = [self.combine] * 3 if self.combinators else []
         if "finally" in self.scope.features:
             self.own_moves.append(self.finally_)

@@ -10,8 +10,8 @@ from promisecheck.layers.promise.fates import Fate, Fates, ThenableFate
 from promisecheck.layers.promise.monitor import PromiseMonitor
 from promisecheck.layers.promise.reactions import Reaction
 from promisecheck.model.layer import Scope
-from promisecheck.model.rule import Rule, Violation
-from promisecheck.model.trace import Idled, Outcome
+from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.trace import Idled, Outcome, Trace
 
 
 class FinallyFate(Fate):
@@ -39,7 +39,7 @@ class FinallyReaction(Reaction):
         fates.apply(
             result, "resolve" if event.how == "return" else "throw", event.value, result.rule
         )
-        result.watch(pass_on)
+        fates.watch(result, pass_on)
 
 
 class CombinatorMonitor(PromiseMonitor):
@@ -51,6 +51,14 @@ class CombinatorMonitor(PromiseMonitor):
         self.undecided: list[Combination] = []
         self.own_fates: list[Fate] = []
         """The promises that this layer's steps made."""
+
+    def judge(self, trace: Trace) -> Judgement:
+        judgement = super().judge(trace)
+        if not self.own_fates:
+            return judgement
+        if not judgement.violations:
+            judgement.exercised.add(rules.PROMISE_RULES_HOLD)
+        return replace(judgement, violations=[*map(self._as_ours, judgement.violations)])
 
     def on_attached_finally(self, event: AttachedFinally) -> None:
         rule = rules.FINALLY_RUNS if event.callback else rules.FINALLY_IGNORES_NON_CALLABLE
@@ -64,7 +72,7 @@ class CombinatorMonitor(PromiseMonitor):
         self._register(event.promise, combination)
         self.calls.append(event)
         self.undecided.append(combination)
-        self.suspect = self.crash_rule if event.inputs else combination.rule
+        self.suspect = self.crash_rule
 
     def on_combined_many(self, event: CombinedMany) -> None:
         self.scale_rule = rules.MANY_INPUTS
@@ -97,6 +105,11 @@ class CombinatorMonitor(PromiseMonitor):
         if rules.ALL_SETTLED_IN_INPUT_ORDER in self.exercised:
             self.exercised.add(rules.ALL_SETTLED_NEVER_REJECTS)
 
+    def rule_for_throw(self, step: str | None) -> Rule:
+        if step == "combine":
+            return self.crash_rule if self.calls[-1].inputs else self.own_fates[-1].rule
+        return super().rule_for_throw(step)
+
     def account_for_reports(self) -> None:
         if not self.own_fates:
             super().account_for_reports()
@@ -108,7 +121,8 @@ class CombinatorMonitor(PromiseMonitor):
             self.exercised.add(rules.INPUTS_COUNT_AS_HANDLED)
 
     def check_thenable(self, thenable: ThenableFate) -> None:
-        if not any(thenable in each.thenables for fate in self.own_fates for each in fate.sources):
+        adopters = (each for fate in self.own_fates for each in fate.sources if not each.name)
+        if not any(thenable in adopter.thenables for adopter in adopters):
             super().check_thenable(thenable)
             return
         due = 0 if thenable.unreadable else thenable.adoptions
@@ -119,6 +133,12 @@ class CombinatorMonitor(PromiseMonitor):
         self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
         if thenable.ignored:
             self.exercised.add(rules.INPUT_COUNTS_ONCE)
+
+    def _as_ours(self, violation: Violation) -> Violation:
+        """A promise rule that held without combinators is not the one to blame."""
+        if violation.rule.layer == "combinator" or violation.rule in self.scope.broken:
+            return violation
+        return replace(violation, rule=rules.PROMISE_RULES_HOLD)
 
     def _register(self, name: str, fate: Fate) -> None:
         self.fates.promises[name] = fate

@@ -217,6 +217,14 @@ FINALLY_IGNORES_NON_CALLABLE = _rule(
     *(Deferred("p1"), Finally("p2", "p1"), _FULFIL_1),
 )
 
+PROMISE_RULES_HOLD = Rule(
+    "combinator.promise-rules-hold",
+    "The rules of the promise layer also hold for the inputs and results of these methods.",
+    "this specification",
+    (Deferred("p1"), Combine("p2", "all", ("p1",)), Then("p3", "p1", Handler("h1")), _FULFIL_1),
+    needs=("all",),
+    last_resort=True,
+)
 NEVER_CRASHES = Rule(
     "combinator.never-crashes",
     "A combinator or `finally` returns a promise, and neither throws, hangs nor crashes.",

@@ -85,6 +85,12 @@ class PromiseLayer(Layer):
             if feature := FEATURE_SHOWN_BY.get(type(event)):
                 yield feature
 
+    def left_unusable(self, trace: Trace) -> bool:
+        """An error that escapes from a job queue can stop it for good, and then no probe runs."""
+        probe = trace[-1]
+        answered = isinstance(probe, events.Probed) and any(probe.outcomes.values())
+        return not answered and super().left_unusable(trace)
+
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         return shapes.programs(random)
 
@@ -95,3 +101,6 @@ class PromiseLayer(Layer):
 def _leads_to(program: Program, value: str, promise: str) -> bool:
     """Whether `value` is the promise, or a thenable that resolves with it."""
     return value == promise or steps.Answer(value, "resolve", promise) in nodes(program)
+
+
+LAYER = PromiseLayer()

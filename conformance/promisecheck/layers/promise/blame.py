@@ -65,7 +65,7 @@ def _attempt_taken(fates: Fates, fate: Fate, observed: Outcome | None) -> Rule |
     for suspect in (fate, *upstream(fate)) if observed else (fate,):
         if suspect.rule_broken_early():
             break  # A combinator answers for what it makes of its inputs.
-        for attempt in suspect.attempts_ignored():
+        for attempt in (*suspect.ignored, *suspect.answers_ignored()):
             if fates.outcome_if_taken(attempt) == observed:
                 return attempt.rule
     return None

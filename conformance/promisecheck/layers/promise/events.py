@@ -2,6 +2,8 @@
 
 from typing import Literal, TypeAlias
 
+from msgspec import field
+
 from promisecheck.layers.promise.steps import Link
 from promisecheck.model.program import Name, Value
 from promisecheck.model.trace import CommonEvent, Event, Outcome
@@ -134,9 +136,9 @@ class Probed(Event, frozen=True):
     """The last event: what fresh handlers on every promise were called with."""
 
     outcomes: dict[Name, list[Outcome]]
-    aliases: dict[Name, Name] = {}
+    aliases: dict[Name, Name] = field(default_factory=dict)
     """Promises that are the very object that an earlier name stands for."""
-    tallies: dict[Name, str] = {}
+    tallies: dict[Name, str] = field(default_factory=dict)
 
 
 PromiseEvent: TypeAlias = (

@@ -33,7 +33,10 @@ class Fate:
     """Where in the trace it was settled, if no job can have been involved."""
     turn = 0
     """How many idle points came before it was settled."""
-    handled = False
+    watched_in: int | None = None
+    """The last turn in which something subscribed to it."""
+    caught = False
+    """It has a handler for its rejection."""
     foreign = False
 
     def __init__(self, name: Name | None, rule: Rule) -> None:
@@ -44,21 +47,14 @@ class Fate:
         self.ignored: list[Attempt] = []
         self.thenables: list[ThenableFate] = []
 
-    def watch(self, watcher: Callable[[Outcome], None]) -> None:
-        self.handled = True
-        if self.outcome is None:
-            self.watchers.append(watcher)
-        else:
-            watcher(self.outcome)
-
-    def attempts_ignored(self) -> Iterator[Attempt]:
-        yield from self.ignored
+    def answers_ignored(self) -> Iterator[Attempt]:
         for thenable in self.thenables:
             yield from thenable.ignored
 
     def rule_broken_by(self, observed: Outcome | None) -> Rule:
-        if self.first and observed == Outcome("fulfilled", self.first.value):
-            return state.RESOLVE_ADOPTS if self.first.how == "resolve" else self.rule
+        adopting = self.first and self.first.how == "resolve" and self.first.value != self.name
+        if self.first and adopting and observed == Outcome("fulfilled", self.first.value):
+            return state.RESOLVE_ADOPTS
         return self.rule
 
     def rule_broken_early(self) -> Rule | None:
@@ -72,8 +68,6 @@ class ThenableFate:
     answer: Attempt | None = None
     adoptions = reads = calls = 0
     recurred = False
-    decoy: Rule | None = None
-    """Set if it was also put where it must not be adopted: the rule that says so."""
 
     def __init__(self, name: Name, unreadable: Value | None) -> None:
         self.name = name
@@ -82,6 +76,8 @@ class ThenableFate:
             self.answer = Attempt("throw", unreadable, adoption.GETTER_THROW_REJECTS)
         self.waiting: list[Fate] = []
         self.answered_calls: set[int] = set()
+        self.decoy: set[Rule] = set()
+        """For each place it was put where it must not be adopted, the rule that says so."""
         self.ignored: list[Attempt] = []
 
 
@@ -106,6 +102,13 @@ class Fates:
     def is_plain(self, value: Value) -> bool:
         return value not in self.promises and value not in self.thenables
 
+    def watch(self, fate: Fate, watcher: Callable[[Outcome], None]) -> None:
+        fate.watched_in = self.turn
+        if fate.outcome is None:
+            fate.watchers.append(watcher)
+        else:
+            watcher(fate.outcome)
+
     def settle(self, fate: Fate, outcome: Outcome) -> None:
         if fate.outcome is None:
             fate.outcome, fate.turn = outcome, self.turn
@@ -115,7 +118,7 @@ class Fates:
     def follow(self, fate: Fate, source: Fate, rule: Rule) -> None:
         fate.rule = rule
         fate.sources.append(source)
-        source.watch(lambda outcome: self.settle(fate, outcome))
+        self.watch(source, lambda outcome: self.settle(fate, outcome))
 
     def apply(self, fate: Fate, how: How, value: Value, rule: Rule) -> None:
         """Resolve or reject. `rule` accounts for the outcome if `value` is an ordinary one."""
@@ -151,7 +154,7 @@ class Fates:
 
     def mark_decoy(self, value: Value, rule: Rule) -> None:
         if thenable := self.thenables.get(value):
-            thenable.decoy = rule
+            thenable.decoy.add(rule)
 
     def outcome_if_taken(self, attempt: Attempt) -> Outcome | None:
         """What an attempt would have led to, had it not been ignored."""

@@ -15,10 +15,11 @@ from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.rules import adoption, handlers, state
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
+from promisecheck.model.rule import Rule
 from promisecheck.model.values import UNDEFINED
 
 MAX_DEPTH = 3
-FORMS: tuple[s.Form, ...] = ("object",) * 6 + get_args(s.Form)
+FORMS = get_args(s.Form)
 
 
 class Move(NamedTuple):
@@ -53,6 +54,10 @@ class PromiseGenerator(Choices):
         self.passes_junk = scope.wants(handlers.NON_CALLABLE_IGNORED)
         self.own_cycles = scope.wants(adoption.SELF_RESOLVE_REJECTS)
         self.returns_self = scope.wants(adoption.SELF_RETURN_REJECTS)
+        self.wraps_reasons = scope.wants(state.REASON_NOT_UNWRAPPED)
+        self.answers_twice = scope.wants(adoption.FIRST_ANSWER_WINS)
+        self.getters_throw = scope.wants(adoption.GETTER_THROW_REJECTS)
+        self.settles_from_thenables = not scope.broken & {*state.IGNORING_RULES}
         self.moves = self.repertoire()
 
     def repertoire(self) -> list[Move]:
@@ -89,6 +94,7 @@ class PromiseGenerator(Choices):
         self.foreign: set[Name] = set()
         self.used: set[Name] = set()
         """Promises whose resolving functions some step calls, and thenables that one answers."""
+        self.adopters: set[Name] = set()
         self.focus: Name | None = None
         self.menu = [move.make for move in self.moves for _ in range(self.pick(move.weights))]
         self.adopting = self.pick((0, 25, 45, 70))
@@ -134,7 +140,7 @@ class PromiseGenerator(Choices):
 
     def enter(self) -> Block:
         outer = self.block
-        self.block = Block([], *(names.copy() for names in outer[1:]))  # type: ignore[arg-type]
+        self.block = Block([], *(names.copy() for names in outer[1:]))
         self.depth += 1
         return outer
 
@@ -160,10 +166,16 @@ class PromiseGenerator(Choices):
         return self.among(self.block.promises) if self.block.promises else self.new_promise()
 
     def reason(self) -> Value:
-        if self.chance(self.oddness // 2) and self.depth < MAX_DEPTH:
+        if self.chance(self.oddness // 2) and self.wraps_reasons and self.depth < MAX_DEPTH:
             names = self.block.adoptable
             return self.pick(names) if names and self.chance(60) else self.thenable(inf)
         return self.plain()
+
+    def throws(self, percent: int, rule: Rule, settling: Name) -> Value | None:
+        if not self.chance(percent) or rule in self.scope.broken:
+            return None
+        self.used.add(settling)
+        return self.reason()
 
     def resolution(self, below: float = inf) -> Value:
         if not self.chance(self.adopting):
@@ -184,18 +196,20 @@ class PromiseGenerator(Choices):
 
     def thenable(self, below: float) -> Name:
         name, rank = self.name("t"), self.rank_below(below)
-        form = self.pick(FORMS)
+        form: s.Form = self.pick(FORMS) if self.chance(35) else "object"
         self.depth += 1
-        if self.chance(self.misbehaving // 5):
+        if self.chance(self.misbehaving // 5) and self.getters_throw:
             step = s.Thenable(name, unreadable=self.reason(), form=form)
         else:
             body: list[Step] = []
-            if self.block.resolvable and self.chance(self.misbehaving // 3):
+            meddles = self.chance(self.misbehaving // 3) and self.settles_from_thenables
+            if meddles and self.block.resolvable:
                 settle = s.Reject if self.chance(50) else s.Resolve
                 body.append(settle(self.among(self.block.resolvable), self.plain()))
-            answers = (not self.chance(35)) + self.chance(self.misbehaving)
+            answers = (not self.chance(35)) + (self.chance(self.misbehaving) and self.answers_twice)
             body += [self.answer(name, rank) for _ in range(answers)]
-            throws = self.reason() if self.chance(self.misbehaving // 2) else None
+            rule = adoption.THEN_LATE_THROW_IGNORED if answers else adoption.THEN_THROW_REJECTS
+            throws = self.throws(self.misbehaving // 2, rule, name)
             recurs = self.pick((1, 1, 2, 3)) if self.recurs and self.chance(5) else 0
             step = s.Thenable(name, tuple(body), throws, None, recurs, form)
         self.depth -= 1
@@ -275,7 +289,9 @@ class PromiseGenerator(Choices):
             self.call_resolver(name)
         self.nested_moves()
         body = self.leave(outer)
-        self.emit(s.Construct(name, body, self.reason() if self.chance(30) else None))
+        late = name in self.used
+        rule = state.EXECUTOR_LATE_THROW_IGNORED if late else state.EXECUTOR_THROW_REJECTS
+        self.emit(s.Construct(name, body, self.throws(30, rule, name)))
         return self.declare(name, rank)
 
     def new_promise(self) -> Name:
@@ -285,13 +301,19 @@ class PromiseGenerator(Choices):
         return self.settled() if choice == 2 else self.deferred()
 
     def call_resolver(self, promise: Name) -> None:
+        how = "reject" if self.chance(self.failing) else "resolve"
+        ignoring = state.rule_that_ignores(how, promise in self.adopters)
+        if promise in self.used and ignoring in self.scope.broken:
+            return
         self.used.add(promise)
-        if self.chance(self.failing):
+        if how == "reject":
             self.emit(s.Reject(promise, self.reason()))
-        elif self.adopts_by_hand and promise not in self.foreign:
-            self.emit(s.Resolve(promise, self.resolution(self.rank[promise])))
-        else:
-            self.emit(s.Resolve(promise, self.plain()))
+            return
+        adopts = self.adopts_by_hand and promise not in self.foreign
+        value = self.resolution(self.rank[promise]) if adopts else self.plain()
+        if value in self.rank:
+            self.adopters.add(promise)
+        self.emit(s.Resolve(promise, value))
 
     def settle(self) -> None:
         unused = [name for name in self.block.resolvable if name not in self.used]
@@ -302,8 +324,9 @@ class PromiseGenerator(Choices):
         self.call_resolver(self.among(used) if used else self.deferred())
 
     def answer_later(self) -> None:
-        if self.block.thenables:
-            thenable = self.pick(self.block.thenables)
+        options = [t for t in self.block.thenables if self.answers_twice or t not in self.used]
+        if options:
+            thenable = self.pick(options)
             self.emit(self.answer(thenable, self.rank[thenable]))
         else:
             self.then()

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from promisecheck.layers.monitor import Broken, Monitor, fault
 from promisecheck.layers.promise import blame
 from promisecheck.layers.promise import events as e
@@ -44,6 +46,10 @@ class PromiseMonitor(Monitor):
         self.scale_rule: Rule | None = None
         self.uncaught: Uncaught | None = None
         self.complete = True
+        self.first_surplus: ThenableFate | None = None
+        """The first thenable to be called too often. Others may be called because of that."""
+        self.called_at_once = False
+        """A thenable was called with no job in between, which shifts all that it does."""
         self.asides: list[Violation] = []
         """Violations that count only if every outcome is right, as they may follow from one."""
 
@@ -51,7 +57,11 @@ class PromiseMonitor(Monitor):
         # Looking ahead tells who won each race, and which promises are one object.
         self.probe = trace[-1] if isinstance(trace[-1], e.Probed) else e.Probed({})
         self.probed = {name: calls[0] for name, calls in self.probe.outcomes.items() if calls}
-        return super().judge(trace)
+        judgement = super().judge(trace)
+        if self.scale_rule and self.derailed:
+            # An overflowing stack can leave any promise in any state.
+            return Judgement([replace(judgement.violations[0], rule=self.scale_rule)], set())
+        return judgement
 
     def on_made(self, event: e.Made) -> None:
         fate = self.fates.new(event.promise, state.STAYS_PENDING)
@@ -59,7 +69,7 @@ class PromiseMonitor(Monitor):
         if event.by == "executor":
             self.executors[event.promise] = 0
         elif event.by == "foreign":
-            fate.foreign = fate.handled = True
+            fate.foreign = True
             self.lose_sight()
 
     def on_entered(self, event: e.Entered) -> None:
@@ -79,7 +89,8 @@ class PromiseMonitor(Monitor):
             if event.how == "resolve" and not self.fates.is_plain(event.value):
                 self.exercised.add(state.RESOLVE_ADOPTS)
         elif not fate.foreign:
-            self.suspect = self._rule_that_ignores(fate.first, event.how)
+            adopting = fate.first.how == "resolve" and not self.fates.is_plain(fate.first.value)
+            self.suspect = state.rule_that_ignores(event.how, adopting)
             fate.ignored.append(Attempt(event.how, event.value, self.suspect))
             self.fates.mark_decoy(event.value, self.suspect)
             self.exercised.add(self.suspect)
@@ -112,6 +123,8 @@ class PromiseMonitor(Monitor):
         )
         self.suspect = special or handlers.THEN_RETURNS_PROMISE
         self.exercised.add(handlers.THEN_RETURNS_PROMISE)
+        if event.promise in self.probe.aliases:  # Allowed, and then there is one promise fewer.
+            self.reports.judged = False
 
     def on_no_promise(self, event: e.NoPromise) -> None:
         raise Broken(self.suspect, f"{event.promise} is a promise", f"it is {event.value}")
@@ -134,7 +147,11 @@ class PromiseMonitor(Monitor):
 
     def on_called(self, event: e.Called) -> None:
         self.reports.saw_job()
-        self.fates.thenables[event.thenable].calls += 1
+        thenable = self.fates.thenables[event.thenable]
+        thenable.calls += 1
+        if thenable.calls > thenable.adoptions:
+            self.first_surplus = self.first_surplus or thenable
+        self.called_at_once |= event.sync
         self.exercised.add(adoption.THEN_GETS_THENABLE)
         if event.this != event.thenable:
             expected, observed = (f"this is {this}" for this in (event.thenable, event.this))
@@ -168,7 +185,10 @@ class PromiseMonitor(Monitor):
         self.reports.turned = bool(self.reports.reasons)
 
     def on_threw(self, event: Threw) -> None:
-        raise fault(self.scale_rule or self.suspect, event)
+        raise fault(self.rule_for_throw(event.step), event)
+
+    def rule_for_throw(self, step: str | None) -> Rule:
+        return state.STATIC_RESOLVE_FULFILS if step == "resolved" else self.suspect
 
     def on_uncaught(self, event: Uncaught) -> None:
         if "throws-unhandled" not in self.scope.features:
@@ -178,20 +198,23 @@ class PromiseMonitor(Monitor):
         self.reactions.check_none_owed()
         self.reports.check(self.fates.promises.values())
         self.fates.turn += 1
+        self.called_at_once = False
 
     def on_probed(self, event: e.Probed) -> None:
         blame.check_outcomes(self.fates, self.probed)
         if self.reactions.doubt:
             raise blame.explain(self.fates, self.reactions.doubt)
         if self.uncaught:
-            raise fault(self.scale_rule or self.crash_rule, self.uncaught)
+            raise fault(self.crash_rule, self.uncaught)
         for name, calls in event.outcomes.items():
             if len(calls) > 1:
                 observed = f"{name} {', then '.join(map(str, calls))}"
                 raise Broken(handlers.HANDLERS_RUN_ONCE, f"{name} {calls[0]}", observed)
         for tally in self.tallies:
             self._check_tally(tally, self.fates.promises[tally.of].outcome)
-        for thenable in self.fates.thenables.values():
+        for thenable in (
+            [self.first_surplus] if self.first_surplus else self.fates.thenables.values()
+        ):
             self.check_thenable(thenable)
 
         self.violations += self.asides + self.reactions.disorder
@@ -207,15 +230,15 @@ class PromiseMonitor(Monitor):
     def check_thenable(self, thenable: ThenableFate) -> None:
         calls_due = 0 if thenable.unreadable else thenable.adoptions
         if thenable.calls != calls_due:
-            surplus = thenable.calls > calls_due
-            rule = (surplus and thenable.decoy) or adoption.THEN_CALLED_ONCE
+            suspects = thenable.calls > calls_due and thenable.decoy
+            rule = min(suspects or [adoption.THEN_CALLED_ONCE], key=lambda rule: rule.id)
             self.miscounted(rule, f"calls of {thenable.name}.then", calls_due, thenable.calls)
         # Merely looking at the `then` of a reason, or of an ignored value, harms nobody.
-        elif thenable.decoy is None and thenable.reads != thenable.adoptions:
-            what = f"reads of {thenable.name}.then"
-            self.miscounted(adoption.THEN_READ_ONCE, what, thenable.adoptions, thenable.reads)
-        elif thenable.decoy is None and thenable.adoptions:
+        elif thenable.adoptions and not thenable.decoy:
             self.exercised.add(adoption.THEN_READ_ONCE)
+            if thenable.reads != thenable.adoptions:
+                what = f"reads of {thenable.name}.then"
+                self.miscounted(adoption.THEN_READ_ONCE, what, thenable.adoptions, thenable.reads)
         if thenable.calls:
             self.exercised.add(adoption.THEN_CALLED_ONCE)
             self.exercised.update([attempt.rule for attempt in thenable.ignored])
@@ -230,16 +253,10 @@ class PromiseMonitor(Monitor):
         self.complete = self.reports.judged = False
 
     def _settle_directly(self, fate: Fate, attempt: Attempt) -> None:
-        if attempt.how != "resolve" or self.fates.is_plain(attempt.value):
+        plain = attempt.how != "resolve" or self.fates.is_plain(attempt.value)
+        if plain and not self.called_at_once:
             fate.settled_at = self.now
         self.fates.apply(fate, attempt.how, attempt.value, attempt.rule)
-
-    def _rule_that_ignores(self, first: Attempt, how: e.How) -> Rule:
-        if how == "throw":
-            return state.EXECUTOR_LATE_THROW_IGNORED
-        if first.how != "resolve" or self.fates.is_plain(first.value):
-            return state.SETTLES_ONCE
-        return state.LOCKED_AGAINST_RESOLVE if how == "resolve" else state.LOCKED_AGAINST_REJECT
 
     def _check_executor(self, promise: Name) -> None:
         if (calls := self.executors[promise]) != 1:

@@ -69,7 +69,8 @@ class Reactions:
         reaction.derived.sources.append(reaction.source)
         if reaction.source.outcome is None and (reaction.on_fulfilled or reaction.on_rejected):
             self.monitor.exercised.add(handlers.HANDLERS_WAIT)
-        reaction.source.watch(lambda outcome: self._enable(reaction, outcome))
+        reaction.source.caught |= bool(reaction.on_rejected and not reaction.overriding)
+        self.fates.watch(reaction.source, lambda outcome: self._enable(reaction, outcome))
 
     def ran(self, event: Ran) -> None:
         reaction = self.by_handler[event.handler]

@@ -19,7 +19,7 @@ class RejectionReports:
         self.reasons: list[Value] = []
         self.taken_back = 0
         self.turned = False
-        self.outstanding: set[Fate] = set()
+        self.reported: set[Fate] = set()
         self.violation: Violation | None = None
         self.exercised: set[Rule] = set()
 
@@ -32,32 +32,37 @@ class RejectionReports:
         if self.judged:
             self.violation = self._compare(fates)
             self.judged = self.violation is None
-            self.reasons, self.taken_back, self.turned = [], 0, False
+            self.reasons, self.turned = [], False
 
     def _compare(self, fates: Iterable[Fate]) -> Violation | None:
         due = []
         for fate in fates:
             if fate.outcome is None or fate.outcome.state == "fulfilled":
                 continue
-            if fate.handled:
+            if fate.watched_in is not None:
                 self.exercised.add(host.HANDLED_IS_NOT_REPORTED)
-            elif fate not in self.outstanding:
+            elif fate not in self.reported:
                 self.exercised.add(host.UNHANDLED_IS_REPORTED)
-                self.outstanding.add(fate)
+                self.reported.add(fate)
                 due.append(fate.outcome.value)
         if sorted(due) != sorted(self.reasons):
             surplus = Counter(self.reasons) - Counter(due)
             rule = host.HANDLED_IS_NOT_REPORTED if surplus else host.UNHANDLED_IS_REPORTED
             return Violation(rule, _reported(due), _reported(self.reasons))
 
-        late = {fate for fate in self.outstanding if fate.handled}
-        self.outstanding -= late
-        if self.takes_back and late:
+        return self._compare_taken_back() if self.takes_back and self.reported else None
+
+    def _compare_taken_back(self) -> Violation | None:
+        # Whether a `then` with no handler for the rejection counts is up to the host.
+        least = sum(fate.caught for fate in self.reported)
+        most = sum(fate.watched_in is not None for fate in self.reported)
+        if least:
             self.exercised.add(host.LATE_HANDLING_IS_REPORTED)
-        if self.takes_back and len(late) != self.taken_back:
-            expected, observed = (f"reports taken back: {n}" for n in (len(late), self.taken_back))
-            return Violation(host.LATE_HANDLING_IS_REPORTED, expected, observed)
-        return None
+        if least <= self.taken_back <= most:
+            return None
+        due = least if self.taken_back < least else most
+        expected, observed = (f"reports taken back: {count}" for count in (due, self.taken_back))
+        return Violation(host.LATE_HANDLING_IS_REPORTED, expected, observed)
 
 
 def _reported(reasons: list[Value]) -> str:

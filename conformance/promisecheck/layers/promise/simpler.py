@@ -21,8 +21,9 @@ def simpler(node: Node) -> Iterator[Node]:
     match node:
         case s.Construct() | s.Resolved() | s.Rejected():
             yield s.Deferred(node.id)
-        case s.Reject():
-            yield from (s.Resolve(node.promise, value) for value in plainer(node.value))
+        case s.Then(on_fulfilled=str(junk)) | s.Then(on_rejected=str(junk)):
+            field = "on_fulfilled" if node.on_fulfilled is junk else "on_rejected"
+            yield from (replace(node, **{field: other}) for other in plainer(junk))
         case s.Catch():
             yield s.Then(node.id, node.of, None, node.on_rejected)
         case s.Chain():

@@ -4,19 +4,12 @@ A script logs what its program observes, and fails if that is what the driver ob
 monitor rejected those observations, no correct target can produce them.
 """
 
+from importlib import import_module
 from typing import NamedTuple
 
 from promisecheck.engine.lab import Finding
 from promisecheck.model.target import Hello, Target
 from promisecheck.reports.reproducers.printer import Printer
-from promisecheck.reports.reproducers.promise.javascript import PromiseJavaScript
-from promisecheck.reports.reproducers.promise.python import PromisePython
-
-PRINTERS: dict[tuple[str, str], type[Printer]] = {
-    (layer, printer.language): printer
-    for printer in (PromiseJavaScript, PromisePython)
-    for layer in printer.layers
-}
 
 
 class Reproducer(NamedTuple):
@@ -26,5 +19,6 @@ class Reproducer(NamedTuple):
 
 
 def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproducer:
-    printer = PRINTERS[finding.layer.name, hello.language](finding.program, hello.features)
+    module = import_module(f"{__name__}.{finding.layer.name}.{hello.language}")
+    printer: Printer = module.PRINTER(finding.program, hello)
     return Reproducer(printer.snippet(), printer.script(finding.trace, finding.violation, target))

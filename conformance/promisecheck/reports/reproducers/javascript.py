@@ -21,13 +21,10 @@ MAKERS = {
     "bare": "Object.create(null)",
     "inert": "{ then: 5 }",
 }
-TYPE_COMMENT = re.compile(
-    r"/\*\* ?@(?:(?!\*/).)*\*/ ?\n?| ?@(?:param|type|typedef|returns|this) (?:(?!\*/).)*(?= \*/)"
-)
+JSDOC = re.compile(r"/\*\*.*?\*/\s*", re.DOTALL)
 
 
 class JavaScriptPrinter(Printer):
-    language = "javascript"
     indentation = "  "
     own_import = re.compile(r'^import [^;]* from "(\.[^"]*)";\n', re.MULTILINE)
     parts = "Promise, deferred"
@@ -57,10 +54,11 @@ class JavaScriptPrinter(Printer):
             [
                 *(f"// {line}".rstrip() for line in heading(violation)),
                 "",
-                f"async function program({{ {self.parts} }}) {{\n{self.body()}\n  await idle();\n}}\n",
+                f"async function program({{ {self.parts} }}) {{",
+                f"{self.body()}\n  await idle();\n}}\n",
                 f"const settings = {json.dumps(settings, indent=2)};\n",
                 "// The rest is the prelude, which is the same for every such program.\n",
-                re.sub(r"\n{3,}", "\n\n", TYPE_COMMENT.sub("", prelude)),
+                re.sub(r"\n{3,}", "\n\n", JSDOC.sub("", prelude)),
                 "await reproduce(program, finish, settings);\n",
             ]
         )

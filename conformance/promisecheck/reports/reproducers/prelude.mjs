@@ -40,7 +40,8 @@ export function enter(code) {
 
 /** Waits until the event loop is empty, or holds nothing but open handles. */
 export function drain() {
-  const busy = () => process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate/.test(kind));
+  const busy = () =>
+    process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate/.test(kind));
   return new EnginePromise((resolve) => {
     const done = () => {
       clearInterval(poll);
@@ -75,7 +76,9 @@ export async function reproduce(program, finish, { target, seconds, observed }) 
   const ownsEnginePromises = !api.deferred || isEnginePromise(api.deferred().promise);
   const report = (/** @type {any} */ promise, /** @type {string} */ line) =>
     wanted && (ownsEnginePromises || !isEnginePromise(promise)) && reports.push(line);
-  process.on("unhandledRejection", (reason, promise) => report(promise, `unhandled ${shown(reason)}`));
+  process.on("unhandledRejection", (reason, promise) =>
+    report(promise, `unhandled ${shown(reason)}`),
+  );
   process.on("rejectionHandled", (promise) => report(promise, "handled late"));
   process.on("uncaughtException", (error) => reports.push(`uncaught ${shown(error)}`));
 
@@ -88,7 +91,9 @@ export async function reproduce(program, finish, { target, seconds, observed }) 
   await finish();
 
   const recurs = observed.every((line, index) => lines[index] === line);
-  console.log(`${lines.join("\n")}\n\n${recurs ? "The failure recurs." : "The failure does not recur."}`);
+  console.log(
+    `${lines.join("\n")}\n\n${recurs ? "The failure recurs." : "The failure does not recur."}`,
+  );
   status = Number(recurs);
   process.exit(status);
 }

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from promisecheck.model.program import Program, Step, Value, weight, wire_name
 from promisecheck.model.rule import Violation
-from promisecheck.model.target import Target
+from promisecheck.model.target import Hello, Target
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import KINDS, kind
 
@@ -25,17 +25,15 @@ class Line(NamedTuple):
 
 
 class Printer(ABC):
-    """Prints a step with the method named after it: `TaintPrimitives` with `print_taint_primitives`."""
+    """Prints a step with the method named after it: `CombineMany` with `print_combine_many`."""
 
-    language: ClassVar[str]
-    layers: ClassVar[tuple[str, ...]]
     prelude: ClassVar[Path]
     indentation: ClassVar[str]
     own_import: ClassVar[re.Pattern[str]]
     """Finds the imports of our own files, which the script has to carry."""
 
-    def __init__(self, program: Program, features: frozenset[str] = frozenset()) -> None:
-        self.program, self.features = program, features
+    def __init__(self, program: Program, hello: Hello) -> None:
+        self.program, self.features, self.traits = program, hello.features, hello.traits
         self.lines: list[Line] = []
         self.depth = 0
         self.values: dict[Value, None] = {}

@@ -29,7 +29,6 @@ MAKERS = {
 
 
 class PythonPrinter(Printer):
-    language = "python"
     indentation = "    "
     own_import = re.compile(r"^from promisecheck\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 

@@ -1,4 +1,5 @@
 // The engine's own promises.
 
-export const Promise = globalThis.Promise;
+export default { Promise };
 export const isEngine = true;
+export const nativeAwait = true;

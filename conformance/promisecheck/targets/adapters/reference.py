@@ -13,6 +13,13 @@ all = promiseref.all
 all_settled = promiseref.all_settled
 any = promiseref.any
 race = promiseref.race
+co = promiseref.co
+wrap = promiseref.wrap
+run_coroutine = promiseref.co
+parallel = promiseref.parallel
+gather = promiseref.gather
+limiter = promiseref.limiter
+traits = {"default_limit": 5}
 exception_for = as_exception
 
 

@@ -93,8 +93,11 @@ THENABLES_NEST = Rule(
     "promise.thenables-nest",
     "A promise or thenable that a thenable resolves with is adopted in turn.",
     "Promises/A+ 2.3.3.3.1",
-    (Thenable("t1", (_FULFIL,)), Thenable("t2", (Answer("t2", "resolve", "t1"),)))
-    + _returning("t2"),
+    (
+        Thenable("t1", (_FULFIL,)),
+        Thenable("t2", (Answer("t2", "resolve", "t1"),)),
+        *_returning("t2"),
+    ),
     Profile.APLUS,
     last_resort=True,
 )

@@ -114,3 +114,14 @@ STATIC_REJECT_REJECTS = Rule(
     (Rejected("p1", "error1"),),
     needs=("rejected",),
 )
+
+IGNORING_RULES = (SETTLES_ONCE, LOCKED_AGAINST_RESOLVE, LOCKED_AGAINST_REJECT)
+
+
+def rule_that_ignores(how: str, adopting: bool) -> Rule:
+    """The rule by which a second resolve, reject or throw has no effect."""
+    if how == "throw":
+        return EXECUTOR_LATE_THROW_IGNORED
+    if not adopting:
+        return SETTLES_ONCE
+    return LOCKED_AGAINST_RESOLVE if how == "resolve" else LOCKED_AGAINST_REJECT

@@ -1,1 +1,1 @@
-"""Reproducers for the promise and combinator layers."""
+"""Reproducers for the promise layer."""

@@ -1,9 +1,8 @@
-"""Prints promise and combinator programs as JavaScript."""
+"""Prints promise programs as JavaScript."""
 
 from functools import cached_property
 from pathlib import Path
 
-from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
 from promisecheck.layers.promise import steps as s
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Violation
@@ -26,7 +25,6 @@ LINKS = {
 
 
 class PromiseJavaScript(JavaScriptPrinter):
-    layers = ("promise", "combinator")
     prelude = Path(__file__).with_name("prelude.mjs")
     parts = "Promise, deferred, resolved, rejected"
     inside: Name | None = None
@@ -91,9 +89,6 @@ class PromiseJavaScript(JavaScriptPrinter):
 
     def print_catch(self, step: s.Catch) -> None:
         self.attach(step, "catch", [step.on_rejected])
-
-    def print_finally(self, step: Finally) -> None:
-        self.attach(step, "finally", [step.callback])
 
     def attach(self, step: s.Derivation, method: str, arguments: list[s.Argument]) -> None:
         while arguments and arguments[-1] is None:
@@ -175,28 +170,5 @@ class PromiseJavaScript(JavaScriptPrinter):
             f"for (let i = 0; i < {step.size}; i++) {self.use(step.of)}.then(...{step.id}(i));"
         )
 
-    def print_combine(self, step: Combine) -> None:
-        inputs = f"inputs{step.id.removeprefix('p')}"
-        self.emit(f"const {inputs} = [{', '.join(map(self.use, step.inputs))}];")
-        self.emit(f'watchList("{step.id}", {inputs});', bookkeeping=True)
-        self.define(step.id, f"Promise.{step.combinator}({inputs})")
 
-    def print_combine_many(self, step: CombineMany) -> None:
-        usual, other = ("reject", "resolve") if step.rejecting else ("resolve", "reject")
-        settle = f"made[i].{usual}(i)"
-        if step.last_differs:
-            settle = f"i < {step.size - 1} ? {settle} : made[i].{other}(i)"
-        settle_all = f"for (let i = 0; i < {step.size}; i++) {settle};"
-        if step.timing == "descending":
-            settle_all = f"for (let i = {step.size - 1}; i >= 0; i--) {settle};"
-        each = "d.promise"
-        if step.timing == "plain":
-            fulfils = f"i {'>=' if step.rejecting else '<'} {step.size - step.last_differs}"
-            each = f"({fulfils} ? i : d.promise)"
-        before = step.timing in ("settled", "plain")
-        self.emit(f"const made = Array.from({{ length: {step.size} }}, () => deferred());")
-        if before:
-            self.emit(settle_all)
-        self.define(step.id, f"Promise.{step.combinator}(made.map((d, i) => {each}))")
-        if not before:
-            self.emit(settle_all)
+PRINTER = PromiseJavaScript

@@ -83,7 +83,8 @@ export function tally(label) {
   tallies[label] = () => runs(calls);
   return (/** @type {number} */ i) =>
     ["fulfilled", "rejected"].map(
-      (state) => (/** @type {any} */ value) => void calls.push(`${state} with ${shown(value)} #${i}`),
+      (state) => (/** @type {any} */ value) =>
+        void calls.push(`${state} with ${shown(value)} #${i}`),
     );
 }
 

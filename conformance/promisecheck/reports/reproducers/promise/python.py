@@ -1,12 +1,11 @@
-"""Prints promise and combinator programs as Python."""
+"""Prints promise programs as Python."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.program import Name, wire_name
+from promisecheck.model.program import Name
 from promisecheck.model.rule import Violation
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import UNDEFINED
@@ -24,7 +23,6 @@ LINKS = {
 
 
 class PromisePython(PythonPrinter):
-    layers = ("promise", "combinator")
     prelude = Path(__file__).with_name("prelude.py")
     inside: Name | None = None
     """The thenable whose body is being printed."""
@@ -88,9 +86,6 @@ class PromisePython(PythonPrinter):
     def print_catch(self, step: s.Catch) -> None:
         self.attach(step, "catch", [step.on_rejected])
 
-    def print_finally(self, step: Finally) -> None:
-        self.attach(step, "finally_", [step.callback])
-
     def attach(self, step: s.Derivation, method: str, arguments: list[s.Argument]) -> None:
         self.define(step.id, f"{step.of}.{method}({', '.join(map(self.argument, arguments))})")
 
@@ -153,23 +148,5 @@ class PromisePython(PythonPrinter):
         self.emit(f'{step.id} = tally("{step.id}")')
         self.emit(f"for i in range({step.size}): {step.of}.then(*{step.id}(i))")
 
-    def print_combine(self, step: Combine) -> None:
-        inputs = f"inputs{step.id.removeprefix('p')}"
-        self.emit(f"{inputs} = [{', '.join(map(self.use, step.inputs))}]")
-        self.emit(f'watch_list("{step.id}", {inputs})', bookkeeping=True)
-        self.define(step.id, f"target.{wire_name(step.combinator)}({inputs})")
 
-    def print_combine_many(self, step: CombineMany) -> None:
-        indexes = f"range({step.size})"
-        order = f"reversed({indexes})" if step.timing == "descending" else indexes
-        settle_all = f"for i in {order}: (rejecters if rejects[i] else resolvers)[i](i)"
-        each = "made[i] if rejects[i] else i" if step.timing == "plain" else "made[i]"
-        before = step.timing in ("settled", "plain")
-        last = step.rejecting != step.last_differs
-        self.emit(f"made, resolvers, rejecters = zip(*[target.deferred() for _ in {indexes}])")
-        self.emit(f"rejects = [{step.rejecting}] * {step.size - 1} + [{last}]")
-        if before:
-            self.emit(settle_all)
-        self.define(step.id, f"target.{wire_name(step.combinator)}([{each} for i in {indexes}])")
-        if not before:
-            self.emit(settle_all)
+PRINTER = PromisePython

@@ -1,0 +1,38 @@
+"""Prints combinator programs as JavaScript."""
+
+from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
+from promisecheck.reports.reproducers.promise.javascript import PromiseJavaScript
+
+
+class CombinatorJavaScript(PromiseJavaScript):
+    def print_finally(self, step: Finally) -> None:
+        self.attach(step, "finally", [step.callback])
+
+    def print_combine(self, step: Combine) -> None:
+        inputs = f"inputs{step.id.removeprefix('p')}"
+        self.emit(f"const {inputs} = [{', '.join(map(self.use, step.inputs))}];")
+        self.emit(f'watchList("{step.id}", {inputs});', bookkeeping=True)
+        self.define(step.id, f"Promise.{step.combinator}({inputs})")
+
+    def print_combine_many(self, step: CombineMany) -> None:
+        usual, other = ("reject", "resolve") if step.rejecting else ("resolve", "reject")
+        settle = f"made[i].{usual}(i)"
+        if step.last_differs:
+            settle = f"i < {step.size - 1} ? {settle} : made[i].{other}(i)"
+        settle_all = f"for (let i = 0; i < {step.size}; i++) {settle};"
+        if step.timing == "descending":
+            settle_all = f"for (let i = {step.size - 1}; i >= 0; i--) {settle};"
+        each = "d.promise"
+        if step.timing == "plain":
+            fulfils = f"i {'>=' if step.rejecting else '<'} {step.size - step.last_differs}"
+            each = f"({fulfils} ? i : d.promise)"
+        before = step.timing in ("settled", "plain")
+        self.emit(f"const made = Array.from({{ length: {step.size} }}, () => deferred());")
+        if before:
+            self.emit(settle_all)
+        self.define(step.id, f"Promise.{step.combinator}(made.map((d, i) => {each}))")
+        if not before:
+            self.emit(settle_all)
+
+
+PRINTER = CombinatorJavaScript

@@ -1,0 +1,34 @@
+"""Prints combinator programs as Python."""
+
+from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
+from promisecheck.model.program import wire_name
+from promisecheck.reports.reproducers.promise.python import PromisePython
+
+
+class CombinatorPython(PromisePython):
+    def print_finally(self, step: Finally) -> None:
+        self.attach(step, "finally_", [step.callback])
+
+    def print_combine(self, step: Combine) -> None:
+        inputs = f"inputs{step.id.removeprefix('p')}"
+        self.emit(f"{inputs} = [{', '.join(map(self.use, step.inputs))}]")
+        self.emit(f'watch_list("{step.id}", {inputs})', bookkeeping=True)
+        self.define(step.id, f"target.{wire_name(step.combinator)}({inputs})")
+
+    def print_combine_many(self, step: CombineMany) -> None:
+        indexes = f"range({step.size})"
+        order = f"reversed({indexes})" if step.timing == "descending" else indexes
+        settle_all = f"for i in {order}: (rejecters if rejects[i] else resolvers)[i](i)"
+        each = "made[i] if rejects[i] else i" if step.timing == "plain" else "made[i]"
+        before = step.timing in ("settled", "plain")
+        last = step.rejecting != step.last_differs
+        self.emit(f"made, resolvers, rejecters = zip(*[target.deferred() for _ in {indexes}])")
+        self.emit(f"rejects = [{step.rejecting}] * {step.size - 1} + [{last}]")
+        if before:
+            self.emit(settle_all)
+        self.define(step.id, f"target.{wire_name(step.combinator)}([{each} for i in {indexes}])")
+        if not before:
+            self.emit(settle_all)
+
+
+PRINTER = CombinatorPython

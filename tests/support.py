@@ -1,0 +1,98 @@
+"""Runs the command and its reproducers as a user would, and drivers as the engine does."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from promisecheck import targets
+from promisecheck.engine.driver import Driver
+from promisecheck.model.layer import CHUNK_BYTES, Scope
+from promisecheck.model.rule import Profile
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+TARGETS = TESTS / "targets"
+INTERPRETERS = {
+    "javascript": ("node", "reproducer.mjs"),
+    "python": (sys.executable, "reproducer.py"),
+}
+
+
+def command(*args, cwd=TESTS, **options):
+    """The default directory is the one from which `npm:` finds the real releases."""
+    line = [sys.executable, "-m", "promisecheck", *map(str, args)]
+    return subprocess.run(line, cwd=cwd, capture_output=True, text=True, check=False, **options)
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    report: dict
+
+    @property
+    def rules(self):
+        return {rule["id"]: rule for rule in self.report["rules"]}
+
+    def having(self, status):
+        return {rule["id"] for rule in self.report["rules"] if rule["status"] == status}
+
+    def counterexample(self, rule):
+        assert rule in self.having("fail"), self.output
+        return self.rules[rule]["counterexample"]
+
+
+def check(target, *args, cwd=TESTS):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "report.json")
+        done = command("run", target, "--json", path, *args, cwd=cwd)
+        assert path.exists(), done.stdout + done.stderr
+        return Run(done.returncode, done.stdout + done.stderr, json.loads(path.read_text()))
+
+
+def run_script(script, language="javascript", cwd=TESTS):
+    interpreter, name = INTERPRETERS[language]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_text(script)
+        return subprocess.run(
+            [interpreter, path], cwd=cwd, capture_output=True, text=True, check=False
+        )
+
+
+def retargeted(script, old, new):
+    """A JavaScript reproducer that loads another target."""
+    line = f'"target": {json.dumps(old)}'
+    assert line in script
+    return script.replace(line, f'"target": {json.dumps(str(new))}')
+
+
+def mutant(source, folder, *edits):
+    """A copy of a correct implementation, with each `(old, new)` edit made in its one place."""
+    text = source.read_text()
+    for old, new in edits:
+        assert text.count(old) == 1, f"{old!r} stands {text.count(old)} times in {source.name}"
+        text = text.replace(old, new)
+    path = folder / source.name
+    path.write_text(text)
+    return path
+
+
+def open_driver(name, layer):
+    return Driver(targets.resolve(str(name)), layer)
+
+
+def scope_of(driver, layer, profile=Profile.EXACT):
+    hello = driver.hello()
+    scope = Scope(profile, hello.features, hello.values, hello.traits)
+    return replace(scope, features=scope.features.union(layer.discover(driver.run)))
+
+
+def generated(layer, scope, count, seed=0, moves=8):
+    random, decode = Random(seed), layer.decoder(scope)
+    for _ in range(count):
+        yield decode([random.randbytes(CHUNK_BYTES) for _ in range(random.randint(3, 2 + moves))])

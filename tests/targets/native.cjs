@@ -1,0 +1,3 @@
+// The engine's promises as a library would export them.
+
+module.exports = Promise;
