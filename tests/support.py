@@ -1,8 +1,10 @@
 """Runs the command and its reproducers as a user would, and drivers as the engine does."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -46,22 +48,36 @@ class Run:
         return self.rules[rule]["counterexample"]
 
 
-def check(target, *args, cwd=TESTS):
+def check(target, *args, cwd=TESTS, env=None):
     with TemporaryDirectory() as folder:
         path = Path(folder, "report.json")
-        done = command("run", target, "--json", path, *args, cwd=cwd)
+        done = command("run", target, "--json", path, *args, cwd=cwd, env=env)
         assert path.exists(), done.stdout + done.stderr
         return Run(done.returncode, done.stdout + done.stderr, json.loads(path.read_text()))
 
 
-def run_script(script, language="javascript", cwd=TESTS):
+def run_script(script, language="javascript", cwd=TESTS, env=None):
     interpreter, name = INTERPRETERS[language]
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(script)
         return subprocess.run(
-            [interpreter, path], cwd=cwd, capture_output=True, text=True, check=False
+            [interpreter, path], cwd=cwd, env=env, capture_output=True, text=True, check=False
         )
+
+
+def with_release(*requirements):
+    """An environment in which Python finds these releases from PyPI, installed on first use."""
+    folder = TESTS / ".releases" / "+".join(requirements)
+    if not folder.exists():
+        folder.parent.mkdir(exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            staged = Path(scratch, "staged")
+            install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", staged]
+            subprocess.run([*install, *requirements], check=True)
+            with suppress(OSError):  # Another worker was quicker.
+                staged.rename(folder)
+    return os.environ | {"PYTHONPATH": str(folder)}
 
 
 def retargeted(script, old, new):

@@ -12,7 +12,7 @@ ADAPTERS = Path(__file__).parent / "adapters"
 DRIVERS = Path(__file__).parent.parent / "drivers"
 JAVASCRIPT = ("node", str(DRIVERS / "js" / "main.mjs"))
 PYTHON = (sys.executable, str(DRIVERS / "python" / "__main__.py"))
-COMMANDS = {".js": JAVASCRIPT, ".cjs": JAVASCRIPT, ".mjs": JAVASCRIPT}
+COMMANDS = {".js": JAVASCRIPT, ".cjs": JAVASCRIPT, ".mjs": JAVASCRIPT, ".py": PYTHON}
 
 
 class Builtin(NamedTuple):
@@ -28,6 +28,7 @@ BUILTINS = {
 FORMS = {
     "npm:NAME": "a package that is installed here, or one of its files",
     "FILE.js, .cjs, .mjs": "a JavaScript adapter, or a library's own entry file",
+    "FILE.py, py:MODULE": "a Python adapter",
 }
 
 
@@ -36,6 +37,8 @@ def resolve(name: str) -> Target:
         return Target(name, builtin.command, str(ADAPTERS / builtin.adapter), builtin=True)
     if name.startswith("npm:"):
         return _package(name)
+    if name.startswith("py:"):
+        return Target(name, PYTHON, name.removeprefix("py:"))
     path = Path(name)
     if path.suffix not in COMMANDS:
         raise CannotCheck(f"{name} is not a target", _suggestion(name))

@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from types import ModuleType
 from typing import Any
 
+from promisecheck.drivers.python.adapter import load_adapter
 from promisecheck.drivers.python.show import show
 
 
@@ -78,14 +78,14 @@ def idle() -> None:
 def reproduce(
     program: Callable[[Any], None],
     finish: Callable[[], None],
-    adapter: str,
+    target: str,
+    source: str | None,
     seconds: int,
     observed: list[str],
 ) -> None:
     faulthandler.dump_traceback_later(seconds, exit=True)
     sys.path[0] = ""
-    log.target = sys.modules["adapter"] = ModuleType("adapter")
-    exec(adapter, vars(log.target))
+    log.target = load_adapter(target, source)
     log.watches_reports = observed[0] == "watching reports"
     log.lines += observed[:1] if log.watches_reports else []
     try:

@@ -52,7 +52,8 @@ class PythonPrinter(Printer):
 
     def script(self, trace: Trace, violation: Violation, target: Target) -> str:
         settings = {
-            "adapter": Path(target.specifier).read_text(encoding="utf-8"),
+            "target": target.name if target.builtin else target.specifier,
+            "source": Path(target.specifier).read_text("utf-8") if target.builtin else None,
             "seconds": self.seconds(),
             "observed": self.observations(trace, violation),
         }
