@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import asdict, astuple, fields, replace
 
-from promisecheck.model.program import Name, Node, Program, Step, all_steps, nodes, texts
+from promisecheck.model.program import Name, Node, Program, Step, all_steps, map_texts, nodes, texts
 
 Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
 
@@ -45,6 +45,8 @@ def neighbours(program: Program, simpler: Simpler) -> Iterator[Program]:
     for step in all_steps(program):
         if step.stand_in:
             yield _bypass(program, step, step.stand_in)
+    for step, home in _displaced(program):
+        yield _swap(program, {id(home): replace(home, body=(*home.body, step)), id(step): None})
     yield from _variants(program, simpler)
 
 
@@ -59,14 +61,22 @@ def renumber(program: Program) -> Program:
             renamed[text] = f"{match[1]}{counts[match[1]]}"
         return renamed.get(text, text)
 
-    return _map_text(program, rename)  # type: ignore[no-any-return]
+    return map_texts(program, rename)  # type: ignore[no-any-return]
 
 
-def _cost(program: Program) -> tuple[int, int, int]:
+def _cost(program: Program) -> tuple[int, ...]:
     steps = all_steps(program)
     # Digits do not count, so that a value's number is never a reason to prefer it.
     text = msgspec.json.encode(program).translate(None, b"123456789")
-    return len(steps), sum(step.weight for step in steps), len(text)
+    return len(steps), sum(step.weight for step in steps), len(_displaced(program)), len(text)
+
+
+def _displaced(program: Program) -> list[tuple[Step, Any]]:
+    """The steps that stand outside the one that they belong in, each with that one."""
+    steps = all_steps(program)
+    homes: dict[Name | None, Any] = {getattr(step, "id", None): step for step in steps}
+    pairs = ((step, homes[step.belongs_in]) for step in steps if step.belongs_in)
+    return [(step, home) for step, home in pairs if all(step is not own for own in home.body)]
 
 
 def _cuts(items: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
@@ -99,14 +109,14 @@ def _hoistings(step: Step) -> Iterator[Program]:
     """The steps nested in `step`, moved out to stand instead of it, after it or before it."""
     for owner in (step, *asdict(step).values()):
         if body := getattr(owner, "body", None):
-            emptied = _swap(step, owner, replace(owner, body=()))
+            emptied = _swap(step, {id(owner): replace(owner, body=())})
             yield from (body, (emptied, *body), (*body, emptied))
 
 
 def _bypass(program: Program, step: Step, stand_in: Name) -> Program:
     name = asdict(step)["id"]
-    without = _swap(program, step, None)
-    return _map_text(without, lambda text: stand_in if text == name else text)  # type: ignore[no-any-return]
+    without = _swap(program, {id(step): None})
+    return map_texts(without, lambda text: stand_in if text == name else text)  # type: ignore[no-any-return]
 
 
 def _without_orphans(steps: Program, hidden: frozenset[Name]) -> Program:
@@ -140,24 +150,14 @@ def _declared(program: Program) -> frozenset[Name]:
     return frozenset(name for node in nodes(program) if (name := getattr(node, "id", None)))
 
 
-def _swap(part: Any, old: Node, new: Node | None) -> Any:
-    """Put `new` in the place of `old`, or drop it from its list."""
-    if part is old:
-        return new
+def _swap(part: Any, changes: dict[int, Node | None]) -> Any:
+    """Replace nodes, given by identity. None drops a step from its list."""
+    if id(part) in changes:
+        return changes[id(part)]
     if isinstance(part, tuple):
-        return tuple(_swap(item, old, new) for item in part if new or item is not old)
+        return tuple(_swap(item, changes) for item in part if changes.get(id(item), True))
     if isinstance(part, Node):
-        return type(part)(*(_swap(value, old, new) for value in astuple(part)))
-    return part
-
-
-def _map_text(part: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(part, str):
-        return change(part)
-    if isinstance(part, tuple):
-        return tuple(_map_text(item, change) for item in part)
-    if isinstance(part, Node):
-        return type(part)(*(_map_text(value, change) for value in astuple(part)))
+        return type(part)(*(_swap(value, changes) for value in astuple(part)))
     return part
 
 

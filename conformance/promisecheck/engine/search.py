@@ -10,7 +10,7 @@ from time import monotonic
 
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import HASTY_SECONDS, Finding, Lab
-from promisecheck.model.layer import CHUNK_BYTES, Layer, Scope
+from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule
 from promisecheck.model.trace import Crashed, Hung, Trace
@@ -51,6 +51,10 @@ class Harvest:
         self.doubts = other.doubts | self.doubts
 
 
+def random_program(decode: Decoder, random: Random) -> Program:
+    return decode([random.randbytes(CHUNK_BYTES) for _ in range(2 + random.choice(MOVES))])
+
+
 def steered_around(finding: Finding, scope: Scope) -> Scope:
     """A scope whose programs avoid what set a known failure off, and so reach what it hides."""
     odd_values = kinds_in(finding.program) - EVERYDAY_KINDS
@@ -82,22 +86,18 @@ class Search:
             deadline = monotonic() + effort.seconds
             programs = takewhile(lambda _: monotonic() < deadline, self._sweep(random))
         with self.lab.driver:
-            if self._stage(self._examples()) and self._stage(programs):
+            if self._stage(dict.fromkeys(self.layer.examples(self.scope))) and self._stage(
+                programs
+            ):
                 self._stage(islice(self.layer.sizes(self.scope, random), budget))
                 self._explore(examples, random)
             else:
                 self._doubt_the_little_exercised()
         return self.harvest
 
-    def _examples(self) -> list[Program]:
-        examples = (rule.example for rule in self.layer.rules if self.scope.allows(rule))
-        return list(dict.fromkeys(examples))
-
     def _sweep(self, random: Random) -> Iterator[Program]:
         while True:
-            yield self.decode(
-                [random.randbytes(CHUNK_BYTES) for _ in range(2 + random.choice(MOVES))]
-            )
+            yield random_program(self.decode, random)
 
     def _stage(self, programs: Iterable[Program]) -> bool:
         """Whether the stage ran to its end, which a target that keeps dying prevents."""
@@ -178,7 +178,7 @@ class Search:
             self.driver.patience = HASTY_SECONDS
         if finding.recurs:
             self.child_has_failed = True
-            if rule is not suspect and self.examinations[suspect] == MAX_EXAMINATIONS:
+            if rule is not suspect:
                 self.harvest.doubts[suspect] = f"it is hidden behind {rule.id}"
         elif not isinstance(finding.trace[0], Hung):  # One stall may be the machine's.
             if self.child_has_failed:

@@ -1,14 +1,34 @@
 """What all generators share: drawing choices from bytes, fresh names and plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, count, repeat
 from typing import TypeVar
 
 from promisecheck.model.layer import Scope
-from promisecheck.model.program import Name, Value
-from promisecheck.model.values import CONSTANTS, KINDS
+from promisecheck.model.program import Name, Program, Value, map_texts, texts
+from promisecheck.model.values import CONSTANTS, EVERYDAY_KINDS, KINDS, kind
 
 T = TypeVar("T")
+
+
+def with_odd_values(program: Program, scope: Scope) -> Iterator[Program]:
+    """The program with each odd value in turn in the place of each of its everyday ones."""
+    everyday = (text for text in texts(program) if text[-1].isdigit())
+    for old in dict.fromkeys(
+        text for text in everyday if kind(text) in ("number", *EVERYDAY_KINDS)
+    ):
+        for odd in _odd_values(scope):
+            new = f"{odd}99" if odd in KINDS else odd
+            yield map_texts(program, partial(_swapped, old, new))
+
+
+def _swapped(old: str, new: str, text: str) -> str:
+    return new if text == old else text
+
+
+def _odd_values(scope: Scope) -> list[str]:
+    return [value for value in (*KINDS, *CONSTANTS) if value in scope.values]
 
 
 class Choices:
@@ -16,7 +36,7 @@ class Choices:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.odd_values = [value for value in (*KINDS, *CONSTANTS) if value in scope.values]
+        self.odd_values = _odd_values(scope)
 
     def start(self, chunk: bytes) -> None:
         """Begin a program."""

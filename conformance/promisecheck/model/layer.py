@@ -66,6 +66,10 @@ class Layer(ABC):
         """The features that only show when a program runs."""
         return ()
 
+    def examples(self, scope: Scope) -> Iterable[Program]:
+        """The programs that a search starts with."""
+        return (rule.example for rule in self.rules if scope.allows(rule))
+
     def left_unusable(self, trace: Trace) -> bool:
         """Whether the target may be in no state to run another program."""
         return any(isinstance(event, Uncaught) for event in trace)

@@ -1,8 +1,8 @@
 """Programs: the steps that a driver runs against a target."""
 
 import re
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -35,6 +35,11 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
         """A name that could take the place of the one this step declares, in a smaller program."""
         return None
 
+    @property
+    def belongs_in(self) -> Name | None:
+        """The step in whose body this one reads best."""
+        return None
+
 
 Program: TypeAlias = tuple[Step, ...]
 
@@ -62,6 +67,17 @@ def texts(part: object) -> Iterator[str]:
             yield from texts(item)
     elif isinstance(part, str):
         yield part
+
+
+def map_texts(part: Any, change: Callable[[str], str]) -> Any:
+    """A program or a part of one, with `change` applied to each string in it."""
+    if isinstance(part, str):
+        return change(part)
+    if isinstance(part, tuple):
+        return tuple(map_texts(item, change) for item in part)
+    if isinstance(part, Node):
+        return type(part)(*(map_texts(value, change) for value in astuple(part)))
+    return part
 
 
 def all_steps(program: Program) -> list[Step]:

@@ -22,7 +22,8 @@ from promisecheck.layers.combinator.steps import (
     Timing,
 )
 from promisecheck.layers.promise import PromiseLayer
-from promisecheck.layers.promise.steps import Deferred, Then
+from promisecheck.layers.promise.simpler import made_directly
+from promisecheck.layers.promise.steps import Then
 from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
 from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program, nodes
@@ -78,7 +79,7 @@ class CombinatorLayer(PromiseLayer):
                 yield Then(node.id, node.of, node.callback)
                 yield Then(node.id, node.of, None, node.callback)
             case Combine():
-                yield Deferred(node.id)
+                yield from made_directly(node.id, node, scope)
                 for index, value in enumerate(node.inputs):
                     for other in plainer(value):
                         inputs = (*node.inputs[:index], other, *node.inputs[index + 1 :])

@@ -147,8 +147,10 @@ class Combination(Fate):
             return self.rule
         surplus = words_in(observed) - words_in(self.outcome)
         ignored = {attempt.value for each in upstream(self) for attempt in each.answers_ignored()}
-        if ignored and (self.outcome is None or ignored & surplus):
+        if ignored and self.outcome is None and observed.value not in ignored:
             return rules.INPUT_COUNTS_ONCE
+        if ignored & surplus:
+            return rules.INPUT_KEEPS_FIRST_ANSWER
         if not all(map(self.fates.is_plain, surplus)):
             return rules.INPUTS_ARE_ADOPTED
         if self.combinator == "allSettled" and observed.state == "rejected":

@@ -16,7 +16,9 @@ class CombinatorGenerator(PromiseGenerator):
         ]
         # The promise layer's own search covers its oddities.
         self.own_cycles = self.returns_self = self.taints = False
-        self.answers_twice &= rules.INPUT_COUNTS_ONCE not in self.scope.broken
+        self.answers_twice &= self.scope.broken.isdisjoint(
+            (rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER)
+        )
         self.own_moves = [self.combine] * 3 if self.combinators else []
         if "finally" in self.scope.features:
             self.own_moves.append(self.finally_)

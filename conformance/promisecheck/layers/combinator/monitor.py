@@ -128,11 +128,11 @@ class CombinatorMonitor(PromiseMonitor):
         due = 0 if thenable.unreadable else thenable.adoptions
         if thenable.calls != due:
             counted_again = thenable.decoy and thenable.calls > due
-            rule = rules.INPUT_COUNTS_ONCE if counted_again else rules.INPUT_THEN_CALLED_ONCE
+            rule = rules.INPUT_KEEPS_FIRST_ANSWER if counted_again else rules.INPUT_THEN_CALLED_ONCE
             self.miscounted(rule, f"calls of {thenable.name}.then", due, thenable.calls)
         self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
         if thenable.ignored:
-            self.exercised.add(rules.INPUT_COUNTS_ONCE)
+            self.exercised.update((rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER))
 
     def _as_ours(self, violation: Violation) -> Violation:
         """A promise rule that held without combinators is not the one to blame."""

@@ -144,11 +144,17 @@ INPUTS_ARE_ADOPTED = _rule(
 INPUT_COUNTS_ONCE = _rule(
     "input-counts-once",
     "all",
-    "An input that calls back more than once counts once, with its first answer.",
+    "An input that calls back more than once does not stand in for one that is pending.",
     Thenable("t1", (Answer("t1", "resolve", "1"), Answer("t1", "resolve", "2"))),
     Deferred("p1"),
     Combine("p2", "all", ("t1", "p1")),
-    last_resort=True,
+)
+INPUT_KEEPS_FIRST_ANSWER = _rule(
+    "input-keeps-first-answer",
+    "all",
+    "Of an input that calls back more than once, a combinator takes only the first answer.",
+    Thenable("t1", (Answer("t1", "resolve", "1"), Answer("t1", "resolve", "2"))),
+    Combine("p1", "all", ("t1",)),
 )
 INPUT_THEN_CALLED_ONCE = _rule(
     "input-then-called-once",

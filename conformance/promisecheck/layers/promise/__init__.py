@@ -1,10 +1,12 @@
 """The promise layer: states, handlers and adoption."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 from random import Random
 from types import MappingProxyType
 from typing import Any
 
+from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.monitor import fault
 from promisecheck.layers.promise import events, shapes, steps
 from promisecheck.layers.promise.generator import PromiseGenerator
@@ -13,7 +15,7 @@ from promisecheck.layers.promise.monitor import CHAIN_RULES, PromiseMonitor
 from promisecheck.layers.promise.rules import RULES, adoption, host
 from promisecheck.layers.promise.simpler import simpler
 from promisecheck.model.layer import Decoder, Layer, Scope
-from promisecheck.model.program import Node, Program, nodes
+from promisecheck.model.program import Node, Program, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
 from promisecheck.model.trace import Crashed, Hung, Trace, Uncaught
 
@@ -85,6 +87,12 @@ class PromiseLayer(Layer):
             if feature := FEATURE_SHOWN_BY.get(type(event)):
                 yield feature
 
+    def examples(self, scope: Scope) -> list[Program]:
+        plain = list(super().examples(scope))
+        small = (example for example in plain if weight(example) < 20)
+        varied = (variant for example in small for variant in with_odd_values(example, scope))
+        return [*plain, *filterfalse(_passes_function_as_junk, varied)]
+
     def left_unusable(self, trace: Trace) -> bool:
         """An error that escapes from a job queue can stop it for good, and then no probe runs."""
         probe = trace[-1]
@@ -95,7 +103,12 @@ class PromiseLayer(Layer):
         return shapes.programs(random)
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
-        return simpler(node)
+        return simpler(node, scope)
+
+
+def _passes_function_as_junk(program: Program) -> bool:
+    thens = (node for node in nodes(program) if isinstance(node, steps.Then))
+    return any(str(then.on_fulfilled).startswith("function") for then in thens)
 
 
 def _leads_to(program: Program, value: str, promise: str) -> bool:

@@ -167,7 +167,9 @@ class JobOrderMonitor(Monitor):
         self.shown, self.in_job = [], False
 
     def rule_at_fault(self) -> Rule:
-        return max(self.involved, key=self.ladder.index)
+        # Where adoption is known to take other jobs, nothing that it is part of can be timed.
+        known = self.involved & self.scope.broken & {*self.ladder[2:]}
+        return max(known or self.involved, key=self.ladder.index)
 
     def _expect(self, label: str | None) -> None:
         self.in_job = True

@@ -32,12 +32,12 @@ def around(bulk: Step, settling: Step, timing: str) -> Program:
 
 def programs(random: Random) -> Iterator[Program]:
     fan = partial(s.Fan, "tally1", "p1")
-    fans = list(product([fan], SETTLINGS, ("pending", "settled", "in a handler")))
     links = [partial(s.Chain, "p2", "p1", link) for link in get_args(s.Link)]
     chains = list(product(links, SETTLINGS, ("pending at idle", "settled")))
 
-    for (bulk, settling, timing), size in at_every_size(fans, random):
-        yield around(bulk(size), settling, timing)
+    for timing in ("pending", "settled", "in a handler"):
+        for settling, size in at_every_size(SETTLINGS, random):
+            yield around(fan(size), settling, timing)
     for link, settling, timing in chains:
         yield around(link(1025), settling, timing)
     for size in range(1, 301):

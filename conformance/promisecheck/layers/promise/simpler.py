@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from promisecheck.layers.promise import steps as s
+from promisecheck.layers.promise.rules import state
 from promisecheck.layers.sizes import smaller_sizes
-from promisecheck.model.program import Node
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name, Node, Step, nodes
 from promisecheck.model.values import plainer
 
 VALUE_FIELDS = ("value", "returns", "throws", "unreadable")
@@ -14,7 +16,7 @@ SAFE_DEPTH = 65
 """Deeper chains keep their size: near the edge of the stack, a failure comes and goes."""
 
 
-def simpler(node: Node) -> Iterator[Node]:
+def simpler(node: Node, scope: Scope) -> Iterator[Node]:
     for field in VALUE_FIELDS:
         if value := getattr(node, field, None):
             yield from (replace(node, **{field: other}) for other in plainer(value))
@@ -32,4 +34,16 @@ def simpler(node: Node) -> Iterator[Node]:
         case s.Fan():
             yield from (replace(node, size=size) for size in smaller_sizes(node.size))
     if isinstance(node, s.Derivation):
-        yield s.Deferred(node.id)
+        yield from made_directly(node.id, node, scope)
+
+
+def made_directly(name: Name, step: Step, scope: Scope) -> Iterator[Step]:
+    """Steps that may give the same promise as `step` does, from no other."""
+    yield s.Deferred(name)
+    handlers = [node for node in nodes(step) if isinstance(node, s.Handler)]
+    if scope.allows(state.STATIC_RESOLVE_KEEPS_PROMISE):
+        values = {"98", *(handler.returns for handler in handlers)} - {name}
+        yield from (s.Resolved(name, value) for value in sorted(values))
+    if scope.allows(state.STATIC_REJECT_REJECTS):
+        reasons = {"98", *(handler.throws or "98" for handler in handlers)} - {name}
+        yield from (s.Rejected(name, reason) for reason in sorted(reasons))

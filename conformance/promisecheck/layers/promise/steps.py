@@ -106,6 +106,10 @@ class Answer(Step, frozen=True):
     how: Literal["resolve", "reject"]
     value: Value
 
+    @property
+    def belongs_in(self) -> Name:
+        return self.thenable
+
 
 class TaintPrimitives(Step, frozen=True):
     """Give numbers, strings and booleans a `then` method until the program ends."""

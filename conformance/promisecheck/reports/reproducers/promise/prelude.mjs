@@ -27,9 +27,9 @@ export function spy(label, body = () => {}) {
 /** @param {string} label @param {(...args: any[]) => void} body */
 export function executor(label, body = () => {}) {
   let calls = 0;
-  return (/** @type {any[]} */ ...args) => {
+  return (/** @type {any} */ resolve, /** @type {any} */ reject) => {
     lines.push(`executor of ${label}`);
-    if (!calls++) enter(() => body(...args));
+    if (!calls++) enter(() => body(resolve, reject));
   };
 }
 
@@ -37,7 +37,8 @@ export function executor(label, body = () => {}) {
 export function thenable(label, model, form) {
   const record = { calls: /** @type {any[][]} */ ([]), answers: /** @type {Function[]} */ ([]) };
   /** @this {any} */
-  function then(/** @type {any[]} */ ...args) {
+  function then(/** @type {any} */ resolve, /** @type {any} */ reject) {
+    const args = [resolve, reject];
     lines.push(`${label}.then called on ${shown(this)}${synchronously()}`);
     enter(() => {
       try {

@@ -1,0 +1,40 @@
+"""Compares the reference's trace with V8's on generated programs: `agreement.py [COUNT] [SEED]`."""
+
+import sys
+from collections.abc import Iterator
+from random import Random
+
+from promisecheck import targets
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.search import random_program
+from promisecheck.layers import LAYERS
+from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.program import Program
+from promisecheck.model.rule import Profile
+
+
+def disagreements(layer: Layer, count: int, seed: int) -> Iterator[Program]:
+    with (
+        Driver(targets.resolve("reference"), layer) as reference,
+        Driver(targets.resolve("node"), layer) as node,
+    ):
+        ours, theirs = reference.hello(), node.hello()
+        scope = Scope(Profile.EXACT, ours.features & theirs.features, ours.values & theirs.values)
+        decode, random = layer.decoder(scope), Random(seed)
+        programs = [random_program(decode, random) for _ in range(count)]
+        runs = zip(reference.run_all(programs), node.run_all(programs), strict=True)
+        yield from (program for (program, one), (_, other) in runs if one != other)
+
+
+def main(count: int = 100_000, seed: int = 0) -> None:
+    differing = [
+        program
+        for name in ("promise", "combinator")
+        for program in disagreements(LAYERS[name], count // 2, seed)
+    ]
+    print(f"{len(differing)} of {count:,} traces differ")
+    sys.exit(f"the first: {differing[0]}" if differing else 0)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,11 @@
+"""A seeded sample of benchmarks/agreement.py."""
+
+import pytest
+from agreement import disagreements
+
+from promisecheck.layers import LAYERS
+
+
+@pytest.mark.parametrize("layer", ["promise", "combinator"])
+def test_the_reference_gives_the_same_trace_as_v8(layer):
+    assert list(disagreements(LAYERS[layer], count=1500, seed=1)) == []

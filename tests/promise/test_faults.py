@@ -1,0 +1,106 @@
+"""Each rule catches a faulty promise, and no rule objects to a correct one with other timing."""
+
+import pytest
+
+from promise.faults import FAULTS, FOLLOW, before, instead
+from promisecheck.layers import RULES
+from support import TARGETS, check, mutant, retargeted, run_script
+
+CORRECT = TARGETS / "promise.cjs"
+SCHEDULE = "const schedule = queueMicrotask;"
+CHANNEL = """
+const channel = new MessageChannel();
+channel.port1.onmessage = () => runJob();
+const schedule = () => channel.port2.postMessage(0);
+"""
+NO_EXTRA_JOB = [
+    *before(FOLLOW, "return follow(promise, value, then);"),
+    # Deep thenables then need the stack unwound now and again.
+    *before("function follow(promise, thenable, then) {", "let depth = 0;"),
+    *before(
+        "  let answered = false;",
+        "if (depth > 200) return enqueue(() => follow(promise, thenable, then));\ndepth++;",
+    ),
+    *instead("    onReason(error);\n  }", "onReason(error); } finally { depth--; }"),
+]
+ONE_JOB_FOR_EACH_PROMISE = [
+    *instead(
+        "for (const reaction of promise.reactions) enqueue(() => react(promise, reaction));\n  promise.reactions = [];",
+        "enqueue(() => flush(promise));",
+    ),
+    *instead(
+        "else enqueue(() => react(this, reaction));",
+        "else { this.reactions.push(reaction); enqueue(() => flush(this)); }",
+    ),
+    *before(
+        "class Own {",
+        "function flush(promise) { for (const reaction of promise.reactions.splice(0)) react(promise, reaction); }",
+    ),
+]
+OTHER_TIMINGS = {
+    "immediate": instead(SCHEDULE, "const schedule = setImmediate;"),
+    "timer": instead(SCHEDULE, "const schedule = (job) => setTimeout(job, 0);"),
+    "slow timer from node:timers": instead(
+        SCHEDULE, 'const schedule = (job) => require("node:timers").setTimeout(job, 50);'
+    ),
+    "tick": instead(SCHEDULE, "const schedule = process.nextTick;"),
+    "message channel": instead(SCHEDULE, CHANNEL),
+    "adoption with no extra job": NO_EXTRA_JOB,
+    "one job for each promise": ONE_JOB_FOR_EACH_PROMISE,
+}
+RANDOM_SCHEDULER = [
+    *ONE_JOB_FOR_EACH_PROMISE,
+    *before(
+        "  const job = queue[head++];",
+        """
+      const other = head + (seed = (seed * 48271) % 2147483647) % (queue.length - head);
+      [queue[head], queue[other]] = [queue[other], queue[head]];""",
+    ),
+    *before(SCHEDULE, "let seed = 1;"),
+]
+
+
+def test_every_rule_has_a_fault():
+    assert set(FAULTS) == {
+        id for id, rule in RULES.items() if rule.layer in ("promise", "combinator")
+    }
+
+
+@pytest.mark.parametrize("rule", FAULTS)
+def test_the_rule_catches_its_fault(rule, tmp_path):
+    faulty = mutant(CORRECT, tmp_path, *FAULTS[rule])
+    options = (
+        "--rule",
+        rule,
+        "--profile",
+        "exact" if RULES[rule].profile == "exact" else "standard",
+    )
+    # A default run begins with the programs of a short one, and most faults need no more.
+    run = check(faulty.name, *options, "--programs", 150, cwd=tmp_path)
+    if run.status != 1:
+        run = check(faulty.name, *options, cwd=tmp_path)
+    script = run.counterexample(rule)["reproducer"]
+    assert run.status == 1
+    assert run_script(script, cwd=tmp_path).returncode != 0
+    assert run_script(retargeted(script, "./promise.cjs", CORRECT)).returncode == 0
+
+
+@pytest.mark.parametrize("target", ["reference", "node", CORRECT])
+def test_ecmascript_promises_pass_every_exact_rule(target):
+    run = check(target, "--profile", "exact", "--layer", "promise", "--layer", "combinator")
+    assert run.status == 0, run.output
+    assert run.having("pass") == set(run.rules)
+
+
+@pytest.mark.parametrize("timing", OTHER_TIMINGS)
+def test_other_timing_passes_standard(timing, tmp_path):
+    run = check(mutant(CORRECT, tmp_path, *OTHER_TIMINGS[timing]), "--programs", 3000)
+    assert run.status == 0, run.output
+    assert run.having("pass") >= {rule for rule in FAULTS if RULES[rule].profile != "exact"}
+
+
+def test_a_scheduler_that_is_random_within_aplus_passes_only_aplus(tmp_path):
+    random = mutant(CORRECT, tmp_path, *RANDOM_SCHEDULER)
+    run = check(random, "--profile", "aplus")
+    assert run.having("pass") == set(run.rules), run.output
+    assert check(random, "--rule", "combinator.race-first-wins", "--programs", 500).status == 1

@@ -1,0 +1,249 @@
+"""Confirmed bugs in published releases, each found by a default run."""
+
+import re
+from functools import cache
+from statistics import median
+from typing import NamedTuple
+
+import pytest
+
+from support import TARGETS, check, retargeted, run_script
+
+pytestmark = pytest.mark.releases
+
+
+class Bug(NamedTuple):
+    package: str
+    rule: str
+    snippet: str
+    """A pattern that finds the cause in the reproducer."""
+    expected: str
+    observed: str
+    fixed_in: str | None = None
+    profile: str = "standard"
+
+
+SECOND_RESOLVE = (
+    "promise.locked-against-resolve",
+    r"p1.resolve\(p2.promise\);\np1.resolve\(1\)",
+    "p1 pending",
+    "p1 fulfilled with 1",
+)
+THROW_AFTER_RESOLVE = (
+    "promise.executor-late-throw-ignored",
+    r"resolve2\(p1.promise\);\s+throw 1",
+    "p2 pending",
+    "p2 rejected with 1",
+)
+SELF_RESOLVE = (
+    "promise.self-resolve-rejects",
+    r"p1.resolve\(p1.promise\)",
+    "p1 rejected with TypeError",
+)
+DOUBLE_COUNT = (
+    "combinator.input-counts-once",
+    r"(?s)resolve\(\d\);\s+resolve\(\d\);.*\[t1, p1.promise\].*Promise.all\(",
+    "p2 pending",
+    r"p2 fulfilled with \[.*\]",
+)
+ANY_ORDER = (
+    "combinator.any-aggregates-in-input-order",
+    r"Promise.any",
+    r"p3 rejected with AggregateError\[2, 1\]",
+    r"p3 rejected with AggregateError\[1, 2\]",
+)
+BUGS = [
+    Bug("yaku-0.18.4", *SECOND_RESOLVE, fixed_in="yaku-0.18.5"),
+    Bug(
+        "yaku",
+        "promise.locked-against-reject",
+        r"p1.resolve\(p2.promise\);\np1.reject\(1\)",
+        "p1 pending",
+        "p1 rejected with 1",
+    ),
+    Bug(
+        "yaku",
+        "combinator.finally-ignores-non-callable",
+        r"\.finally\(\)",
+        "p2 fulfilled with 1",
+        "p2 rejected with TypeError",
+    ),
+    Bug("es6-promise", *SECOND_RESOLVE),
+    Bug(
+        "es6-promise",
+        "combinator.inputs-are-adopted",
+        r"(?s)get then\(\) { throw 1; }.*Promise.all\(",
+        "p1 rejected with 1",
+        r"p1 fulfilled with \[t1\]",
+        fixed_in="es6-promise-3.0.2",
+    ),
+    Bug(
+        "es6-promise-3.2.1",
+        "combinator.all-first-rejection-wins",
+        r"Promise.all\(.*\np2.reject\(1\);\np1.reject\(2\)",
+        "p3 rejected with 1",
+        "p3 rejected with 2",
+        fixed_in="es6-promise-4.2.4",
+    ),
+    Bug("pinkie", *SECOND_RESOLVE),
+    Bug("pinkie", *SELF_RESOLVE, "p1 fulfilled with p1"),
+    Bug("pinkie", *DOUBLE_COUNT),
+    Bug(
+        "pinkie",
+        "combinator.race-first-wins",
+        r"(?s)p1.resolve\(1\).*\[p1.promise, 2\]",
+        "p2 fulfilled with 1",
+        "p2 fulfilled with 2",
+    ),
+    Bug(
+        "pinkie",
+        "combinator.inputs-are-adopted",
+        r"(?s)resolve\(t1\).*\[t2\].*Promise.all\(",
+        "p1 .*",
+        r"p1 fulfilled with \[t1\]",
+    ),
+    Bug("rsvp", *THROW_AFTER_RESOLVE),
+    Bug("rsvp", *SELF_RESOLVE, "p1 fulfilled with p1"),
+    Bug("vow", *THROW_AFTER_RESOLVE),
+    Bug(
+        "vow",
+        "promise.reason-not-unwrapped",
+        r"throw t1",
+        "p2 rejected with t1",
+        "p2 fulfilled with undefined",
+    ),
+    Bug(
+        "bluebird",
+        "promise.executor-throw-rejects",
+        r"throw undefined",
+        "p1 rejected with undefined",
+        "p1 pending",
+    ),
+    Bug(
+        "when",
+        "promise.handlers-in-order",
+        r'(?s)spy\("h1"\).*p1.resolve\(p\d.promise\).*spy\("h2"\)',
+        "h1, h2",
+        "h2, h1",
+    ),
+    Bug("lie", *SELF_RESOLVE, "p1 pending"),
+    Bug(
+        "lie",
+        "promise.long-chains-settle",
+        r"i < 20000; i\+\+\) p2 = p2.then\(\);",
+        "the call returns",
+        "it threw RangeError.*",
+    ),
+    Bug(
+        "lie",
+        "combinator.race-of-nothing",
+        r"= \[\];\n.*Promise.race",
+        "p1 pending",
+        r"p1 fulfilled with \[\]",
+    ),
+    Bug("native-promise-only", *SELF_RESOLVE, "p1 pending"),
+    Bug(
+        "native-promise-only",
+        "promise.jobs-in-call-order",
+        r'p1.promise.then\(spy\("h1"\)\);\n.*p2.promise.then\(spy\("h2"\)\);\n.*p1.promise.then',
+        "h1, h2",
+        "h1, h3",
+        profile="exact",
+    ),
+    Bug(
+        "native-promise-only-0.4.1",
+        "promise.chains-interleave",
+        r'p3 = p1.promise.then\(\);\n.*p3.then\(spy\("h1"\)\);\n.*p2.promise.then',
+        "h2",
+        "h1",
+        fixed_in="native-promise-only",
+        profile="exact",
+    ),
+    Bug(
+        "q",
+        "promise.self-return-rejects",
+        r'p2 = p1.promise.then\(spy\("h1", \(\) => p2\)\)',
+        "the program ends",
+        "it hung",
+    ),
+    Bug(
+        "promise",
+        "promise.static-resolve-fulfils",
+        r"Promise.resolve\(-0\)",
+        "p1 fulfilled with -0",
+        "p1 fulfilled with 0",
+    ),
+    Bug(
+        "promise",
+        "promise.deep-thenables-settle",
+        r"i < 20000.*then: \(resolve\)",
+        "p2 fulfilled with 1",
+        "p2 pending",
+    ),
+    Bug("promise", *ANY_ORDER),
+    Bug("promise-5.0.0", *DOUBLE_COUNT, fixed_in="promise"),
+    Bug("promise-polyfill", *DOUBLE_COUNT),
+    Bug(
+        "promise-polyfill",
+        "combinator.all-settled-never-rejects",
+        r"(?s)then\(resolve, reject\) {\s+throw 1.*allSettled",
+        r"p1 fulfilled with \[rejected 1\]",
+        "p1 rejected with 1",
+    ),
+    Bug("promise-polyfill", *ANY_ORDER),
+    Bug(
+        "promise-polyfill",
+        "combinator.any-of-nothing",
+        r"= \[\];\n.*Promise.any",
+        r"p1 rejected with AggregateError\[\]",
+        "p1 rejected with undefined",
+    ),
+]
+
+
+@cache
+def default_run(package, profile):
+    return check(f"npm:{package}", "--profile", profile)
+
+
+def case(bug):
+    group = pytest.mark.xdist_group(bug.package)
+    return pytest.param(bug, id=f"{bug.package}-{bug.rule}", marks=group)
+
+
+@pytest.mark.parametrize("bug", [case(bug) for bug in BUGS])
+def test_a_default_run_finds_the_bug(bug):
+    run = default_run(bug.package, bug.profile)
+    found = run.counterexample(bug.rule)
+    assert run.status == 1
+    assert re.search(bug.snippet, found["snippet"]), found["snippet"]
+    assert re.fullmatch(bug.expected, found["expected"]), found["snippet"]
+    assert re.fullmatch(bug.observed, found["observed"]), found["snippet"]
+    assert found["steps"] <= 8
+
+    script = found["reproducer"]
+    assert run_script(script).returncode != 0
+    for correct in filter(None, (TARGETS / "native.cjs", bug.fixed_in)):
+        done = run_script(retargeted(script, bug.package, correct))
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.xdist_group("pinkie")
+def test_every_counterexample_of_a_library_with_many_bugs_is_small_and_real():
+    run = default_run("pinkie", "standard")
+    found = [run.counterexample(rule) for rule in run.having("fail")]
+    assert median(each["steps"] for each in found) <= 6
+    for script in (each["reproducer"] for each in found):
+        assert run_script(script).returncode != 0
+        assert run_script(retargeted(script, "pinkie", TARGETS / "native.cjs")).returncode == 0
+
+
+def test_the_polyfill_of_core_js_conforms():
+    run = default_run("core-js-pure/actual/promise", "standard")
+    assert run.status == 0, run.output
+    assert "hidden to check its polyfill" in run.output
+
+
+@pytest.mark.parametrize("package", ["promise", "promise-polyfill", "zousan"])
+def test_a_library_that_only_departs_from_ecmascript_passes_aplus(package):
+    assert default_run(package, "aplus").status == 0

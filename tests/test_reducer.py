@@ -1,0 +1,60 @@
+from hypothesis import given, seed, settings
+
+from promisecheck.engine.reducer import reduce, renumber
+from promisecheck.engine.strategy import programs
+from promisecheck.layers import LAYERS
+from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Reject, Then, Thenable
+from promisecheck.model.program import Idle, all_steps
+from promisecheck.model.trace import Threw
+from support import open_driver, scope_of
+
+
+def has(*kinds):
+    return lambda program: all(any(isinstance(s, k) for s in all_steps(program)) for k in kinds)
+
+
+def nothing_simpler(node):
+    return ()
+
+
+def test_a_nested_step_is_lifted_out_and_keeps_what_it_needs():
+    inner = Handler("h1", (Idle(), Reject("p7", "error9")))
+    program = (Deferred("p1"), Deferred("p7"), Then("p2", "p1", inner), Then("p3", "p2"))
+    small = reduce(program, has(Reject), nothing_simpler)
+    assert renumber(small) == (Deferred("p1"), Reject("p1", "error1"))
+
+
+def test_a_link_in_a_chain_is_bypassed():
+    last = Then("p3", "p2", Handler("h1"))
+    program = (Deferred("p1"), Then("p2", "p1"), last)
+    small = reduce(
+        program, lambda p: getattr(p[-1], "on_fulfilled", None) if p else False, nothing_simpler
+    )
+    assert small == (Deferred("p1"), Then("p3", "p1", Handler("h1")))
+
+
+def test_an_answer_moves_into_its_thenable():
+    answer = Answer("t1", "resolve", "1")
+    assert reduce((Thenable("t1"), answer), has(Answer), nothing_simpler) == (
+        Thenable("t1", (answer,)),
+    )
+
+
+def test_every_candidate_is_a_valid_program():
+    layer = LAYERS["combinator"]
+    with open_driver("node", layer) as node:
+        scope = scope_of(node, layer)
+
+        @seed(0)
+        @settings(max_examples=15, database=None, deadline=None)
+        @given(programs(layer.decoder(scope)))
+        def reduce_and_run(program):
+            def keeps_half(candidate):
+                trace = node.run(candidate)
+                assert not any(isinstance(event, Threw) for event in trace)
+                assert layer.judge(candidate, trace, scope).violations == []
+                return len(all_steps(candidate)) * 2 > len(all_steps(program))
+
+            reduce(program, keeps_half, lambda node: layer.simpler(node, scope))
+
+        reduce_and_run()
