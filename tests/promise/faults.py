@@ -11,7 +11,6 @@ FLUSH = "for (const reaction of promise.reactions) enqueue(() => react(promise, 
 RESOLVE = "if (locked) return;\n      locked = true;\n      resolvePromise(this, value);"
 REJECT = 'if (!locked) settle(this, "rejected", reason);'
 EXECUTOR_THROW = "      reject(error);"
-SELF = 'if (value === promise) return settle(promise, "rejected", new TypeError("resolved with itself"));'
 PRIMITIVE = 'if (Object(value) !== value) return settle(promise, "fulfilled", value);'
 INERT = 'if (typeof then !== "function") return settle(promise, "fulfilled", value);'
 FOLLOW = "enqueue(() => follow(promise, value, then));"
@@ -56,6 +55,9 @@ FAULTS = {
     "promise.reject-rejects": instead(REJECT, REJECT.replace("reason)", "reason || new Error())")),
     "promise.settles-once": before(REJECT, 'if (this.state === "rejected") this.result = reason;'),
     "promise.reason-not-unwrapped": before(
+        REJECT, "if (reason instanceof Own) return resolve(reason);"
+    ),
+    "promise.thrown-not-unwrapped": before(
         'return settle(derived, "rejected", thrown);',
         "if (thrown instanceof Own) return resolvePromise(derived, thrown);",
     ),

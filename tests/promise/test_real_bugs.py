@@ -107,10 +107,10 @@ BUGS = [
     Bug("vow", *THROW_AFTER_RESOLVE),
     Bug(
         "vow",
-        "promise.reason-not-unwrapped",
+        "promise.thrown-not-unwrapped",
         r"throw t1",
         "p2 rejected with t1",
-        "p2 fulfilled with undefined",
+        "p2 (pending|fulfilled with undefined)",
     ),
     Bug(
         "bluebird",

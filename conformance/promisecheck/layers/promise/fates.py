@@ -123,8 +123,9 @@ class Fates:
     def apply(self, fate: Fate, how: How, value: Value, rule: Rule) -> None:
         """Resolve or reject. `rule` accounts for the outcome if `value` is an ordinary one."""
         if how != "resolve":
-            fate.rule = rule if self.is_plain(value) else state.REASON_NOT_UNWRAPPED
-            self.mark_decoy(value, state.REASON_NOT_UNWRAPPED)
+            kept = state.THROWN_NOT_UNWRAPPED if how == "throw" else state.REASON_NOT_UNWRAPPED
+            fate.rule = rule if self.is_plain(value) else kept
+            self.mark_decoy(value, kept)
             self.settle(fate, Outcome("rejected", value))
         elif source := self.promises.get(value):
             self._adopt_promise(fate, source)

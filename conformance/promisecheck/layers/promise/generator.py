@@ -54,7 +54,9 @@ class PromiseGenerator(Choices):
         self.passes_junk = scope.wants(handlers.NON_CALLABLE_IGNORED)
         self.own_cycles = scope.wants(adoption.SELF_RESOLVE_REJECTS)
         self.returns_self = scope.wants(adoption.SELF_RETURN_REJECTS)
-        self.wraps_reasons = scope.wants(state.REASON_NOT_UNWRAPPED)
+        self.wraps_reasons = all(
+            map(scope.wants, (state.THROWN_NOT_UNWRAPPED, state.REASON_NOT_UNWRAPPED))
+        )
         self.answers_twice = scope.wants(adoption.FIRST_ANSWER_WINS)
         self.getters_throw = scope.wants(adoption.GETTER_THROW_REJECTS)
         self.settles_from_thenables = not scope.broken & {*state.IGNORING_RULES}

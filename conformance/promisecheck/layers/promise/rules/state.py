@@ -42,16 +42,23 @@ SETTLES_ONCE = Rule(
     (Deferred("p1"), Resolve("p1", "1"), Reject("p1", "2")),
     Profile.APLUS,
 )
-REASON_NOT_UNWRAPPED = Rule(
-    "promise.reason-not-unwrapped",
-    "A promise or thenable that is thrown, or given as a reason, is the reason itself.",
-    "Promises/A+ 2.1.3.2, 2.2.7.2",
+THROWN_NOT_UNWRAPPED = Rule(
+    "promise.thrown-not-unwrapped",
+    "A promise or thenable that is thrown is the reason itself.",
+    "Promises/A+ 2.2.7.2",
     (
         Thenable("t1", (Answer("t1", "resolve", "1"),)),
         Deferred("p1"),
         Then("p2", "p1", Handler("h1", throws="t1")),
         Resolve("p1", "2"),
     ),
+    Profile.APLUS,
+)
+REASON_NOT_UNWRAPPED = Rule(
+    "promise.reason-not-unwrapped",
+    "A promise or thenable that is given as a reason is the reason itself.",
+    "Promises/A+ 2.1.3.2, 2.3.3.3.2",
+    (Thenable("t1", (Answer("t1", "resolve", "1"),)), Deferred("p1"), Reject("p1", "t1")),
     Profile.APLUS,
 )
 RESOLVE_ADOPTS = Rule(
