@@ -2,7 +2,7 @@
 
 import pytest
 
-from promise.faults import FAULTS, FOLLOW, before, instead
+from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
 from promisecheck.layers import RULES
 from support import TARGETS, check, mutant, retargeted, run_script
 
@@ -25,7 +25,7 @@ NO_EXTRA_JOB = [
 ]
 ONE_JOB_FOR_EACH_PROMISE = [
     *instead(
-        "for (const reaction of promise.reactions) enqueue(() => react(promise, reaction));\n  promise.reactions = [];",
+        f"{FLUSH}\n  promise.reactions = [];",
         "enqueue(() => flush(promise));",
     ),
     *instead(
@@ -34,7 +34,7 @@ ONE_JOB_FOR_EACH_PROMISE = [
     ),
     *before(
         "class Own {",
-        "function flush(promise) { for (const reaction of promise.reactions.splice(0)) react(promise, reaction); }",
+        "const flush = (of) => of.reactions.splice(0).forEach((reaction) => react(of, reaction));",
     ),
 ]
 OTHER_TIMINGS = {

@@ -6,7 +6,7 @@ from random import Random
 from types import MappingProxyType
 from typing import get_args
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from promisecheck.layers.combinator import rules as combinator_rules
 from promisecheck.layers.combinator.combinations import BEHAVIOURS
@@ -27,7 +27,8 @@ from promisecheck.layers.promise.steps import Then
 from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
 from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program, nodes
-from promisecheck.model.rule import Rule, rules_in
+from promisecheck.model.rule import Judgement, Rule, rules_in
+from promisecheck.model.trace import Trace
 from promisecheck.model.values import plainer
 
 METHODS = (*BEHAVIOURS, "finally")
@@ -49,6 +50,20 @@ class CombinatorLayer(PromiseLayer):
 
     def decoder(self, scope: Scope) -> Decoder:
         return CombinatorGenerator(scope)
+
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        """A promise rule that held in the promise layer's own search is not the one to blame."""
+        violations, exercised = astuple(super().judge(program, trace, scope))
+        catch_all = combinator_rules.PROMISE_RULES_HOLD
+        if not violations:
+            exercised.add(catch_all)
+        ours = [
+            found
+            if found.rule.layer == self.name or found.rule in scope.broken
+            else replace(found, rule=catch_all)
+            for found in violations
+        ]
+        return Judgement(ours, exercised)
 
     def culprit(self, program: Program) -> Rule:
         many = any(isinstance(node, CombineMany) for node in nodes(program))

@@ -10,8 +10,8 @@ from promisecheck.layers.promise.fates import Fate, Fates, ThenableFate
 from promisecheck.layers.promise.monitor import PromiseMonitor
 from promisecheck.layers.promise.reactions import Reaction
 from promisecheck.model.layer import Scope
-from promisecheck.model.rule import Judgement, Rule, Violation
-from promisecheck.model.trace import Idled, Outcome, Trace
+from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.trace import Idled, Outcome
 
 
 class FinallyFate(Fate):
@@ -51,14 +51,6 @@ class CombinatorMonitor(PromiseMonitor):
         self.undecided: list[Combination] = []
         self.own_fates: list[Fate] = []
         """The promises that this layer's steps made."""
-
-    def judge(self, trace: Trace) -> Judgement:
-        judgement = super().judge(trace)
-        if not self.own_fates:
-            return judgement
-        if not judgement.violations:
-            judgement.exercised.add(rules.PROMISE_RULES_HOLD)
-        return replace(judgement, violations=[*map(self._as_ours, judgement.violations)])
 
     def on_attached_finally(self, event: AttachedFinally) -> None:
         rule = rules.FINALLY_RUNS if event.callback else rules.FINALLY_IGNORES_NON_CALLABLE
@@ -133,12 +125,6 @@ class CombinatorMonitor(PromiseMonitor):
         self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
         if thenable.ignored:
             self.exercised.update((rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER))
-
-    def _as_ours(self, violation: Violation) -> Violation:
-        """A promise rule that held without combinators is not the one to blame."""
-        if violation.rule.layer == "combinator" or violation.rule in self.scope.broken:
-            return violation
-        return replace(violation, rule=rules.PROMISE_RULES_HOLD)
 
     def _register(self, name: str, fate: Fate) -> None:
         self.fates.promises[name] = fate
