@@ -152,7 +152,7 @@ def test_a_file_that_does_not_load_gets_its_cause(source, message, tmp_path):
         (["node", "--rule", "promise.chains-interleave"], "Add --profile exact"),
         (["node", "--layer", "combinator", "--profile", "aplus"], "has no rule in the layer"),
         (["node", "--programs", "0"], "--programs"),
-        (["node", "--programs", "5", "--seconds", "1"], "either --programs or --seconds"),
+        (["node", "--programs", "5", "--seconds", "1"], "either programs or seconds"),
         (["node", "--json", "absent/report.json"], "there is no directory"),
     ],
 )

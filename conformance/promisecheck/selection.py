@@ -1,16 +1,25 @@
-"""Which verdicts a user asked for, and the layers to search for them."""
+"""Finds the layers, rules and programs that a user names."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from difflib import get_close_matches
+
+import msgspec
 
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.layer import Layer
+from promisecheck.model.program import Program, texts, weight
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
+from promisecheck.model.values import CONSTANTS
+
+MAX_STORED_WEIGHT = 200_000
 
 
 def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()) -> list[Rule]:
     """The profile's rules in the given layers, and those with the given ids; or all of them."""
+    for name in layers:
+        find_layer(name)
     for rule in map(find_rule, ids):
         if not profile.includes(rule.profile):
             cause = f"{rule.id} is not in the profile {profile}"
@@ -27,13 +36,30 @@ def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()
     return rules
 
 
-def find_rule(rule_id: str) -> Rule:
+def find_rule(rule_id: str, place: str = "") -> Rule:
     if rule_id not in RULES:
         close = get_close_matches(rule_id, RULES, cutoff=0.5)
         hint = f"Did you mean {' or '.join(close)}?" if close else "SPEC.md lists the rules."
-        raise CannotCheck(f"there is no rule {rule_id}", hint)
+        raise CannotCheck(f"{place}there is no rule {rule_id}", hint)
     return RULES[rule_id]
 
 
-def layers_of(rules: Iterable[Rule]) -> list[Layer]:
-    return [LAYERS[name] for name in dict.fromkeys(rule.layer for rule in rules)]
+def find_layer(name: str) -> Layer:
+    if name not in LAYERS:
+        raise CannotCheck(f"there is no layer {name}", f"The layers are {', '.join(LAYERS)}.")
+    return LAYERS[name]
+
+
+def parse_program(steps: object, layer: Layer, place: str) -> Program:
+    """A stored program, which a person may have edited."""
+    try:
+        program: Program = msgspec.convert(steps, tuple[layer.step_type, ...])  # type: ignore[name-defined]
+    except msgspec.ValidationError as error:
+        raise CannotCheck(f"{place}: {error}") from None
+    # Reproducers are code, and must get nothing but names and literals from a file.
+    for text in texts(program):
+        if text not in CONSTANTS and not re.fullmatch(r"[\w -]+", text, re.ASCII):
+            raise CannotCheck(f"{place}: {text!r} is neither a name nor a value")
+    if weight(program) > MAX_STORED_WEIGHT:
+        raise CannotCheck(f"{place}: it has more than {MAX_STORED_WEIGHT:,} steps")
+    return program

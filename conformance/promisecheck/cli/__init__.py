@@ -1,5 +1,6 @@
 """The `promisecheck` command."""
 
+import signal
 from typing import Any
 
 import click
@@ -7,23 +8,31 @@ import click
 from promisecheck import targets
 from promisecheck.cli.output import CANNOT_CHECK, INTERRUPTED
 from promisecheck.cli.run import run
+from promisecheck.cli.stored import replay, report
 from promisecheck.model.target import CannotCheck
-from promisecheck.reports.terminal import harmless
+from promisecheck.reports import terminal
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                signal.signal(number, signal.default_int_handler)  # Treat it as Ctrl-C.
         try:
             return super().invoke(ctx)
         except CannotCheck as error:
-            click.echo(harmless(f"error: {error}\n{error.hint}".rstrip()), err=True)
+            click.echo(terminal.error(error), err=True)
             ctx.exit(CANNOT_CHECK)
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
 
 
-@click.group(cls=Commands, commands=[run], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    commands=[run, replay, report],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="promisecheck")
 def main() -> None:
     """Check a promise library or an async runtime against SPEC.md."""

@@ -1,43 +1,76 @@
-"""Where the commands write: files, and the progress line."""
+"""What the commands share: options, report files, exit statuses and the progress line."""
 
-import os
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import monotonic
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import click
 
-from promisecheck.engine.search import Harvest
+from promisecheck.engine.harvest import Harvest
+from promisecheck.model.files import check_writable, write_atomically
 from promisecheck.model.layer import Layer
+from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck
+from promisecheck.reports.stored import as_json
 
-BROKEN, CANNOT_CHECK, INTERRUPTED = 1, 2, 130
-"""Exit statuses."""
+F = TypeVar("F", bound=Callable[..., Any])
+
+CONFORMS, BROKEN, CANNOT_CHECK, INTERRUPTED = 0, 1, 2, 130
 REFRESH_SECONDS = 0.1
 CLEAR_LINE = "\r\x1b[K"
+FORMATS = {
+    "json": "Write the report, with a script for each failure.",
+    "junit": "Write JUnit XML.",
+}
 
 
-class OutputPath(click.Path):
-    """A file to write, refused before the run if that cannot work."""
-
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, readable=False, writable=True, path_type=Path)
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        folder = Path(value).parent
-        if not folder.is_dir():
-            self.fail(f"there is no directory {str(folder)!r}.", param, ctx)
-        if not Path(value).exists() and not os.access(folder, os.W_OK):
-            self.fail(f"the directory {str(folder)!r} is not writable.", param, ctx)
-        return super().convert(value, param, ctx)
+def report_options(command: F) -> F:
+    for name, purpose in reversed(FORMATS.items()):
+        command = click.option(f"--{name}", metavar="FILE", help=purpose)(command)
+    return command
 
 
-def write_output(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise CannotCheck(f"cannot write {path}: {error.strerror}") from None
+def runtime_options(command: F) -> F:
+    python = click.option("--python", metavar="PATH", help="The interpreter for a Python target.")
+    engines = click.Choice(["node", "deno", "bun"])
+    return click.option("--engine", type=engines, help="The JavaScript engine.")(python(command))
+
+
+class ReportFiles:
+    """The files that options name, refused at once if they cannot be written."""
+
+    def __init__(self, options: Mapping[str, Any], *protected: str | None) -> None:
+        self.paths = {name: Path(options[name]) for name in FORMATS if options.get(name)}
+        taken = {Path(path).resolve() for path in protected if path}
+        for name, path in self.paths.items():
+            check_writable(path)
+            if path.resolve() in taken:
+                raise CannotCheck(f"--{name} would overwrite {path}, which this run also uses")
+            taken.add(path.resolve())
+
+    def write(self, reports: Sequence[Report]) -> None:
+        for name, path in self.paths.items():
+            write_atomically(path, _render(name, reports))
+
+
+def _render(name: str, reports: Sequence[Report]) -> bytes:
+    if name == "junit":
+        from promisecheck.reports.junit import as_junit
+
+        return as_junit(reports)
+    if len(reports) > 1:
+        raise CannotCheck("--json holds one target under one profile, and these runs have several")
+    return as_json(reports[0])
+
+
+def exit_status(reports: Sequence[Report]) -> int:
+    results = [result for report in reports for result in report.rules]
+    if any(result.is_problem for result in results):
+        return BROKEN
+    nothing = all(result.status == "unchecked" for result in results)
+    return CANNOT_CHECK if nothing or any(report.partial for report in reports) else CONFORMS
 
 
 class Progress:

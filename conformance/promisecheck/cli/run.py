@@ -1,93 +1,135 @@
 """`promisecheck run`."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import signal
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
+from msgspec.structs import asdict, replace
 
-from promisecheck import targets
-from promisecheck.cli.output import BROKEN, CANNOT_CHECK, OutputPath, Progress, write_output
-from promisecheck.engine.check import Check
-from promisecheck.engine.search import Effort
+from promisecheck.cli.output import (
+    INTERRUPTED,
+    Progress,
+    ReportFiles,
+    exit_status,
+    report_options,
+    runtime_options,
+)
+from promisecheck.engine.baseline import Baseline
+from promisecheck.gate import Gate, baseline_of, target_of
 from promisecheck.layers import LAYERS
+from promisecheck.model.files import check_writable
+from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile
-from promisecheck.model.target import CannotCheck
-from promisecheck.reports import as_json, build_report, terminal
-from promisecheck.selection import layers_of, select
+from promisecheck.model.target import CannotCheck, Target
+from promisecheck.reports import terminal
+from promisecheck.settings import Settings, load_settings
+
+SEEDS_FOR_A_BASELINE = 3
+
+
+def _seed(text: str) -> int | str:
+    with suppress(ValueError):
+        return text if text == "random" else int(text)
+    raise ValueError(f"{text!r} is neither a whole number nor 'random'.")
 
 
 @click.command()
-@click.argument("target")
+@click.argument("target", required=False)
 @click.option(
     "--profile",
     type=click.Choice([profile.value for profile in Profile]),
-    default=Profile.STANDARD.value,
-    show_default=True,
-    help="Promises/A+ alone; all but job order; or ECMAScript's job order too.",
+    help="Promises/A+ alone; all but job order (the default); or ECMAScript's job order too.",
 )
 @click.option(
-    "--layer", "layers", type=click.Choice(list(LAYERS)), multiple=True, help="Check this layer."
+    "--layer", "layers", type=click.Choice(list(LAYERS)), multiple=True, help="Only this."
 )
-@click.option("--rule", "rule_ids", metavar="ID", multiple=True, help="Check this rule.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Fixes the programs.")
+@click.option("--rule", "rules", metavar="ID", multiple=True, help="Only this.")
+@click.option("--seed", type=_seed, metavar="N|random", help="Fixes the programs; 0 by default.")
 @click.option(
     "--programs", type=click.IntRange(min=1), metavar="N", help="Random programs a layer."
 )
+@click.option("--seconds", type=float, metavar="S", help="Run random programs this long instead.")
+@click.option("--baseline", metavar="FILE", help="Put up with the failures in this file.")
+@click.option("--update-baseline", is_flag=True, help="Write the failures to that file.")
 @click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    metavar="S",
-    help="Run random programs for this long instead.",
+    "--cov",
+    metavar="[PACKAGE]",
+    is_flag=False,
+    flag_value="",
+    help="Show the lines and branches of a Python library that never ran.",
 )
-@click.option("--json", "json_path", type=OutputPath(), help="Write the report, with reproducers.")
-def run(
-    target: str,
-    profile: str,
-    layers: tuple[str, ...],
-    rule_ids: tuple[str, ...],
-    seed: int,
-    programs: int | None,
-    seconds: float | None,
-    json_path: Path | None,
-) -> None:
+@runtime_options
+@report_options
+def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
     """Check TARGET; `promisecheck targets` lists the forms.
 
     Exits with 0 if it conforms, 1 if a rule is broken, and 2 if it could not be checked.
+    Defaults come from promisecheck.toml, or from [tool.promisecheck] in pyproject.toml.
     """
-    if programs and seconds:
-        raise click.UsageError("Give either --programs or --seconds.")
-    rules = select(Profile(profile), layers, rule_ids)
-    effort = Effort(seed, programs, seconds)
-    with (
-        _hypothesis_out_of_the_way(),
-        Progress() as progress,
-        Check(targets.resolve(target), Profile(profile), effort, progress.show) as check,
-    ):
-        check.load(layers_of(rules)[0])
-        if not any(layer.needs_one_of & check.hello.features for layer in LAYERS.values()):
-            hint = "Write an adapter file that exports its parts, such as Promise or deferred."
-            raise CannotCheck(f"{target} loads, but exports nothing that can be checked", hint)
-        click.echo(terminal.header(target, check.hello, check.profile, seed) + "\n")
-        check.search(layers_of(rules))
-    verdicts = (check.verdict(LAYERS[rule.layer], rule) for rule in rules)
-    report = build_report(check, filter(None, verdicts))
-    click.echo(terminal.body(report))
-    if json_path:
-        write_output(json_path, as_json(report))
-    if report.with_status("fail"):
-        if not json_path:
+    settings = load_settings(**options)
+    target = target_of(settings)
+    files = ReportFiles(asdict(settings), settings.baseline, settings.target)
+    with TemporaryDirectory(prefix="promisecheck-") as scratch:
+        # Hypothesis keeps caches in the current directory unless it is told of another.
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
+        if cov is not None:
+            from promisecheck.reports import line_coverage
+
+            target = line_coverage.measured(target, cov, Path(scratch))
+        if update_baseline:
+            report = _update_baseline(settings, target)
+        else:
+            report = _check(Gate(settings, target, baseline_of(settings)), announce=True)
+        files.write([report])
+        click.echo(terminal.body(report))
+        if report.partial:
+            raise SystemExit(INTERRUPTED)
+        if report.with_status("fail") and not settings.json:
             click.echo("Add --json FILE to get each failure as a script that runs by itself.")
-        raise SystemExit(BROKEN)
-    if not report.with_status("pass"):
-        raise SystemExit(CANNOT_CHECK)
+        if update_baseline:
+            click.echo(terminal.harmless(f"Wrote {settings.baseline}."))
+        if cov is not None:
+            click.echo(terminal.harmless(f"\n{line_coverage.missed(target, Path(scratch))}"))
+    raise SystemExit(exit_status([report]))
 
 
-@contextmanager
-def _hypothesis_out_of_the_way() -> Iterator[None]:
-    """Hypothesis keeps caches in the current directory unless it is told of another."""
-    with TemporaryDirectory(prefix="promisecheck-") as folder:
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = folder
-        yield
+def _check(gate: Gate, *, announce: bool) -> Report:
+    """The report, which is partial after Ctrl-C."""
+    with gate, Progress() as progress:
+        gate.check.on_progress = progress.show
+        if gate.rules and announce:
+            click.echo(terminal.header(gate.report()) + "\n")
+        try:
+            gate.search()
+        except KeyboardInterrupt:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)  # Let the report be written.
+        return gate.report()
+
+
+def _update_baseline(settings: Settings, target: Target) -> Report:
+    """Known failures steer a search to others, so go on until several seeds add none."""
+    if settings.baseline is None:
+        raise CannotCheck("--update-baseline needs a file to write", "Add --baseline FILE.")
+    path = Path(settings.baseline)
+    check_writable(path)
+    baseline = Baseline.read(path) if path.exists() else Baseline()
+    assert isinstance(settings.seed, int)
+    for attempt in count():
+        # The user's own seed comes first and last, so that the next run repeats the last one.
+        offset = attempt if attempt < SEEDS_FOR_A_BASELINE and baseline.known else 0
+        gate = Gate(replace(settings, seed=settings.seed + offset), target, baseline)
+        report = _check(gate, announce=attempt == 0)
+        if report.partial:
+            return report
+        before, baseline = baseline, baseline.updated(target.name, gate.search())
+        if offset == 0 and baseline.known == before.known and (attempt or not baseline.known):
+            break
+    baseline.write(path)
+    gate.baseline = baseline
+    return gate.report()

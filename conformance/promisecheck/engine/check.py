@@ -1,13 +1,16 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
 
 from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import Finding
-from promisecheck.engine.search import Effort, Harvest, Search, steered_around
+from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.lab import HASTY_SECONDS, Finding
+from promisecheck.engine.search import Effort, Search, steered_around
 from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.program import Program
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import Hello, Target
@@ -23,87 +26,94 @@ class Verdict:
 
 
 class Check:
-    """One target under one profile and effort. Each layer is searched at most once."""
+    """One target under one profile.
 
-    def __init__(
-        self,
-        target: Target,
-        profile: Profile,
-        effort: Effort,
-        on_progress: Callable[[Layer, Harvest], None] = lambda layer, harvest: None,
-    ) -> None:
-        self.target, self.profile, self.effort = target, profile, effort
-        self.on_progress = on_progress
-        self.harvest = Harvest()
-        self.scopes: dict[str, Scope] = {}
-        self._hello: Hello | None = None
-        self._drivers: dict[str, Driver] = {}
+    A layer is searched at most once, and its verdicts depend only on the layers that it builds on.
+    So they are the same whichever other rules are asked for, and in whatever order.
+    """
 
-    def __enter__(self) -> "Check":
+    def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
+        self.target, self.profile, self.layers = target, profile, layers
+        self.on_progress: Callable[[Layer, Harvest], None] = lambda layer, harvest: None
+        self.harvests: dict[str, Harvest] = {}
+        self._scopes: dict[str, Scope] = {}
+        self._drivers = {name: Driver(target, layer) for name, layer in layers.items()}
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for driver in self._drivers.values():
             driver.close()
 
-    @property
+    @cached_property
     def hello(self) -> Hello:
-        assert self._hello, "the target is not loaded yet"
-        return self._hello
+        return next(iter(self._drivers.values())).hello()
 
-    def load(self, layer: Layer) -> Hello:
-        """Load the target, in the child that will then search `layer`."""
-        if self._hello is None:
-            self._hello = self._driver(layer).hello()
-        return self._hello
+    def has(self, layer: Layer) -> bool:
+        spoken = self.hello.layers is None or layer.name in self.hello.layers
+        return spoken and bool(layer.needs_one_of & self.hello.features)
 
-    def search(self, layers: Sequence[Layer]) -> None:
-        hello = self.load(layers[0])
-        present = [layer for layer in layers if layer.needs_one_of & hello.features]
-        effort = self.effort
-        if effort.seconds and present:
-            effort = replace(effort, seconds=effort.seconds / len(present))
-        for layer in layers:
-            if layer.name not in self.scopes:
-                scope = Scope(self.profile, hello.features, hello.values, hello.traits)
-                self.scopes[layer.name] = scope
-                if layer in present:
-                    self._search(layer, scope, effort)
+    def scope(self, layer: Layer) -> Scope:
+        if layer.name not in self._scopes:
+            hello, driver = self.hello, self._drivers[layer.name]
+            features = hello.features
+            if self.has(layer):
+                hello = driver.hello()
+                features = hello.features.union(layer.discover(driver.run))
+            self._scopes[layer.name] = Scope(self.profile, features, hello.values, hello.traits)
+        return self._scopes[layer.name]
 
-    def verdict(self, layer: Layer, rule: Rule) -> Verdict | None:
-        """None for a rule that is left out of the report."""
-        scope, exercised = self.scopes[layer.name], self.harvest.exercised[rule]
-        missing = [feature for feature in rule.needs if feature not in scope.features]
+    def applies(self, rule: Rule) -> bool:
+        """False for a rule that reports leave out."""
         if not self.profile.includes(rule.profile):
-            return None
-        if finding := self.harvest.findings.get(rule):
-            return Verdict(rule, "fail", exercised, finding=finding)
-        if rule.optional and missing:
-            return None
-        if not layer.needs_one_of & scope.features:
-            reason = f"the target has no {layer.lacking}"
-        elif missing and not exercised:
-            reason = f"the target has no {layer.features[missing[0]]}"
-        elif rule in self.harvest.doubts:
-            reason = self.harvest.doubts[rule]
-        elif not exercised and self.harvest.findings:
-            reason = "every program that reached it broke another rule"
-        elif not exercised:
-            reason = "no program exercised it"
-        else:
-            return Verdict(rule, "pass", exercised)
-        return Verdict(rule, "unchecked", exercised, reason)
+            return False
+        return not rule.optional or self.scope(self.layers[rule.layer]).allows(rule)
 
-    def _search(self, layer: Layer, scope: Scope, effort: Effort) -> None:
-        with self._driver(layer) as driver:
-            features = driver.hello().features.union(layer.discover(driver.run))
-            scope = replace(scope, features=features, values=driver.hello().values)
-            for finding in self.harvest.findings.values():
-                if finding.layer.name in layer.builds_on:
-                    scope = steered_around(finding, scope)
-            self.scopes[layer.name] = scope
-            search = Search(driver, layer, scope, partial(self.on_progress, layer))
-            self.harvest.add(search.run(effort))
+    def search(self, layer: Layer, effort: Effort, known: Mapping[Rule, Program]) -> None:
+        if layer.name in self.harvests or not self.has(layer):
+            return
+        scope = self.scope(layer)
+        for base in layer.builds_on:
+            self.search(self.layers[base], effort, known)
+            for finding in self.harvests.get(base, Harvest()).findings.values():
+                scope = steered_around(finding, scope)
+        ours = {
+            rule: program
+            for rule, program in known.items()
+            if rule.layer == layer.name and self.scope(layer).allows(rule)
+        }
+        with self._drivers[layer.name] as driver:
+            if any(harvest.cut_short for harvest in self.harvests.values()):
+                driver.patience = HASTY_SECONDS
+            harvest = self.harvests[layer.name] = Harvest()
+            on_program = partial(self.on_progress, layer, harvest)
+            Search(driver, layer, scope, harvest, on_program).run(effort, ours)
 
-    def _driver(self, layer: Layer) -> Driver:
-        return self._drivers.setdefault(layer.name, Driver(self.target, layer))
+    def verdict(self, rule: Rule) -> Verdict:
+        layer, harvest = self.layers[rule.layer], self.harvests.get(rule.layer, Harvest())
+        exercised = harvest.exercised[rule]
+        if finding := harvest.findings.get(rule):
+            return Verdict(
+                rule, "known" if rule in harvest.known else "fail", exercised, None, finding
+            )
+        reason = None if exercised else self._lack(layer, rule)
+        reason = reason or harvest.doubt_about(rule)
+        return Verdict(rule, "unchecked" if reason else "pass", exercised, reason)
+
+    def _lack(self, layer: Layer, rule: Rule) -> str | None:
+        if not layer.needs_one_of & self.hello.features:
+            return f"the target has no {layer.lacking}"
+        if not self.has(layer):
+            return "the driver does not have this layer"
+        if layer.name not in self._scopes:
+            return None
+        for feature in rule.needs:
+            if feature not in self._scopes[layer.name].features:
+                return f"the target has no {layer.features.get(feature, feature)}"
+        for step in self.hello.missing_steps(rule.example):
+            return f"the driver does not have the step {step}"
+        return None

@@ -79,11 +79,17 @@ class Child:
                 raise TimeoutError
         return self._lines.popleft()
 
-    def close(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        _close(self._requests, self._replies, self._output)
+    def close(self, grace: float = 0) -> None:
+        """End the child and all that it started, after `grace` seconds to exit by itself."""
+        try:
+            os.close(self._requests)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            _close(self._replies, self._output)
 
     def _write(self) -> None:
         try:

@@ -18,6 +18,7 @@ from promisecheck.model.trace import Crashed, Hung, Stray, Trace
 PROTOCOL = 1
 BATCH = 100
 LOAD_SECONDS = 15.0
+GRACE_SECONDS = 10.0
 PATIENCE_SECONDS = 0.5
 """After this long, a small program is suspected of hanging. It needs about 0.0001 seconds."""
 STEPS_PER_SECOND = 2000
@@ -64,6 +65,7 @@ class Driver:
         self._encoder = msgspec.json.Encoder()
         self._child: Child | None = None
         self._hello: Hello | None = None
+        self._greeted = False
         self._in_flight: deque[Program] = deque()
 
     def __enter__(self) -> Self:
@@ -73,14 +75,15 @@ class Driver:
         self.close()
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
-        self._child = self._hello = None
+        child, self._child, self._greeted = self._child, None, False
+        if child:
+            child.close(GRACE_SECONDS if self.target.graceful and not self._in_flight else 0)
 
     def hello(self) -> Hello:
-        if self._hello is None:
-            self._hello = self._await_hello(self.start())
-        return self._hello
+        return self._hello or self._greet()
+
+    def supports(self, program: Program) -> bool:
+        return not self.hello().missing_steps(program)
 
     def start(self) -> Child:
         """Start the child if there is none, without waiting for it to load the target."""
@@ -106,8 +109,8 @@ class Driver:
                 yield self._next_trace()
         finally:
             if self._in_flight:
-                self._in_flight.clear()
                 self.close()
+                self._in_flight.clear()
 
     def _submit(self, programs: list[Program]) -> None:
         self._send(programs)
@@ -118,19 +121,19 @@ class Driver:
             self.start().send(lines)
 
     def _next_trace(self) -> tuple[Program, Trace]:
-        self.hello()
-        child, program = self.start(), self._in_flight.popleft()
+        if not self._greeted:
+            self._greet()
+        child, program = self.start(), self._in_flight[0]
         try:
             try:
                 line = child.receive(self.patience)
             except TimeoutError:
                 line = child.receive(weight(program) / STEPS_PER_SECOND)
-        except TimeoutError:
+        except (TimeoutError, Ended) as failure:
             self.close()
-            return program, [Hung()]
-        except Ended as ending:
-            self.close()
-            return program, [Crashed(str(ending))]
+            self._in_flight.popleft()
+            return program, [Crashed(str(failure)) if isinstance(failure, Ended) else Hung()]
+        self._in_flight.popleft()
         reply = _decode(self._replies, line)
         if not reply.trace:
             raise CannotCheck(f"the driver could not run a program: {reply.error}")
@@ -140,6 +143,10 @@ class Driver:
                 "Make it schedule by microtask, nextTick, immediate, timer or MessageChannel.",
             )
         return program, reply.trace
+
+    def _greet(self) -> Hello:
+        self._hello, self._greeted = self._await_hello(self.start()), True
+        return self._hello
 
     def _await_hello(self, child: Child) -> Hello:
         cannot_load = f"cannot load {self.target.name}"

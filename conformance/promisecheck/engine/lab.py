@@ -8,7 +8,7 @@ from promisecheck.engine.driver import Driver
 from promisecheck.engine.reducer import reduce, renumber
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
-from promisecheck.model.rule import Violation
+from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.target import Target
 from promisecheck.model.trace import Hung, Trace
 
@@ -17,6 +17,7 @@ HASTY_SECONDS = 0.1
 CONFIRM_SECONDS = 2.0
 MAX_HANGS = 10
 MAX_CANDIDATES = 2000
+MAX_FRESH_PROCESSES = 40
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,36 @@ class Lab:
         if rule.last_resort:
             small = self._reduce(small, lambda other: other.rule is rule or explains(other))
 
-        # The last choice is for a reduction that leant on what earlier programs left behind.
-        for finding in (replace(small, program=renumber(small.program)), small, sighting):
-            if confirmed := self._confirm(finding):
+        for program in dict.fromkeys((renumber(small.program), small.program)):
+            if confirmed := self.confirm(program, small.violation.rule):
                 return confirmed
-        return sighting
+        confirmed = self.confirm(sighting.program, rule) if small is not sighting else None
+        return self._reduce_in_isolation(confirmed) if confirmed else sighting
+
+    def confirm(self, program: Program, rule: Rule) -> Finding | None:
+        findings = self.in_fresh_process(program)
+        return next((found for found in findings if found.violation.rule is rule), None)
+
+    def in_fresh_process(self, program: Program) -> list[Finding]:
+        with Driver(self.target, self.layer, patient=True) as fresh:
+            fresh.patience = CONFIRM_SECONDS
+            return [replace(finding, recurs=True) for finding in self._run(fresh, program)]
+
+    def _reduce_in_isolation(self, finding: Finding) -> Finding:
+        """For a target that keeps state between programs, which the first reduction leant on."""
+        if isinstance(finding.trace[0], Hung):
+            return finding
+        attempts = iter(range(MAX_FRESH_PROCESSES))
+
+        def still_fails(program: Program) -> bool:
+            nonlocal finding
+            usable = program and self.driver.supports(program) and next(attempts, None) is not None
+            confirmed = self.confirm(program, finding.violation.rule) if usable else None
+            finding = confirmed or finding
+            return confirmed is not None
+
+        reduce(finding.program, still_fails, partial(self.layer.simpler, scope=self.scope))
+        return finding
 
     def _reduce(
         self, finding: Finding, accepts: Callable[[Violation], bool], once: bool = False
@@ -84,17 +110,9 @@ class Lab:
 
     def _try(self, program: Program) -> list[Finding]:
         affordable = self.hangs < MAX_HANGS and len(self.tried) < MAX_CANDIDATES
-        if program and program not in self.tried and affordable:
+        if affordable and program and program not in self.tried and self.driver.supports(program):
             self.tried[program] = self._run(self.driver, program)
         return self.tried.get(program, [])
-
-    def _confirm(self, finding: Finding) -> Finding | None:
-        with Driver(self.target, self.layer, patient=True) as fresh:
-            fresh.patience = CONFIRM_SECONDS
-            for again in self._run(fresh, finding.program):
-                if again.violation.rule is finding.violation.rule:
-                    return replace(again, recurs=True)
-        return None
 
     def _run(self, driver: Driver, program: Program) -> list[Finding]:
         trace = driver.run(program)

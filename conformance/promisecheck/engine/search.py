@@ -1,15 +1,16 @@
 """Searches one layer of one target for broken rules."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from random import Random
 from time import monotonic
 
 from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import HASTY_SECONDS, Finding, Lab
+from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.lab import CONFIRM_SECONDS, HASTY_SECONDS, Finding, Lab
 from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule
@@ -18,11 +19,11 @@ from promisecheck.model.values import EVERYDAY_KINDS, kinds_in
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
 PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
-MAX_EXAMINATIONS = 6
+MAX_EXAMINATIONS = 4
 """How often to reduce sightings of one rule that turn out to be something else."""
-MAX_HANGS, MAX_RESTARTS = 12, 40
-ENOUGH_EXERCISE = 100
-"""What a rule needs in order to pass in a search that was cut short."""
+MAX_HANGS, MAX_RESTARTS = 8, 40
+STALLS_FOR_A_HANG = 3
+"""Timeouts that a fresh process does not repeat may be the machine's, until there are so many."""
 LARGEST_HANG = 5000
 """Past this weight, a slow target cannot be told from a stuck one."""
 
@@ -32,23 +33,6 @@ class Effort:
     seed: int = 0
     programs: int | None = None
     seconds: float | None = None
-
-
-@dataclass
-class Harvest:
-    """What searches have learnt about a target."""
-
-    programs: int = 0
-    exercised: Counter[Rule] = field(default_factory=Counter)
-    findings: dict[Rule, Finding] = field(default_factory=dict)
-    doubts: dict[Rule, str] = field(default_factory=dict)
-    """Why a rule with no finding cannot be said to pass."""
-
-    def add(self, other: "Harvest") -> None:
-        self.programs += other.programs
-        self.exercised += other.exercised
-        self.findings = other.findings | self.findings
-        self.doubts = other.doubts | self.doubts
 
 
 def random_program(decode: Decoder, random: Random) -> Program:
@@ -65,49 +49,68 @@ def steered_around(finding: Finding, scope: Scope) -> Scope:
 
 class Search:
     def __init__(
-        self, driver: Driver, layer: Layer, scope: Scope, on_program: Callable[[Harvest], None]
+        self,
+        driver: Driver,
+        layer: Layer,
+        scope: Scope,
+        harvest: Harvest,
+        on_program: Callable[[], None],
     ) -> None:
-        self.driver, self.layer, self.scope, self.on_program = driver, layer, scope, on_program
+        self.driver, self.layer, self.scope = driver, layer, scope
+        self.harvest, self.on_program = harvest, on_program
         self.lab = Lab(driver.target, layer, scope)
         self.decode = layer.decoder(scope)
-        self.harvest = Harvest()
         self.examinations: Counter[Rule] = Counter()
-        self.hangs = self.restarts = 0
-        self.child_has_failed = False
         self.avoided_values: set[str] = set()
+        self.hangs = self.stalls = self.restarts = 0
+        self.child_has_failed = False
 
-    def run(self, effort: Effort) -> Harvest:
+    def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
-        budget = self.layer.programs if effort.programs is None else effort.programs
-        examples = budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE
+        budget = effort.programs or self.layer.programs
         random = Random(f"{effort.seed} {self.layer.name}")
-        programs: Iterable[Program] = islice(self._sweep(random), budget)
-        if effort.seconds is not None:
-            deadline = monotonic() + effort.seconds
-            programs = takewhile(lambda _: monotonic() < deadline, self._sweep(random))
         with self.lab.driver:
-            if self._stage(dict.fromkeys(self.layer.examples(self.scope))) and self._stage(
-                programs
-            ):
-                self._stage(islice(self.layer.sizes(self.scope, random), budget))
-                self._explore(examples, random)
+            self._replay(known)
+            examples = dict.fromkeys(self.layer.examples(self.scope))
+            if self._stage(examples) and self._stage(self._sweep(random, budget, effort.seconds)):
+                sizes = islice(self.layer.sizes(self.scope, random), budget)
+                self._stage(filter(self._may_end, sizes))
+                self._explore(budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE, random)
             else:
-                self._doubt_the_little_exercised()
-        return self.harvest
+                self.harvest.cut_short = True
+        self._prefer_what_recurs()
+        self.harvest.finished = True
 
-    def _sweep(self, random: Random) -> Iterator[Program]:
-        while True:
-            yield random_program(self.decode, random)
+    def _replay(self, known: Mapping[Rule, Program]) -> None:
+        findings = [self.lab.confirm(program, rule) for rule, program in known.items()]
+        self.harvest.programs += len(findings)
+        for finding in filter(None, findings):
+            self.harvest.known.add(finding.violation.rule)
+            self._accept(finding)
+
+    def _sweep(self, random: Random, budget: int, seconds: float | None) -> Iterator[Program]:
+        programs = iter(lambda: random_program(self.decode, random), None)
+        if seconds is None:
+            return islice(programs, budget)
+        deadline = monotonic() + seconds
+        return takewhile(lambda _: monotonic() < deadline, programs)
+
+    def _may_end(self, program: Program) -> bool:
+        """Once the target has died, leave out what would be blamed on a rule that has failed."""
+        if not self.restarts or not self.scope.broken:
+            return True
+        blamed = self.layer.judge(program, [Hung()], self.scope).violations
+        return not any(violation.rule in self.scope.broken for violation in blamed)
 
     def _stage(self, programs: Iterable[Program]) -> bool:
         """Whether the stage ran to its end, which a target that keeps dying prevents."""
         self.hangs = self.restarts = 0
-        with closing(self.driver.run_all(programs)) as results:
+        with closing(self.driver.run_all(filter(self.driver.supports, programs))) as results:
             for program, trace in results:
                 self.harvest.programs += 1
                 for sighting in self._judge(program, trace):
                     self._examine(sighting)
-                self.on_program(self.harvest)
+                self.on_program()
                 if self._worn_out():
                     return False
         return True
@@ -121,7 +124,7 @@ class Search:
         smallest: list[Finding] = []
 
         def fails(program: Program) -> bool:
-            if self._worn_out():
+            if self._worn_out() or not self.driver.supports(program):
                 return False
             self.harvest.programs += not smallest
             sightings = self._judge(program, self.driver.run(program))
@@ -138,18 +141,21 @@ class Search:
         self.harvest.exercised.update(judgement.exercised)
         if not judgement.violations:
             return []
-        hung, heavy = isinstance(trace[0], Hung), weight(program)
+        hung, size = isinstance(trace[0], Hung), weight(program)
         sightings = []
-        for violation in {found.rule: found for found in judgement.violations}.values():
-            if hung and heavy > LARGEST_HANG:
-                self.harvest.doubts[violation.rule] = f"it is too slow, or stuck, at size {heavy:,}"
-            elif self._is_open(violation.rule):
+        for rule, violation in {found.rule: found for found in judgement.violations}.items():
+            if hung and rule in self.scope.broken:
+                # It hangs again and again, and a false suspicion costs no more than a miss.
+                self.driver.patience = HASTY_SECONDS
+            elif hung and size > LARGEST_HANG:
+                self.harvest.doubts[rule] = f"it is too slow, or stuck, at size {size:,}"
+            elif self._is_open(rule):
                 sightings.append(Finding(self.layer, program, trace, violation))
         self.child_has_failed |= not sightings
         self.hangs += hung
         died = isinstance(trace[0], Crashed | Hung)
         # A large program may have overflowed the stack at any point in the target.
-        if died or heavy > LARGEST_HANG or self.layer.left_unusable(trace):
+        if died or size > LARGEST_HANG or self.layer.left_unusable(trace):
             self._restart()
         return sightings
 
@@ -162,30 +168,49 @@ class Search:
 
     def _examine(self, sighting: Finding) -> None:
         suspect = sighting.violation.rule
-        if self.avoided_values & kinds_in(sighting.program):
-            return  # It was on its way before we began to steer around those values.
-        self.examinations[suspect] += 1
+        if self.avoided_values & kinds_in(sighting.program) or not self._is_open(suspect):
+            return  # It was on its way before we began to steer around its cause.
         finding = self.lab.examine(sighting, self.scope)
+        if not finding.recurs:
+            self._note_passing(finding)
+            return
+        self.examinations[suspect] += 1
+        self.child_has_failed = True
+        if finding.violation.rule not in self.scope.broken:
+            self._accept(finding)
+        if finding.violation.rule is not suspect:
+            self.harvest.echoes[suspect] = finding.violation.rule
+
+    def _accept(self, finding: Finding) -> None:
+        self.harvest.findings[finding.violation.rule] = finding
+        steered = steered_around(finding, self.scope)
+        self.avoided_values |= self.scope.values - steered.values
+        self.scope, self.decode = steered, self.layer.decoder(steered)
+
+    def _note_passing(self, finding: Finding) -> None:
+        """Take a failure that a fresh process did not repeat."""
         rule = finding.violation.rule
-        if finding.recurs and rule not in self.scope.broken:
-            self.harvest.findings[rule] = finding
-            steered = steered_around(finding, self.scope)
-            self.avoided_values |= self.scope.values - steered.values
-            self.scope = steered
-            self.decode = self.layer.decoder(self.scope)
-        if finding.recurs and isinstance(finding.trace[0], Hung):
-            # The target is known to hang, and a false suspicion now costs no more than a miss.
-            self.driver.patience = HASTY_SECONDS
-        if finding.recurs:
-            self.child_has_failed = True
-            if rule is not suspect:
-                self.harvest.doubts[suspect] = f"it is hidden behind {rule.id}"
-        elif not isinstance(finding.trace[0], Hung):  # One stall may be the machine's.
-            if self.child_has_failed:
-                self.harvest.doubts[rule] = "it broke only in a process where another rule had"
-            else:
-                self.harvest.findings.setdefault(rule, finding)
-            self._restart()
+        if isinstance(finding.trace[0], Hung):
+            self.stalls += 1
+            self.driver.patience = CONFIRM_SECONDS
+            if self.stalls < STALLS_FOR_A_HANG:
+                return
+        self.examinations[rule] += 1
+        if self.child_has_failed:
+            self.harvest.doubts[rule] = "it broke only in a process where another rule had"
+        else:
+            self.harvest.findings.setdefault(rule, finding)
+        self._restart()
+
+    def _prefer_what_recurs(self) -> None:
+        """A fault that builds up over programs shows anywhere. One true reproducer is enough."""
+        findings = self.harvest.findings
+        new = [
+            rule for rule in findings if findings[rule].recurs and rule not in self.harvest.known
+        ]
+        for rule in [rule for rule in findings if new and not findings[rule].recurs]:
+            del findings[rule]
+            self.harvest.echoes[rule] = new[0]
 
     def _restart(self) -> None:
         self.driver.close()
@@ -194,10 +219,3 @@ class Search:
 
     def _worn_out(self) -> bool:
         return self.hangs >= MAX_HANGS or self.restarts >= MAX_RESTARTS
-
-    def _doubt_the_little_exercised(self) -> None:
-        for rule in self.layer.rules:
-            if self.harvest.exercised[rule] < ENOUGH_EXERCISE:
-                self.harvest.doubts[rule] = (
-                    "the search stopped, as the target kept hanging or dying"
-                )

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import wire_name
 from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Crashed, Event, Hung, Threw, Trace, Uncaught
 
 
@@ -36,6 +37,9 @@ class Monitor:
         try:
             for self.now, event in enumerate(trace):
                 (methods.get(type(event)) or self._find_method(type(event)))(self, event)
+        except KeyError as error:
+            cause = f"a trace refers to {error}, which nothing before it made: {event}"
+            raise CannotCheck(cause, "The driver is at fault, or a stored program.") from None
         except Broken as broken:
             self.derailed = True
             return Judgement([broken.violation, *self.violations], set())

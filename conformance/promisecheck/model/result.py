@@ -1,8 +1,8 @@
 """The result of a run, in the shape of the JSON report."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from promisecheck.model.layer import Trait
 from promisecheck.model.rule import Profile
@@ -13,8 +13,6 @@ Status: TypeAlias = Literal["pass", "fail", "known", "unchecked"]
 
 
 class Counterexample(Struct, frozen=True, kw_only=True):
-    layer: str
-    """The layer whose steps and events these are; it may build on the rule's own."""
     steps: int
     expected: str
     observed: str
@@ -34,7 +32,14 @@ class RuleResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     status: Status
     exercised: int
     reason: str | None = None
+    """Why it is unchecked, or the baseline's reason for a known failure."""
+    change: str | None = None
+    """How this departs from the baseline, and what to do."""
     counterexample: Counterexample | None = None
+
+    @property
+    def is_problem(self) -> bool:
+        return self.status == "fail" or self.change is not None
 
     @property
     def layer(self) -> str:
@@ -51,7 +56,10 @@ class Report(Struct, frozen=True, kw_only=True):
     notes: list[str]
     profile: Profile
     seed: int
+    seeds: Annotated[list[int], Meta(min_length=1)]
+    """All of them, in a report of several runs."""
     programs: int
+    partial: bool = False
     rules: list[RuleResult]
 
     def with_status(self, status: Status) -> list[RuleResult]:

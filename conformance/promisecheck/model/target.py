@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from promisecheck.model.layer import Trait
+from promisecheck.model.program import Program, all_steps, wire_name
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Target:
     """What the driver loads, seen from the current directory."""
     builtin: bool = False
     """The specifier is an adapter file of ours, which a reproducer has to carry."""
+    package: str | None = None
+    """The Python package that it checks, where that is known."""
+    graceful: bool = False
+    """Let the driver exit by itself, as it has something to write at the end."""
 
 
 class Hello(Struct, frozen=True):
@@ -29,6 +34,15 @@ class Hello(Struct, frozen=True):
     version: str | None = None
     traits: dict[str, Trait] = {}
     notes: list[str] = []
+    layers: frozenset[str] | None = None
+    steps: frozenset[str] | None = None
+    """The layers and the steps that the driver has, if not all."""
+
+    def missing_steps(self, program: Program) -> list[str]:
+        if self.steps is None:
+            return []
+        names = (wire_name(type(step).__name__) for step in all_steps(program))
+        return [name for name in names if name not in self.steps and name != "idle"]
 
 
 class CannotCheck(Exception):

@@ -1,9 +1,5 @@
 """Turns verdicts into things to read, store and run."""
 
-from collections.abc import Iterable
-
-import msgspec
-
 from promisecheck.engine.check import Check, Verdict
 from promisecheck.engine.lab import Finding
 from promisecheck.model.program import all_steps
@@ -11,7 +7,9 @@ from promisecheck.model.result import Counterexample, Report, RuleResult
 from promisecheck.reports.reproducers import write_reproducer
 
 
-def build_report(check: Check, verdicts: Iterable[Verdict]) -> Report:
+def build_report(
+    check: Check, seed: int, results: list[RuleResult], programs: int, partial: bool = False
+) -> Report:
     return Report(
         target=check.target.name,
         version=check.hello.version,
@@ -20,9 +18,11 @@ def build_report(check: Check, verdicts: Iterable[Verdict]) -> Report:
         traits=check.hello.traits,
         notes=check.hello.notes,
         profile=check.profile,
-        seed=check.effort.seed,
-        programs=check.harvest.programs,
-        rules=[rule_result(check, verdict) for verdict in verdicts],
+        seed=seed,
+        seeds=[seed],
+        programs=programs,
+        partial=partial,
+        rules=results,
     )
 
 
@@ -38,14 +38,9 @@ def rule_result(check: Check, verdict: Verdict) -> RuleResult:
     )
 
 
-def as_json(report: Report) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report)) + b"\n"
-
-
 def _counterexample(check: Check, finding: Finding) -> Counterexample:
     reproducer = write_reproducer(finding, check.target, check.hello)
     return Counterexample(
-        layer=finding.layer.name,
         steps=len(all_steps(finding.program)),
         expected=finding.violation.expected,
         observed=finding.violation.observed,

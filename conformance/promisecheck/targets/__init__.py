@@ -1,6 +1,7 @@
 """Turns the TARGET that a user types into a driver to start and something for it to load."""
 
 import os
+import shlex
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,52 +11,71 @@ from promisecheck.model.target import CannotCheck, Target
 
 ADAPTERS = Path(__file__).parent / "adapters"
 DRIVERS = Path(__file__).parent.parent / "drivers"
-JAVASCRIPT = ("node", str(DRIVERS / "js" / "main.mjs"))
-PYTHON = (sys.executable, str(DRIVERS / "python" / "__main__.py"))
-COMMANDS = {".js": JAVASCRIPT, ".cjs": JAVASCRIPT, ".mjs": JAVASCRIPT, ".py": PYTHON}
+LANGUAGES = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
+ENGINES = {"node": ("node",), "deno": ("deno", "run", "--allow-all"), "bun": ("bun",)}
 
 
 class Builtin(NamedTuple):
-    command: tuple[str, ...]
     adapter: str
     summary: str
+    package: str | None = None
 
 
 BUILTINS = {
-    "reference": Builtin(PYTHON, "reference.py", "promiseref, the runtime that comes with this"),
-    "node": Builtin(JAVASCRIPT, "engine.mjs", "Node's own promises"),
+    "reference": Builtin("reference.py", "The runtime that comes with promisecheck", "promiseref"),
+    "node": Builtin("engine.mjs", "Node's own promises"),
 }
 FORMS = {
-    "npm:NAME": "a package that is installed here, or one of its files",
-    "FILE.js, .cjs, .mjs": "a JavaScript adapter, or a library's own entry file",
-    "FILE.py, py:MODULE": "a Python adapter",
+    "npm:NAME": "A package that is installed here, or one of its files",
+    "FILE.js, .cjs, .mjs": "A JavaScript adapter, or a library's own entry file",
+    "FILE.py, py:MODULE": "A Python adapter",
+    "exec:COMMAND": "A driver in any language",
 }
 
 
-def resolve(name: str) -> Target:
+def resolve(name: str, engine: str | None = None, python: str | None = None) -> Target:
+    commands = {
+        "javascript": (*ENGINES[engine or "node"], str(DRIVERS / "js" / "main.mjs")),
+        "python": (python or sys.executable, str(DRIVERS / "python" / "__main__.py")),
+    }
     if builtin := BUILTINS.get(name):
-        return Target(name, builtin.command, str(ADAPTERS / builtin.adapter), builtin=True)
-    if name.startswith("npm:"):
-        return _package(name)
-    if name.startswith("py:"):
-        return Target(name, PYTHON, name.removeprefix("py:"))
+        adapter = ADAPTERS / builtin.adapter
+        command = commands[LANGUAGES[adapter.suffix]]
+        return Target(name, command, str(adapter), builtin=True, package=builtin.package)
+    scheme, _, rest = name.partition(":")
+    if scheme == "npm":
+        return Target(name, commands["javascript"], _package(rest))
+    if scheme == "py" and rest:
+        return Target(name, commands["python"], rest)
+    if scheme == "exec":
+        return Target(name, _words(rest), "")
     path = Path(name)
-    if path.suffix not in COMMANDS:
+    if path.suffix not in LANGUAGES:
         raise CannotCheck(f"{name} is not a target", _suggestion(name))
     if not path.is_file():
         raise CannotCheck(f"there is no file {name}", f"The current directory is {Path.cwd()}.")
     # Relative, so that a reproducer also works in another checkout.
-    return Target(name, COMMANDS[path.suffix], f"./{os.path.relpath(path)}")
+    return Target(name, commands[LANGUAGES[path.suffix]], f"./{os.path.relpath(path)}")
 
 
-def _package(name: str) -> Target:
-    package = name.removeprefix("npm:")
+def _package(package: str) -> str:
     if not package:
         raise CannotCheck("npm: needs the name of a package", "For example: npm:bluebird")
     if "@" in package[1:]:
         hint = f"Run npm install {package}, and then check npm:{package.rpartition('@')[0]}."
-        raise CannotCheck(f"{name} names a version, but promisecheck installs nothing", hint)
-    return Target(name, JAVASCRIPT, package)
+        raise CannotCheck(f"npm:{package} names a version, but promisecheck installs nothing", hint)
+    return package
+
+
+def _words(command: str) -> tuple[str, ...]:
+    """Split as a shell would, though none is run."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise CannotCheck(f"cannot read the command {command}: {error}") from None
+    if not words:
+        raise CannotCheck("exec: needs a command", "For example: 'exec:php driver.php'")
+    return tuple(words)
 
 
 def _suggestion(name: str) -> str:

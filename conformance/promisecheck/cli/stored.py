@@ -1,0 +1,103 @@
+"""The commands that work on stored files: `replay` and `report`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from promisecheck import targets
+from promisecheck.cli.output import ReportFiles, exit_status, report_options, runtime_options
+from promisecheck.engine.baseline import Baseline
+from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.lab import Lab
+from promisecheck.layers import LAYERS
+from promisecheck.model.files import read_json
+from promisecheck.model.program import Program
+from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.target import CannotCheck
+from promisecheck.model.values import CONSTANTS, KINDS, kinds_in
+from promisecheck.reports import build_report, rule_result, terminal
+from promisecheck.reports.stored import merge, read_report
+from promisecheck.selection import find_rule, parse_program
+from promisecheck.settings import load_settings
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=Path)
+@report_options
+def report(files: tuple[Path, ...], **options: Any) -> None:
+    """Show JSON reports, with the runs of each target merged into one."""
+    outputs = ReportFiles(options, *map(str, files))
+    reports = merge(map(read_report, files))
+    outputs.write(reports)
+    click.echo("\n\n".join(f"{terminal.header(one)}\n\n{terminal.body(one)}" for one in reports))
+    raise SystemExit(exit_status(reports))
+
+
+@click.command()
+@click.argument("file", type=Path)
+@click.argument("target", required=False)
+@runtime_options
+@report_options
+def replay(file: Path, target: str | None, **options: Any) -> None:
+    """Run the counterexamples of a report or a baseline again, on TARGET or on the file's own.
+
+    Exits with 1 if one still breaks a rule, and 0 if none does.
+    """
+    outputs = ReportFiles(options, str(file), target)
+    stored_target, stored = _counterexamples(file)
+    if not stored:
+        raise CannotCheck(f"{file} has no counterexample to replay")
+    if target is None and stored_target.startswith("exec:"):
+        hint = f"If you trust it, name it yourself: {stored_target}"
+        raise CannotCheck(f"the target of {file} is a command, which a file may not start", hint)
+    settings = load_settings(engine=options["engine"], python=options["python"])
+    resolved = targets.resolve(target or stored_target, settings.engine, settings.python)
+    profile = max((rule.profile for rule in stored), key=list(Profile).index)
+    with Check(resolved, profile, LAYERS) as check:
+        results = [rule_result(check, verdict) for verdict in _replay(check, stored)]
+    outcome = build_report(check, 0, results, programs=len(stored))
+    outputs.write([outcome])
+    click.echo(f"{terminal.header(outcome)}\n\n{terminal.body(outcome)}")
+    raise SystemExit(exit_status([outcome]))
+
+
+def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
+    data = read_json(file)
+    if isinstance(data, dict) and "rules" in data:
+        source = read_report(file)
+        target = source.target
+        found = {r.id: r.counterexample.program for r in source.rules if r.counterexample}
+    else:
+        baseline = Baseline.read(file)
+        target, found = baseline.target, {entry.rule: entry.program for entry in baseline.known}
+    rules = {find_rule(rule_id, place=f"{file}: "): steps for rule_id, steps in found.items()}
+    return target, {
+        rule: parse_program(steps, LAYERS[rule.layer], f"{file}, in the program for {rule.id}")
+        for rule, steps in rules.items()
+    }
+
+
+def _replay(check: Check, stored: dict[Rule, Program]) -> Iterator[Verdict]:
+    for rule, program in stored.items():
+        layer = LAYERS[rule.layer]
+        scope = check.scope(layer)
+        foreign_values = kinds_in(program) & {*CONSTANTS, *KINDS} - scope.values
+        if not check.has(layer) or not scope.allows(rule):
+            yield check.verdict(rule)
+        elif foreign_values or check.hello.missing_steps(program):
+            yield Verdict(rule, "unchecked", 0, "the target's driver cannot run its program")
+        else:
+            findings = Lab(check.target, layer, scope).in_fresh_process(program)
+            broken = {finding.violation.rule: finding for finding in findings}
+            if rule in broken or not broken:
+                finding = broken.get(rule)
+                yield Verdict(
+                    rule, "fail" if finding else "pass", int(not finding), finding=finding
+                )
+            else:
+                other = findings[0].violation.rule
+                yield Verdict(rule, "unchecked", 0, f"its program now breaks {other.id}")
+                if other not in stored:
+                    yield Verdict(other, "fail", 0, finding=findings[0])

@@ -1,0 +1,79 @@
+"""Baselines: a target's known failures, and the rules that it has been seen to keep."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from promisecheck.engine.check import Verdict
+from promisecheck.model.files import parse_stored, read_json, write_atomically
+
+BASELINE_FORMAT = 1
+
+
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    rule: str
+    reason: str = ""
+    """The user's own words on why this is put up with."""
+    expected: str = ""
+    observed: str = ""
+    program: list[Any]
+
+
+class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: int = BASELINE_FORMAT
+    target: str = ""
+    known: tuple[Entry, ...] = ()
+    passing: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, path: Path) -> "Baseline":
+        return parse_stored(read_json(path), cls, BASELINE_FORMAT, path)
+
+    def entry_for(self, rule_id: str) -> Entry | None:
+        return next((entry for entry in self.known if entry.rule == rule_id), None)
+
+    def updated(self, target: str, verdicts: Iterable[Verdict]) -> "Baseline":
+        """With these verdicts in the place of what it says on their rules, and the rest kept."""
+        known, passing = {entry.rule: entry for entry in self.known}, set(self.passing)
+        for verdict in verdicts:
+            rule_id, finding = verdict.rule.id, verdict.finding
+            old = known.pop(rule_id, None)
+            passing.discard(rule_id)
+            if verdict.status == "pass":
+                passing.add(rule_id)
+            elif verdict.status == "known" and old:
+                known[rule_id] = old
+            elif finding and finding.recurs:
+                known[rule_id] = Entry(
+                    rule=rule_id,
+                    reason=old.reason if old else "",
+                    expected=finding.violation.expected,
+                    observed=finding.violation.observed,
+                    program=json.loads(msgspec.json.encode(finding.program)),
+                )
+        entries = tuple(known[rule_id] for rule_id in sorted(known))
+        return Baseline(target=target, known=entries, passing=tuple(sorted(passing)))
+
+    def write(self, path: Path) -> None:
+        """Each step stands on one line, so that a program can be read and a diff is short."""
+        data = msgspec.to_builtins(self)
+        for entry in data["known"]:
+            steps = ",\n".join(f"        {json.dumps(step)}" for step in entry["program"])
+            entry["program"] = msgspec.Raw(f"[\n{steps}\n      ]")
+        write_atomically(path, f"{_laid_out(data)}\n".encode())
+
+
+def _laid_out(data: Any, margin: str = "") -> str:
+    if isinstance(data, msgspec.Raw):
+        return bytes(data).decode()
+    if not data or not isinstance(data, dict | list | tuple):
+        return json.dumps(data, ensure_ascii=False)
+    inner = margin + "  "
+    if isinstance(data, dict):
+        items = [f'{inner}"{key}": {_laid_out(value, inner)}' for key, value in data.items()]
+        return "{\n" + ",\n".join(items) + f"\n{margin}}}"
+    return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in data) + f"\n{margin}]"

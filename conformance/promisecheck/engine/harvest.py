@@ -1,0 +1,39 @@
+"""What the search of one layer has learnt about a target."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from promisecheck.engine.lab import Finding
+from promisecheck.model.rule import Rule
+
+ENOUGH_EXERCISE = 100
+"""What a rule needs in order to pass in a search that was cut short."""
+
+
+@dataclass
+class Harvest:
+    programs: int = 0
+    exercised: Counter[Rule] = field(default_factory=Counter)
+    findings: dict[Rule, Finding] = field(default_factory=dict)
+    known: set[Rule] = field(default_factory=set)
+    """The rules whose finding is a baseline's program, which failed again."""
+    echoes: dict[Rule, Rule] = field(default_factory=dict)
+    """Rules that were only seen to break together with another, each with that other."""
+    doubts: dict[Rule, str] = field(default_factory=dict)
+    """Other reasons why a rule with no finding cannot be said to pass."""
+    cut_short: bool = False
+    finished: bool = False
+
+    def doubt_about(self, rule: Rule) -> str | None:
+        exercised = self.exercised[rule]
+        if not self.finished:
+            return "the run was interrupted"
+        if self.cut_short and exercised < ENOUGH_EXERCISE:
+            return "the search stopped, as the target kept hanging or dying"
+        if rule in self.doubts:
+            return self.doubts[rule]
+        if rule in self.echoes:
+            return f"it is hidden behind {self.echoes[rule].id}"
+        if not exercised and self.findings:
+            return "every program that reached it broke another rule"
+        return None if exercised else "no program exercised it"

@@ -1,0 +1,132 @@
+"""One run, from settings to results. The command and the pytest plugin are faces on this."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from msgspec import structs
+
+from promisecheck import targets
+from promisecheck.engine.baseline import Baseline
+from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.search import Effort
+from promisecheck.layers import LAYERS
+from promisecheck.model.program import Program
+from promisecheck.model.result import Report, RuleResult
+from promisecheck.model.rule import Rule
+from promisecheck.model.target import CannotCheck, Target
+from promisecheck.reports import build_report, rule_result
+from promisecheck.selection import find_rule, parse_program, select
+from promisecheck.settings import Settings
+
+UPDATE = "run with --update-baseline"
+
+
+def target_of(settings: Settings) -> Target:
+    if settings.target is None:
+        hint = "Give one, or set target in promisecheck.toml. `promisecheck targets` lists them."
+        raise CannotCheck("there is no target to check", hint)
+    return targets.resolve(settings.target, settings.engine, settings.python)
+
+
+def baseline_of(settings: Settings) -> Baseline | None:
+    if settings.baseline is None:
+        return None
+    if not Path(settings.baseline).exists():
+        raise CannotCheck(f"there is no baseline {settings.baseline}", f"To make it, {UPDATE}.")
+    return Baseline.read(Path(settings.baseline))
+
+
+class Gate:
+    """Searches each layer when one of its rules is first asked for."""
+
+    def __init__(self, settings: Settings, target: Target, baseline: Baseline | None) -> None:
+        self.settings, self.baseline = settings, baseline
+        self.selected = select(settings.profile, settings.layers, settings.rules)
+        self.check = Check(target, settings.profile, LAYERS)
+        self.known: dict[Rule, Program] = {}
+        for entry in baseline.known if baseline else ():
+            place = f"{settings.baseline}, in the entry for {entry.rule}"
+            rule = find_rule(entry.rule, place=f"{settings.baseline}: ")
+            if rule in self.known:
+                raise CannotCheck(f"{settings.baseline} has two entries for {rule.id}")
+            self.known[rule] = parse_program(entry.program, LAYERS[rule.layer], place)
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        return cls(settings, target_of(settings), baseline_of(settings))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.check.close()
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The selected rules that apply to the target, which this loads."""
+        if not any(map(self.check.has, LAYERS.values())):
+            cause = f"{self.check.target.name} loads, but exports nothing that can be checked"
+            raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+        # An optional rule that the baseline speaks of must not vanish without a word.
+        recorded = {rule.id for rule in self.known}.union(
+            self.baseline.passing if self.baseline else ()
+        )
+        return [rule for rule in self.selected if rule.id in recorded or self.check.applies(rule)]
+
+    @cached_property
+    def effort(self) -> Effort:
+        assert isinstance(self.settings.seed, int)
+        effort = Effort(self.settings.seed, self.settings.programs, self.settings.seconds)
+        names = {name for r in self.selected for name in (r.layer, *LAYERS[r.layer].builds_on)}
+        searched = sum(self.check.has(LAYERS[name]) for name in names)
+        return replace(effort, seconds=effort.seconds and effort.seconds / max(searched, 1))
+
+    def verdict(self, rule: Rule) -> Verdict:
+        self.check.search(LAYERS[rule.layer], self.effort, self.known)
+        return self.check.verdict(rule)
+
+    def result(self, rule: Rule) -> RuleResult:
+        return self._against_baseline(self.verdict(rule))
+
+    def search(self) -> list[Verdict]:
+        return [self.verdict(rule) for rule in self.rules]
+
+    def report(self) -> Report:
+        """What is known so far, which after `search` is everything."""
+        partial = not all(map(self._is_settled, self.rules))
+        results = [self._against_baseline(self.check.verdict(rule)) for rule in self.rules]
+        programs = sum(harvest.programs for harvest in self.check.harvests.values())
+        return build_report(self.check, self.effort.seed, results, programs, partial)
+
+    def _is_settled(self, rule: Rule) -> bool:
+        harvest = self.check.harvests.get(rule.layer)
+        return harvest.finished if harvest else not self.check.has(LAYERS[rule.layer])
+
+    def _against_baseline(self, verdict: Verdict) -> RuleResult:
+        result, rule = rule_result(self.check, verdict), verdict.rule
+        if self.baseline is None or not self._is_settled(rule):
+            return result
+        entry = self.baseline.entry_for(rule.id)
+        harvest = self.check.harvests.get(rule.layer)
+        # Whether a known failure happens to echo in a rule depends on the seed; a gate must not.
+        only_echoed = harvest and verdict.exercised and rule in harvest.echoes
+        change = None
+        if verdict.status == "known" and entry:
+            return structs.replace(result, reason=entry.reason or None)
+        if verdict.status == "fail":
+            novelty = "The baseline's program for it passes, but this one" if entry else "This"
+            change = f"{novelty} is a new failure. Fix it, or {UPDATE} to accept it."
+        elif entry and verdict.status == "pass":
+            change = f"This known failure now passes. To keep it so, {UPDATE}."
+        elif entry:
+            change = (
+                f"This known failure is gone, and it is unchecked: {verdict.reason}. Now {UPDATE}."
+            )
+        elif verdict.status == "unchecked" and rule.id in self.baseline.passing and not only_echoed:
+            change = (
+                f"It passed before, and is now unchecked: {verdict.reason}. "
+                f"Restore what it needs, or {UPDATE} to accept that."
+            )
+        return structs.replace(result, change=change)

@@ -1,0 +1,57 @@
+"""Reports as JSON files: writing them, reading them back, and merging runs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from promisecheck.model.files import parse_stored, read_json
+from promisecheck.model.result import REPORT_FORMAT, Report, RuleResult
+
+WORST_FIRST = ("fail", "known", "pass", "unchecked")
+
+
+def as_json(report: Report) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(report)) + b"\n"
+
+
+def read_report(path: Path) -> Report:
+    return parse_stored(read_json(path), Report, REPORT_FORMAT, path)
+
+
+def merge(reports: Iterable[Report]) -> list[Report]:
+    """One report for each target, version, runtime and profile."""
+    groups: dict[object, list[Report]] = {}
+    for report in reports:
+        runs = groups.setdefault(
+            (report.target, report.version, report.runtime, report.profile), []
+        )
+        if report not in runs:
+            runs.append(report)
+    return [_merge_runs(runs) for runs in groups.values()]
+
+
+def _merge_runs(runs: list[Report]) -> Report:
+    by_rule: dict[str, list[RuleResult]] = {}
+    for run in runs:
+        for result in run.rules:
+            by_rule.setdefault(result.id, []).append(result)
+    seeds = sorted({seed for run in runs for seed in run.seeds})
+    return replace(
+        runs[0],
+        seed=seeds[0],
+        seeds=seeds,
+        programs=sum(run.programs for run in runs),
+        partial=any(run.partial for run in runs),
+        rules=[_merge_results(results) for results in by_rule.values()],
+    )
+
+
+def _merge_results(results: list[RuleResult]) -> RuleResult:
+    def rank(result: RuleResult) -> tuple[int, ...]:
+        found = result.counterexample
+        quality = (not found.recurs, found.steps) if found else ()
+        return not result.is_problem, WORST_FIRST.index(result.status), *quality
+
+    return replace(min(results, key=rank), exercised=sum(each.exercised for each in results))

@@ -1,0 +1,100 @@
+"""A run's settings, from a file and from the command line."""
+
+import random
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from promisecheck.model.files import read_text
+from promisecheck.model.rule import Profile
+from promisecheck.model.target import CannotCheck
+
+OWN_FILE, PROJECT_FILE = Path("promisecheck.toml"), Path("pyproject.toml")
+ALTERNATIVES = (("programs", "seconds"), ("layers", "rules"))
+"""Overriding either of a pair discards what a file says on both."""
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    target: str | None = None
+    profile: Profile = Profile.STANDARD
+    layers: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    seed: int | Literal["random"] = 0
+    programs: Annotated[int, Meta(ge=1)] | None = None
+    seconds: Annotated[float, Meta(gt=0, le=1e9)] | None = None
+    baseline: str | None = None
+    json: str | None = None
+    junit: str | None = None
+    html: str | None = None
+    markdown: str | None = None
+    engine: Literal["node", "deno", "bun"] | None = None
+    python: str | None = None
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The current directory's settings, under those given. A random seed is drawn here."""
+    given = {key: value for key, value in overrides.items() if value not in (None, ())}
+    stored = asdict(_read_settings())
+    for pair in ALTERNATIVES:
+        if given.keys() & pair:
+            stored = {key: value for key, value in stored.items() if key not in pair}
+    merged = stored | given
+    if merged["seed"] == "random":
+        merged["seed"] = random_seed()
+    return _parse(merged, "the options")
+
+
+def random_seed() -> int:
+    return random.SystemRandom().randrange(10**9)
+
+
+def _read_settings() -> Settings:
+    own, project = _read_toml(OWN_FILE), _read_toml(PROJECT_FILE)
+    own, project = _our_table(own) or own, _our_table(project)
+    if own and project:
+        cause = f"there are settings both in {OWN_FILE} and in {PROJECT_FILE}"
+        raise CannotCheck(cause, "Keep them in one.")
+    path, table = (OWN_FILE, own) if own else (PROJECT_FILE, project or {})
+    if not isinstance(table, dict):
+        raise CannotCheck(f"{path}: tool.promisecheck must be a table")
+    for key, value in table.items():
+        _parse({key: value}, _place(path, key))
+    return _parse(table, str(path))
+
+
+def _our_table(document: dict[str, Any]) -> Any:
+    tools = document.get("tool")
+    return tools.get("promisecheck") if isinstance(tools, dict) else None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path)) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise CannotCheck(f"{path} is not valid TOML: {error}") from None
+
+
+def _place(path: Path, key: str) -> str:
+    text = read_text(path)
+    start = max(text.find("[tool.promisecheck]"), 0)
+    found = re.compile(rf"^[ \t\[\"']*{re.escape(key)}\b", re.MULTILINE).search(text, start)
+    return f"{path}:{text.count(chr(10), 0, found.start()) + 1}" if found else str(path)
+
+
+def _parse(table: dict[str, Any], place: str) -> Settings:
+    for key in table.keys() - set(Settings.__struct_fields__):
+        (nearest,) = get_close_matches(key.lower(), Settings.__struct_fields__, n=1, cutoff=0)
+        raise CannotCheck(f"{place}: there is no setting {key}", f"Did you mean {nearest}?")
+    try:
+        settings = msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        raise CannotCheck(f"{place}: {str(error).replace('$.', '')}") from None
+    if settings.programs and settings.seconds:
+        raise CannotCheck(f"{place}: give either programs or seconds, not both")
+    return settings

@@ -1,0 +1,75 @@
+"""Hypothesis strategies for programs, and a way to check one, for tests of your own.
+
+when = Checker("npm:when", "promise")
+
+@settings(deadline=None)
+@given(when.programs())
+def test_when(program):
+    when.check(program)
+"""
+
+from collections.abc import Collection
+from typing import Self
+from weakref import finalize
+
+from hypothesis import strategies as st
+
+from promisecheck import targets
+from promisecheck.engine import strategy
+from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
+from promisecheck.layers import LAYERS
+from promisecheck.model.program import Program
+from promisecheck.model.rule import Profile
+from promisecheck.model.target import CannotCheck
+from promisecheck.model.trace import Trace
+from promisecheck.reports import rule_result, terminal
+from promisecheck.selection import find_layer, find_rule
+
+__all__ = ["Checker"]
+
+
+class Checker:
+    """One layer of one target. Its child process starts when first needed, and ends with it."""
+
+    def __init__(self, target: str, layer: str = "promise", profile: str = "standard") -> None:
+        self._layer = find_layer(layer)
+        self._check = Check(targets.resolve(target), Profile(profile), LAYERS)
+        self._driver = Driver(self._check.target, self._layer)
+        self._driver.patience = CONFIRM_SECONDS
+        self.close = finalize(self, _close, self._check, self._driver)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def programs(self) -> st.SearchStrategy[Program]:
+        """Valid programs that use only what the target has."""
+        if not self._check.has(self._layer):
+            raise CannotCheck(f"{self._check.target.name} has no {self._layer.lacking}")
+        decoder = self._layer.decoder(self._check.scope(self._layer))
+        return strategy.programs(decoder).filter(self._driver.supports)
+
+    def run(self, program: Program) -> Trace:
+        trace = self._driver.run(program)
+        if self._layer.left_unusable(trace):
+            self._driver.close()
+        return trace
+
+    def check(self, program: Program, ignore: Collection[str] = ()) -> None:
+        """Raise AssertionError, with the text of the command, if the program breaks a rule."""
+        ignored, trace = {find_rule(rule_id) for rule_id in ignore}, self.run(program)
+        scope = self._check.scope(self._layer)
+        for violation in self._layer.judge(program, trace, scope).violations:
+            if violation.rule not in ignored and scope.profile.includes(violation.rule.profile):
+                finding = Finding(self._layer, program, trace, violation, recurs=True)
+                result = rule_result(self._check, Verdict(violation.rule, "fail", 0, None, finding))
+                raise AssertionError(terminal.plain_problem(result))
+
+
+def _close(check: Check, driver: Driver) -> None:
+    check.close()
+    driver.close()

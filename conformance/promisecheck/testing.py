@@ -1,0 +1,192 @@
+"""Rules as pytest tests."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+from click import unstyle
+from msgspec.structs import replace
+
+from promisecheck.gate import Gate
+from promisecheck.model.files import check_writable, write_atomically
+from promisecheck.model.result import Report
+from promisecheck.model.rule import Rule
+from promisecheck.model.target import CannotCheck
+from promisecheck.pytest_plugin import SETTINGS
+from promisecheck.reports import terminal
+from promisecheck.reports.stored import as_json, merge
+from promisecheck.settings import Settings, load_settings
+
+__all__ = ["conformance_tests"]
+
+
+def conformance_tests(*targets: str, **settings: Any) -> Callable[..., None]:
+    """A test function with one case for each target and rule. Give it a name that starts `test`."""
+    cases = []
+    for target in targets or [None]:
+        with _explained():
+            gate = _loaded(load_settings(target=target, **settings))
+        name = gate.check.target.name
+        cases += [pytest.param(gate, rule, id=f"{name}-{rule.id}") for rule in gate.rules]
+
+    @pytest.mark.parametrize(("gate", "rule"), cases)
+    def test(gate: Gate, rule: Rule) -> None:
+        _assert_kept(gate, rule)
+
+    return test
+
+
+class CommandLineTests:
+    """The plugin that adds the tests for `--promisecheck TARGET`."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        given = {name: _typed(config.getoption(f"promisecheck_{name}")) for name in SETTINGS}
+        # All workers of pytest-xdist must collect the same tests, so a random seed is drawn once.
+        self.is_worker = hasattr(config, "workerinput")
+        given |= getattr(config, "workerinput", {}).get("promisecheck", {})
+        self.targets = list(dict.fromkeys(config.getoption("promisecheck")))
+        self.seeds: int | None = config.getoption("promisecheck_seeds")
+        self.json: str | None = config.getoption("promisecheck_json")
+        self.reports: list[Report] = []
+        if self.seeds is not None and self.seeds < 1:
+            raise pytest.UsageError("--promisecheck-seeds must be 1 or more")
+        if self.json and (not self.seeds or len(self.targets) > 1):
+            raise pytest.UsageError(
+                "--promisecheck-json needs --promisecheck-seeds, and one target"
+            )
+        try:
+            self.settings = load_settings(**given)
+            if self.json and not self.is_worker:
+                check_writable(Path(self.json))
+        except CannotCheck as error:
+            raise pytest.UsageError(terminal.error(error)) from None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["promisecheck"] = {"seed": self.settings.seed}
+
+    def pytest_report_header(self) -> str:
+        return f"promisecheck: profile {self.settings.profile}, seed {self.settings.seed}"
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            for target in self.targets:
+                tests = TargetTests.from_parent(
+                    collector, name=target, nodeid=f"promisecheck::{target}"
+                )
+                tests.settings, tests.seeds = replace(self.settings, target=target), self.seeds
+                report.result.append(tests)
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if call.when == "call" and isinstance(item, SeedTest) and item.json:
+            vars(report)["promisecheck"] = item.json  # It travels from a worker with the report.
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self.json and not self.is_worker and "promisecheck" in vars(report):
+            run = msgspec.json.decode(vars(report)["promisecheck"], type=Report)
+            self.reports = merge([*self.reports, run])
+
+    def pytest_sessionfinish(self) -> None:
+        if self.json and self.reports:
+            # Workers on other machines may differ in version, and then each gets a file.
+            for index, report in enumerate(self.reports):
+                seeds = sum(len(each.seeds) for each in self.reports)
+                path = Path(self.json)
+                path = path.with_stem(f"{path.stem}-{index + 1}") if index else path
+                write_atomically(path, as_json(replace(report, partial=seeds != self.seeds)))
+
+
+class TargetTests(pytest.Collector):
+    settings: Settings
+    seeds: int | None
+
+    def collect(self) -> Iterator[pytest.Item]:
+        if self.seeds:
+            assert isinstance(self.settings.seed, int)
+            for seed in range(self.settings.seed, self.settings.seed + self.seeds):
+                test = SeedTest.from_parent(self, name=f"seed-{seed}")
+                test.settings = replace(self.settings, seed=seed)
+                yield test
+            return
+        try:
+            gate = _loaded(self.settings)
+        except CannotCheck as error:
+            raise self.CollectError(terminal.error(error)) from None
+        for rule in gate.rules:
+            rule_test = RuleTest.from_parent(self, name=rule.id)
+            rule_test.run = partial(_assert_kept, gate, rule)
+            yield rule_test
+
+
+class Test(pytest.Item):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid.removeprefix("promisecheck::")
+
+
+class RuleTest(Test):
+    run: Callable[[], None]
+
+    def runtest(self) -> None:
+        self.run()
+
+
+class SeedTest(Test):
+    settings: Settings
+    json: str | None = None
+
+    def runtest(self) -> None:
+        with _explained(), Gate.open(self.settings) as gate:
+            gate.search()
+            report = gate.report()
+        self.json = msgspec.json.encode(report).decode()
+        statuses = {result.status for result in report.rules}
+        if any(result.is_problem for result in report.rules) or statuses == {"unchecked"}:
+            pytest.fail(unstyle(f"{terminal.header(report)}\n\n{terminal.body(report)}"), False)
+
+
+def _loaded(settings: Settings) -> Gate:
+    with Gate.open(settings) as gate:
+        if not any(gate.check.has(gate.check.layers[rule.layer]) for rule in gate.rules):
+            raise CannotCheck(f"{settings.target} has nothing that these rules apply to")
+    return gate
+
+
+def _assert_kept(gate: Gate, rule: Rule) -> None:
+    with _explained(), gate:
+        result = gate.result(rule)
+    if result.is_problem:
+        pytest.fail(terminal.plain_problem(result), pytrace=False)
+    if result.status == "known":
+        pytest.xfail(terminal.one_line(result.reason or "it is in the baseline"))
+    if result.status == "unchecked":
+        pytest.skip(terminal.one_line(result.reason or ""))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except CannotCheck as error:
+        raise pytest.fail.Exception(terminal.error(error), pytrace=False) from None
+
+
+def _typed(option: str | None) -> Any:
+    """An option's text as the number that it spells, if it spells one."""
+    try:
+        return msgspec.json.decode(option or "", type=int | float)
+    except msgspec.DecodeError:
+        return option
