@@ -1,3 +1,7 @@
+import json
+
+import msgspec
+import pytest
 from hypothesis import given, seed, settings
 
 from promisecheck.engine.reducer import reduce, renumber
@@ -6,7 +10,8 @@ from promisecheck.layers import LAYERS
 from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Reject, Then, Thenable
 from promisecheck.model.program import Idle, all_steps
 from promisecheck.model.trace import Threw
-from support import open_driver, scope_of
+from promisecheck.selection import parse_program
+from support import generated, open_driver, scope_of
 
 
 def has(*kinds):
@@ -58,3 +63,12 @@ def test_every_candidate_is_a_valid_program():
             reduce(program, keeps_half, lambda node: layer.simpler(node, scope))
 
         reduce_and_run()
+
+
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_stored_program_loads_as_it_was(name):
+    layer = LAYERS[name]
+    with open_driver("reference", layer) as reference:
+        sample = generated(layer, scope_of(reference, layer), 200)
+    for program in (*sample, *(rule.example for rule in layer.rules)):
+        assert parse_program(json.loads(msgspec.json.encode(program)), layer, "") == program

@@ -8,6 +8,7 @@ import msgspec
 
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.layer import Layer
+from promisecheck.model.loading import load_program
 from promisecheck.model.program import Program, texts, weight
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
@@ -53,7 +54,7 @@ def find_layer(name: str) -> Layer:
 def parse_program(steps: object, layer: Layer, place: str) -> Program:
     """A stored program, which a person may have edited."""
     try:
-        program: Program = msgspec.convert(steps, tuple[layer.step_type, ...])  # type: ignore[name-defined]
+        program = load_program(steps, layer.step_type)
     except msgspec.ValidationError as error:
         raise CannotCheck(f"{place}: {error}") from None
     # Reproducers are code, and must get nothing but names and literals from a file.

@@ -1,8 +1,8 @@
 """Our side of the protocol: programs out, traces back, and a new child when one dies."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
-from itertools import islice
+from collections.abc import Callable, Generator, Iterable
+from itertools import filterfalse, islice
 from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
@@ -111,6 +111,12 @@ class Driver:
             if self._in_flight:
                 self.close()
                 self._in_flight.clear()
+
+    def withdraw(self, unwanted: Callable[[Program], bool]) -> None:
+        """Take back programs that `run_all` has sent ahead."""
+        if any(map(unwanted, self._in_flight)):
+            self.close()
+            self._in_flight = deque(filterfalse(unwanted, self._in_flight))
 
     def _submit(self, programs: list[Program]) -> None:
         self._send(programs)

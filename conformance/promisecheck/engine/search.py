@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from random import Random
 from time import monotonic
 
@@ -71,7 +71,9 @@ class Search:
         random = Random(f"{effort.seed} {self.layer.name}")
         with self.lab.driver:
             self._replay(known)
-            examples = dict.fromkeys(self.layer.examples(self.scope))
+            examples = filterfalse(
+                self._has_avoided_value, dict.fromkeys(self.layer.examples(self.scope))
+            )
             if self._stage(examples) and self._stage(self._sweep(random, budget, effort.seconds)):
                 sizes = islice(self.layer.sizes(self.scope, random), budget)
                 self._stage(filter(self._may_end, sizes))
@@ -168,8 +170,8 @@ class Search:
 
     def _examine(self, sighting: Finding) -> None:
         suspect = sighting.violation.rule
-        if self.avoided_values & kinds_in(sighting.program) or not self._is_open(suspect):
-            return  # It was on its way before we began to steer around its cause.
+        if not self._is_open(suspect):
+            return
         finding = self.lab.examine(sighting, self.scope)
         if not finding.recurs:
             self._note_passing(finding)
@@ -186,6 +188,10 @@ class Search:
         steered = steered_around(finding, self.scope)
         self.avoided_values |= self.scope.values - steered.values
         self.scope, self.decode = steered, self.layer.decoder(steered)
+        self.driver.withdraw(self._has_avoided_value)
+
+    def _has_avoided_value(self, program: Program) -> bool:
+        return bool(self.avoided_values and self.avoided_values & kinds_in(program))
 
     def _note_passing(self, finding: Finding) -> None:
         """Take a failure that a fresh process did not repeat."""

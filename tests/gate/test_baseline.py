@@ -1,0 +1,155 @@
+"""Baselines, and replaying what was stored."""
+
+import json
+import shutil
+
+import pytest
+
+from promise.faults import FAULTS
+from support import TESTS, check, command
+
+CATCH, RACE, THROW = (
+    "promise.catch-is-then",
+    "combinator.race-of-nothing",
+    "promise.throw-rejects",
+)
+QUICK = ("--programs", 20)
+NO_ANY = [("static any(inputs)", "static some(inputs)")]
+
+
+@pytest.fixture
+def gate(tmp_path, library):
+    def run(*faults, options=()):
+        target = library(*(FAULTS[fault] if isinstance(fault, str) else fault for fault in faults))
+        return check(target, "--baseline", "known.json", *QUICK, *options, cwd=tmp_path)
+
+    run.path = tmp_path / "known.json"
+    run.update = lambda *faults, options=(): run(*faults, options=("--update-baseline", *options))
+    run.entries = lambda: {e["rule"]: e for e in json.loads(run.path.read_text())["known"]}
+    return run
+
+
+def test_known_failures_pass_the_gate_on_any_seed_and_keep_their_reasons(gate):
+    assert gate.update(CATCH, RACE).status == 0
+    assert list(gate.entries()) == [RACE, CATCH]
+    assert (
+        '        {"step": "combine", "id": "p1", "combinator": "race"}\n' in gate.path.read_text()
+    )
+    gate.path.write_text(gate.path.read_text().replace('"reason": ""', '"reason": "für später"', 1))
+    written = gate.path.read_text()
+
+    run = gate(CATCH, RACE, options=("--seed", 5, "--programs", 1))
+    assert (run.status, run.having("known"), run.having("fail")) == (0, {CATCH, RACE}, set())
+    assert run.rules[RACE]["reason"] == "für später"
+    assert gate.update(CATCH, RACE).status == 0
+    assert gate.path.read_text() == written
+
+
+def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
+    gate.update(RACE)
+    new, fixed, lost = gate(RACE, THROW), gate(), gate(RACE, NO_ANY)
+    assert (new.status, fixed.status, lost.status) == (1, 1, 1)
+    assert "is a new failure" in new.rules[THROW]["change"]
+    assert "now passes" in fixed.rules[RACE]["change"]
+    assert "now unchecked: the target has no any" in lost.rules["combinator.any-waits"]["change"]
+    assert all("--update-baseline" in run.output for run in (new, fixed, lost))
+    assert gate.update(NO_ANY).status == 0
+    assert gate.entries() == {}
+    assert gate(NO_ANY).status == 0
+
+
+def test_a_limited_run_leaves_the_other_entries_alone(gate):
+    gate.update(THROW, RACE)
+    before = json.loads(gate.path.read_text())
+    assert gate(THROW, options=("--layer", "promise")).status == 0
+    gate.update(options=("--rule", THROW))
+    after = json.loads(gate.path.read_text())
+    assert after["known"] == before["known"][:1]
+    assert after["passing"] == sorted([*before["passing"], THROW])
+
+
+def test_a_baseline_as_windows_saves_it_works(gate):
+    gate.update(RACE)
+    gate.path.write_text(gate.path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert gate(RACE).having("known") == {RACE}
+
+
+def entry(rule=RACE, **fields):
+    program = [{"step": "combine", "id": "p1", "combinator": "race"}]
+    return {"rule": rule, "program": program} | fields
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{\n"format": 1,\n<<<<<<< HEAD\n}', "known.json:3: this is not JSON"),
+        (b'{"format": 1,\n"target": "caf\xe9"}', "known.json:2: this is not UTF-8"),
+        (b'{"format": 1, "known": [], "known": []}', 'the key "known" twice'),
+        ({"format": 2}, "Upgrade promisecheck"),
+        ([], "is not a baseline"),
+        ({"format": 1, "known": [entry(reson="typo")]}, "unknown field `reson`"),
+        ({"format": 1, "known": [entry("combinator.race-of-nothin")]}, f"Did you mean {RACE}"),
+        ({"format": 1, "known": [entry(), entry()]}, "two entries"),
+        ({"format": 1, "known": [entry(program=[{"step": "fly"}])]}, f"in the entry for {RACE}"),
+        (
+            {"format": 1, "known": [entry(program=[{"step": "deferred", "id": "p);x("}])]},
+            "neither a name",
+        ),
+    ],
+)
+def test_a_damaged_baseline_is_explained_and_never_overwritten(content, message, tmp_path):
+    path = tmp_path / "known.json"
+    content = content if isinstance(content, bytes) else json.dumps(content).encode()
+    path.write_bytes(content)
+    done = command("run", "node", "--baseline", path.name, "--update-baseline", cwd=tmp_path)
+    assert (done.returncode, path.read_bytes()) == (2, content)
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--baseline", "absent.json"], "To make it, run with --update-baseline"),
+        (["--update-baseline"], "Add --baseline FILE"),
+        (["--baseline", "a.json", "--update-baseline", "--json", "./a.json"], "would overwrite"),
+        (["--baseline", "absent/a.json", "--update-baseline"], "there is no directory"),
+        (["--junit", "."], "it is a directory"),
+    ],
+)
+def test_files_that_cannot_work_are_refused_before_the_run(options, message, tmp_path):
+    done = command("run", "node", *options, cwd=tmp_path)
+    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("stored", ["baseline-1.json", "report-1.json"])
+def test_each_stored_format_replays(stored):
+    path = TESTS / "stored" / stored
+    again, fixed = command("replay", path), command("replay", path, "node")
+    assert again.returncode == 1
+    assert f"FAIL {RACE}" in again.stdout
+    assert "FAIL promise.long-chains-settle" in again.stdout
+    assert (fixed.returncode, "FAIL" in fixed.stdout) == (0, False)
+
+
+def test_a_stored_baseline_still_gates_and_a_stored_report_still_opens(tmp_path):
+    run = check(
+        "npm:lie",
+        "--baseline",
+        TESTS / "stored" / "baseline-1.json",
+        *QUICK,
+        "--layer",
+        "combinator",
+    )
+    assert run.status == 0, run.output
+    assert RACE in run.having("known")
+    stored, copy = TESTS / "stored" / "report-1.json", tmp_path / "copy.json"
+    assert command("report", stored, "--json", copy).returncode == 1
+    assert json.loads(copy.read_text()) == json.loads(stored.read_text())
+
+
+def test_a_file_does_not_start_a_command(tmp_path):
+    path = shutil.copy(TESTS / "stored" / "baseline-1.json", tmp_path / "known.json")
+    path.write_text(path.read_text().replace("npm:lie", "exec:touch started"))
+    done = command("replay", path, cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "started").exists()) == (2, False)

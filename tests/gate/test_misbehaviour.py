@@ -1,0 +1,99 @@
+"""Targets that spin, die or shout, and runs that are stopped."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from promise.faults import FAULTS, FLUSH, THEN, before
+from support import check, run_script
+
+CRASHES, THROW = "promise.never-crashes", "promise.throw-rejects"
+QUICK = ("--layer", "promise", "--programs", 150)
+
+
+@pytest.mark.parametrize(
+    ("code", "observed"),
+    [
+        ("for (;;);", "it hung"),
+        ("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);", "it hung"),
+        ("process.exit(0);", "the process exited with status 0"),
+        ("process.kill(process.pid, 'SIGKILL');", "the process was killed by signal 9"),
+        ("setImmediate(function deeper() { deeper(); });", "uncaught RangeError"),
+        (
+            "for (const heap = []; ; ) heap.push(new Array(1e6).fill(0));",
+            "it hung|the process was killed",
+        ),
+    ],
+)
+def test_a_target_that_dies_breaks_a_rule_and_the_run_goes_on(code, observed, library, tmp_path):
+    target = library(before(FLUSH, f"if (result === null) {{ {code} }}"), FAULTS[THROW])
+    small_heap = os.environ | {"NODE_OPTIONS": "--max-old-space-size=100"}
+    run = check(target, *QUICK, cwd=tmp_path, env=small_heap)
+    found = run.counterexample(CRASHES)
+    assert found["observed"].startswith(tuple(observed.split("|")))
+    assert (found["steps"], "null" in found["snippet"]) == (2, True)
+    assert run.having("fail") == {CRASHES, THROW}
+    assert "promise.many-handlers-run" in run.having("pass")
+    if "hung" not in observed:
+        assert run_script(found["reproducer"], cwd=tmp_path).returncode != 0
+
+
+def test_a_target_that_always_hangs_earns_no_pass(library, tmp_path):
+    run = check(library(before(THEN, "for (;;);")), cwd=tmp_path)
+    assert (run.status, run.having("pass")) == (1, set())
+    assert CRASHES in run.having("fail")
+    assert "kept hanging" in run.rules[THROW]["reason"]
+
+
+def test_a_failure_that_needs_earlier_programs_is_reported_as_such(library, tmp_path):
+    once = "globalThis.nulls = (globalThis.nulls ?? 0) + (result === null);"
+    target = library(before(FLUSH, f"{once} if (nulls === 20) process.exit(1);"))
+    run = check(target, *QUICK, cwd=tmp_path)
+    assert run.counterexample(CRASHES)["recurs"] is False
+    assert "did not happen again in a fresh process" in run.output
+
+
+def test_a_target_may_print_anything(library, tmp_path):
+    noise = r"""console.log('{"trace": []}'); process.stderr.write(Buffer.alloc(500, 255));"""
+    run = check(library(before(THEN, noise)), "--layer", "promise", "--programs", 5, cwd=tmp_path)
+    assert (run.status, "trace" in run.output) == (0, False)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_writes_a_partial_report_and_leaves_no_process(number, library, tmp_path):
+    # Every process of the target holds the pipe open, and says when the search is well under way.
+    os.mkfifo(tmp_path / "pipe")
+    opening = 'const pipe = require("fs").openSync("pipe", "w"); let calls = 0;'
+    signalling = 'if (++calls === 50000) require("fs").writeSync(pipe, "x");'
+    target = library(before("const unhandled =", opening), before(THEN, signalling), FAULTS[THROW])
+    line = [
+        sys.executable,
+        "-m",
+        "promisecheck",
+        "run",
+        target,
+        "--seconds",
+        "600",
+        "--json",
+        "out.json",
+    ]
+    with (
+        subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process,
+        (tmp_path / "pipe").open("rb", buffering=0) as pipe,
+    ):
+        while not pipe.read(1):
+            assert process.poll() is None
+        process.send_signal(number)
+        assert "this report is partial" in process.communicate()[0]
+        os.set_blocking(pipe.fileno(), False)
+        while rest := pipe.read(100):
+            pass
+        assert rest == b"", "a process still has the pipe open"
+    report = json.loads((tmp_path / "out.json").read_text())
+    statuses = {rule["id"]: rule["status"] for rule in report["rules"]}
+    assert (process.returncode, report["partial"], statuses[THROW]) == (130, True, "fail")
+    assert "pass" not in statuses.values()
