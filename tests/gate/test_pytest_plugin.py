@@ -21,8 +21,9 @@ DEEP = (*QUICK, "--promisecheck-seeds=3", "--promisecheck-json=deep.json")
 
 def run_pytest(folder, *args):
     """The process, and each test's status and text."""
-    line = [sys.executable, "-m", "pytest", "--junitxml", "out.xml", *args]
+    line = [sys.executable, "-m", "pytest", "--junitxml=out.xml", *args]
     done = subprocess.run(line, cwd=folder, capture_output=True, text=True, check=False)
+    assert (folder / "out.xml").exists(), done.stdout + done.stderr
     statuses = {}
     for case in ElementTree.parse(folder / "out.xml").iter("testcase"):
         detail = next(iter(case), None)
@@ -113,19 +114,11 @@ def assert_deep_run(folder, *args):
 
 def test_a_deep_run_splits_by_seed_over_a_local_worker_and_a_socket_gateway(library, tmp_path):
     library(FAULTS[RACE])
-    serve = (
-        "import execnet.script.socketserver as server\n"
-        "from execnet.gateway_base import get_execmodel\n"
-        "listener = server.bind_and_listen(('127.0.0.1', 0), get_execmodel('thread'))\n"
-        "open('port', 'w').write(str(listener.getsockname()[1]))\n"
-        "print('ready', flush=True)\n"
-        "server.startserver(listener, loop=False)\n"
-    )
-    line = [sys.executable, "-c", serve]
+    line = [sys.executable, "-u", "-m", "execnet.script.socketserver", "127.0.0.1:0"]
     with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert server.stdout.readline() == "ready\n"
-            gateway = f"socket=127.0.0.1:{(tmp_path / 'port').read_text()}"
+            port = re.search(r"'127.0.0.1', (\d+)", server.stdout.readline())[1]
+            gateway = f"socket=127.0.0.1:{port}"
             assert_deep_run(tmp_path, "--dist", "load", "--tx", "popen", "--tx", gateway)
         finally:
             server.kill()
