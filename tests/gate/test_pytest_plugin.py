@@ -107,6 +107,7 @@ def assert_deep_run(folder, *args):
     assert {name: status for name, (status, _) in statuses.items()} == {
         f"seed-{number}": "fail" for number in seeds
     }, done.stdout
+    assert all(f"FAIL {RACE}" in text for _, text in statuses.values())
     merged = json.loads((folder / "deep.json").read_text())
     assert (merged["seeds"], merged["partial"]) == (seeds, False)
     assert [rule["id"] for rule in merged["rules"] if rule["status"] == "fail"] == [RACE]
@@ -118,7 +119,7 @@ def test_a_deep_run_splits_by_seed_over_a_local_worker_and_a_socket_gateway(libr
     with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = re.search(r"'127.0.0.1', (\d+)", server.stdout.readline())[1]
-            gateway = f"socket=127.0.0.1:{port}"
+            gateway = f"socket=127.0.0.1:{port}//chdir={tmp_path}"
             assert_deep_run(tmp_path, "--dist", "load", "--tx", "popen", "--tx", gateway)
         finally:
             server.kill()
