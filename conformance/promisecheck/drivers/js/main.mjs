@@ -30,7 +30,8 @@ function reply(message) {
 async function serve() {
   const greeting = requests.next().value;
   const layer = await import(`./${greeting.layer}.mjs`);
-  const clock = layer.startClock(greeting.patient);
+  const { STAGE } = layer; // A layer with a stage runs its programs itself, on real schedulers.
+  const clock = STAGE ? undefined : layer.startClock(greeting.patient);
   let api;
   try {
     const library = await loadLibrary(greeting.target);
@@ -42,9 +43,10 @@ async function serve() {
   } catch (error) {
     return reply({ protocol: PROTOCOL, ...describeFailure(greeting.target, error) });
   }
-  Run.watchProcess(api);
+  if (!STAGE) Run.watchProcess(api);
   for (const { steps } of requests) {
-    reply({ trace: await new Run(api, layer, clock).execute(steps) });
+    const run = STAGE ? new STAGE(api, greeting.patient) : new Run(api, layer, clock);
+    reply({ trace: await run.execute(steps) });
   }
 }
 

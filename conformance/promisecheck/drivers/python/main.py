@@ -29,5 +29,7 @@ def serve() -> None:
         except Exception as error:
             reply(protocol=PROTOCOL, **describe_failure(error))
             return
+        staged = hasattr(layer, "STAGE")  # It runs its programs itself, on real schedulers.
         for request in requests:
-            reply(trace=Run(api, layer).execute(json.loads(request)["steps"]))
+            run = layer.STAGE(api, greeting["patient"]) if staged else Run(api, layer)
+            reply(trace=run.execute(json.loads(request)["steps"]))

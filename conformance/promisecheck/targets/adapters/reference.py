@@ -19,7 +19,13 @@ run_coroutine = promiseref.co
 parallel = promiseref.parallel
 gather = promiseref.gather
 limiter = promiseref.limiter
-traits = {"default_limit": 5}
+traits = {
+    "default_limit": 5,
+    "timer_ties": "in-order",
+    "overdue_timers": "by-deadline",
+    "infinite_delay": "refused",
+    "late_cancel": "ignored",
+}
 exception_for = as_exception
 
 
@@ -30,3 +36,49 @@ def running(observer: Any) -> Iterator[Callable[[], None]]:
         loop.on_rejection_handled = lambda promise: observer.handled_late()
         loop.on_error = observer.uncaught
         yield loop.run
+
+
+class Loop:
+    def __init__(self, on_error: Callable[[Exception], None]) -> None:
+        self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
+        self.loop.on_error = on_error
+        self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
+        self.close = self.loop.__exit__
+
+    def soon(self, callback: Callable[[], None]) -> Callable[[], None]:
+        return self.loop.call_soon(callback).cancel
+
+    def later(self, seconds: float, callback: Callable[[], None]) -> Callable[[], None]:
+        return self.loop.call_later(seconds, callback).cancel
+
+    def job(self, callback: Callable[[], None]) -> None:
+        Promise.resolve(None).then(lambda _: callback())
+
+    def run(self) -> None:
+        stopped, self.resolve, _ = deferred()
+        self.loop.run_until(stopped)
+
+    def stop(self) -> None:
+        self.resolve(None)
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self.loop, self.pool = promiseref.Loop(), promiseref.Pool(size)
+        self.loop.on_unhandled_rejection = lambda promise, reason: None
+        self.from_thread = self.loop.call_from_thread
+        self.stop = self.loop.keep_alive().cancel
+
+    def run(self, ready: Callable[[], None]) -> None:
+        with self.loop, self.pool:
+            self.loop.call_soon(ready)
+            self.loop.run()
+
+    def submit(self, work: Callable[[], object], on_value: Any, on_error: Any) -> None:
+        self.pool.submit(work).then(on_value, on_error)
+
+    def shutdown(self) -> None:
+        self.pool.shutdown(wait=False)
+
+
+loop, pool = Loop, Pool

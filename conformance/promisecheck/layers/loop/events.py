@@ -1,0 +1,71 @@
+"""The events of the loop layer. Times are milliseconds on the loop's clock."""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Name
+from promisecheck.model.trace import CommonEvent, Event
+
+
+class Scheduled(Event, frozen=True):
+    name: Name
+    via: Literal["soon", "later", "forever", "job", "post"]
+    ms: float
+    at: float
+    until: float
+    """The times just before and just after the call."""
+    refused: bool = False
+    """The call threw."""
+
+
+class Cancelled(Event, frozen=True):
+    name: Name
+    refused: bool = False
+
+
+class Ran(Event, frozen=True):
+    name: Name
+    waited: float
+    nested: bool = False
+    """Other code of the program was on the stack."""
+    elsewhere: bool = False
+    """It was not on the loop's thread."""
+
+
+class Raised(Event, frozen=True):
+    """A callback is about to throw."""
+
+    name: Name
+
+
+class Rested(Event, frozen=True):
+    """An idle point."""
+
+    raised: int
+    reported: int
+    """How many errors callbacks have thrown so far, and how many of them the loop has reported."""
+
+
+class Starved(Event, frozen=True):
+    """A spinning callback gave up waiting for one that was due."""
+
+    name: Name
+    by: Name
+
+
+class Spun(Event, frozen=True):
+    """A spinning callback has stopped."""
+
+    name: Name
+    company: bool
+    """Another callback was due while it spun."""
+
+
+class Missing(Event, frozen=True):
+    """The driver gave up waiting for a callback."""
+
+    name: Name
+
+
+LoopEvent: TypeAlias = (
+    CommonEvent | Scheduled | Cancelled | Ran | Raised | Rested | Starved | Spun | Missing
+)

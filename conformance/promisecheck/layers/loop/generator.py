@@ -1,0 +1,100 @@
+"""Decodes choices into programs of the loop layer."""
+
+from collections.abc import Callable, Sequence
+
+from promisecheck.layers.choices import Choices
+from promisecheck.layers.loop import rules
+from promisecheck.layers.loop import steps as s
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Name, Program
+
+# Real clocks make a program last as long as its longest delay, so most programs have short ones.
+DELAYS = ((0,), (0,), (0, 1), (1,), (0, 0, 1, 2), (1, 2, 3), (0, 1, 4, s.DISTANT_MS))
+MAX_DEPTH = 3
+CANCELLING = (rules.CANCEL_SPARES_OTHERS, rules.LATE_CANCEL)
+
+Move = Callable[[int], s.LoopStep]
+
+
+class LoopGenerator(Choices):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.has_immediates = "soon" in scope.features
+        self.plain_move: Move = self.soon if self.has_immediates else self.later
+        # Each move with the weights that a program may give it.
+        options: list[tuple[Move, bool, tuple[int, ...]]] = [
+            (self.plain_move, True, (2, 4, 8, 0)),
+            (self.later, True, (1, 4, 8, 0)),
+            (self.job, "job" in scope.features, (0, 2, 5)),
+            (self.cancel, all(map(scope.wants, CANCELLING)), (0, 2, 3, 6)),
+            (self.post, scope.wants(rules.POSTS_RUN_ON_LOOP), (0, 0, 0, 2)),
+            (self.forever, scope.wants(rules.INFINITE_DELAY), (0, 0, 0, 0, 0, 1)),
+            (self.spin, scope.wants(rules.LOOPS_INTERLEAVE), (0, 0, 0, 1)),
+            (self.block, True, (0, 0, 0, 0, 0, 1)),
+            (self.many, True, (0, 0, 0, 1)),
+        ]
+        self.options = [(move, weights) for move, possible, weights in options if possible]
+
+    def __call__(self, chunks: Sequence[bytes]) -> Program:
+        self.start(chunks[0])
+        self.moves = [move for move, weights in self.options for _ in range(self.pick(weights))]
+        self.moves = self.moves or [self.plain_move]
+        self.delays = self.pick(DELAYS)
+        self.nesting, self.idling = self.pick((20, 40, 70)), self.pick((0, 0, 10, 25))
+        self.throwing = self.pick((0, 0, 10, 40)) * self.scope.wants(rules.ERROR_IS_ISOLATED)
+        self.count = 0
+        program: list[s.LoopStep] = []
+        for chunk in chunks[1:]:
+            self.load(chunk)
+            program.append(self.pick(self.moves)(0))
+            if self.chance(self.idling):
+                program.append(Idle())
+        return tuple(program)
+
+    def soon(self, depth: int) -> s.Soon:
+        return s.Soon(self.fresh(), self.body(depth), self.thrown())
+
+    def later(self, depth: int) -> s.Later:
+        return s.Later(self.fresh(), self.body(depth), self.thrown(), self.pick(self.delays))
+
+    def job(self, depth: int) -> s.Job:
+        return s.Job(self.fresh(), self.body(depth))
+
+    def post(self, depth: int) -> s.Post:
+        return s.Post(self.fresh(), self.body(depth), self.thrown())
+
+    def forever(self, depth: int) -> s.Forever:
+        return s.Forever(self.fresh())
+
+    def cancel(self, depth: int) -> s.Cancel:
+        """Mostly a neighbour. From inside a callback, that may be one that is written later."""
+        offsets = (0, 1, 1, 2, 3, -1, -2) if depth else (0, 0, -1, -2, -3)
+        anyone = self.byte() % (self.count + 1)
+        return s.Cancel(f"c{max(anyone if self.chance(25) else self.count + self.pick(offsets), 1)}")
+
+    def spin(self, depth: int) -> s.Spin:
+        return s.Spin(self.fresh(), "soon" if self.has_immediates and self.chance(70) else "later")
+
+    def block(self, depth: int) -> s.Block:
+        return s.Block(self.pick((1, 3)))
+
+    def many(self, depth: int) -> s.Many:
+        size, keep = 2 + self.byte() % 18, self.pick((1, 1, 2, 5))
+        keep = keep if self.cancel in self.moves else 1
+        if self.has_immediates and self.chance(50):
+            return s.Many(self.fresh(), size, keep=keep)
+        return s.Many(self.fresh(), size, "later", self.pick((1, 2, 3)), keep)
+
+    def fresh(self) -> Name:
+        self.count += 1
+        return f"c{self.count}"
+
+    def body(self, depth: int) -> tuple[s.LoopStep, ...]:
+        if depth == MAX_DEPTH or not self.chance(self.nesting >> depth):
+            return ()
+        return tuple(self.pick(self.moves)(depth + 1) for _ in range(self.pick((1, 1, 2, 3))))
+
+    def thrown(self) -> s.Thrown | None:
+        if not self.chance(self.throwing):
+            return None
+        return "falsy_error" if self.chance(25) else "error"

@@ -1,0 +1,217 @@
+"""Judges a trace of the loop layer."""
+
+from dataclasses import dataclass
+
+from promisecheck.layers.evidence import EvidenceMonitor, Proven
+from promisecheck.layers.loop import events as e
+from promisecheck.layers.loop import rules
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Rule
+
+ROUNDING_MS = 0.001
+"""What floating-point clocks may lose."""
+
+
+@dataclass
+class Callback:
+    set: e.Scheduled
+    index: int
+    """Of the event that set it."""
+    parent: "Callback | None"
+    ran_at: int | None = None
+    cancelled: bool = False
+    threw: bool = False
+
+    @property
+    def name(self) -> Name:
+        return self.set.name
+
+
+class LoopMonitor(EvidenceMonitor):
+    """An order counts as broken only when the overtaken callback runs: it may be lost instead."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.slack = float(scope.traits.get("timer_resolution", 0)) * 1000 + ROUNDING_MS
+        self.callbacks: dict[Name, Callback] = {}
+        self.pending: dict[Name, Callback] = {}
+        self.current: Callback | None = None
+        self.last_callback: Callback | None = None
+        """The last to run that was not a job."""
+        self.newest: dict[float | None, Callback] = {}
+        """For each delay, and None for immediates: of those that have run, the last to be set."""
+        self.furthest: Callback | None = None
+        """Of the timers that have fired, the one with the latest deadline."""
+        self.hazards: list[Rule] = []
+        """The rules about things that have happened and might harm other callbacks."""
+        self.starved: dict[Name, Name] = {}
+
+    def culprit(self) -> Rule:
+        suspects = (rules.ERROR_IS_ISOLATED, rules.LATE_CANCEL, rules.CANCEL_SPARES_OTHERS)
+        return next((rule for rule in suspects if rule in self.hazards), rules.CALLBACKS_RUN)
+
+    def on_scheduled(self, event: e.Scheduled) -> None:
+        name = event.name
+        callback = self.callbacks[name] = Callback(event, self.now, self.current)
+        sign = f"scheduled {name}"
+        if event.via == "forever":
+            self.exercised.add(rules.INFINITE_DELAY)
+            if event.refused != (self._infinite_delay() == "refused"):
+                observed = "it was refused" if event.refused else "it was accepted"
+                self._break_infinite_delay(observed, f"{sign} {_refusal(event.refused)}")
+        elif event.refused:
+            raise Proven(self.culprit(), f"{name} is set", "the call threw", f"{sign} refused=true")
+        self.pending[name] = callback
+
+    def on_cancelled(self, event: e.Cancelled) -> None:
+        name = event.name
+        sign = f"cancelled {name} {_refusal(event.refused)}"
+        if callback := self.pending.pop(name, None):
+            callback.cancelled = True
+            self.exercised.add(rules.CANCELLED_NEVER_RUNS)
+            self._note(rules.CANCEL_SPARES_OTHERS)
+            if event.refused:
+                raise Proven(rules.CANCELLED_NEVER_RUNS, f"{name} is cancelled", "it threw", sign)
+            return
+        self._note(rules.LATE_CANCEL)
+        declared = self.scope.traits.get("late_cancel")
+        if declared and event.refused != (declared == "raises"):
+            before = "cancelled" if self.callbacks[name].cancelled else "ran"
+            ways = ["it returns", "it throws"]
+            expected, observed = ways if event.refused else reversed(ways)
+            self.prove(rules.LATE_CANCEL, expected, observed, f"{before} {name}", sign)
+
+    def on_ran(self, event: e.Ran) -> None:
+        name, callback = event.name, self.callbacks[event.name]
+        self._check_manner(event, callback)
+        if callback.ran_at is not None:
+            raise Proven(rules.RUNS_ONCE, f"{name} runs once", "twice", *[f"ran {name}"] * 2)
+        callback.ran_at = self.now
+        if callback.cancelled:
+            evidence = f"cancelled {name}", f"ran {name}"
+            self.prove(rules.CANCELLED_NEVER_RUNS, f"{name} does not run", "it ran", *evidence)
+            return
+        del self.pending[name]
+        self.exercised.update(self.hazards, (rules.CALLBACKS_RUN, rules.RUNS_ONCE))
+        self._check_starvation(name, f"ran {name}")
+        match callback.set.via:
+            case "job":
+                self._check_job(callback)
+            case "soon":
+                self._check_order(rules.IMMEDIATES_IN_ORDER, None, callback)
+            case "later":
+                self._check_timer(event, callback)
+            case "forever" if self._infinite_delay() != "fires":
+                self._break_infinite_delay("it fired", f"ran {name}")
+        self.current = callback
+        if callback.set.via != "job":
+            self.last_callback = callback
+
+    def on_raised(self, event: e.Raised) -> None:
+        self.callbacks[event.name].threw = True
+        self._note(rules.ERROR_IS_ISOLATED)
+
+    def on_starved(self, event: e.Starved) -> None:
+        self.starved[event.name] = event.by
+
+    def on_spun(self, event: e.Spun) -> None:
+        self._check_starvation(event.name, f"spun {event.name}")
+        if event.company:
+            self.exercised.add(rules.LOOPS_INTERLEAVE)
+
+    def on_missing(self, event: e.Missing) -> None:
+        name, rule = event.name, self.culprit()
+        if name in self.callbacks and self.callbacks[name].set.via == "forever":
+            rule = rules.INFINITE_DELAY
+        raise Proven(rule, f"{name} runs", "it never did", f"missing {name}")
+
+    def on_rested(self, event: e.Rested) -> None:
+        self.current = None
+        if event.raised:
+            self.exercised.add(rules.ERROR_IS_REPORTED)
+        if event.raised != event.reported:
+            counts = f"rested raised={event.raised} reported={event.reported}"
+            expected = f"as many reports as errors, {event.raised}"
+            self.prove(rules.ERROR_IS_REPORTED, expected, str(event.reported), counts)
+
+    def _note(self, hazard: Rule) -> None:
+        if hazard not in self.hazards:
+            self.hazards.append(hazard)
+
+    def _infinite_delay(self) -> object:
+        return self.scope.traits.get("infinite_delay")
+
+    def _break_infinite_delay(self, observed: str, sign: str) -> None:
+        ways = {"never": "it never fires", "fires": "it fires", "refused": "it is refused"}
+        self.prove(rules.INFINITE_DELAY, ways[str(self._infinite_delay())], observed, sign)
+
+    def _check_manner(self, event: e.Ran, callback: Callback) -> None:
+        name = event.name
+        if event.elsewhere:
+            rule = rules.POSTS_RUN_ON_LOOP if callback.set.via == "post" else rules.RUNS_TO_COMPLETION
+            expected = f"{name} runs on the loop's thread"
+            raise Proven(rule, expected, "it ran on another", f"ran {name} elsewhere=true")
+        if event.nested:
+            expected, observed = f"{name} waits its turn", "it ran inside other code"
+            raise Proven(rules.RUNS_TO_COMPLETION, expected, observed, f"ran {name} nested=true")
+        self.exercised.add(rules.RUNS_TO_COMPLETION)
+        if callback.set.via == "post":
+            self.exercised.add(rules.POSTS_RUN_ON_LOOP)
+
+    def _check_starvation(self, name: Name, sign: str) -> None:
+        if spinner := self.starved.get(name):
+            expected = f"{name} runs while {spinner} spins"
+            observed = f"it ran only when {spinner} had stopped"
+            raise Proven(rules.LOOPS_INTERLEAVE, expected, observed, f"starved {name}", sign)
+
+    def _check_job(self, job: Callback) -> None:
+        # Node runs the jobs of a callback that threw only after the next callback.
+        if job.parent and job.parent.threw:
+            return
+        last = self.last_callback
+        if last and (last.ran_at or 0) > job.index:
+            self._overtaken(rules.JOBS_FIRST, job, last, f"scheduled {job.name}")
+        elif self.pending:
+            self.exercised.add(rules.JOBS_FIRST)
+
+    def _check_order(self, rule: Rule, delay: float | None, callback: Callback) -> None:
+        other = self.newest.setdefault(delay, callback)
+        first, second = sorted((callback, other), key=lambda each: each.index)
+        self.newest[delay] = second
+        tied = delay is not None and second.set.at - first.set.until <= self.slack
+        if first is second or (tied and self.scope.traits.get("timer_ties") != "in-order"):
+            return
+        if first is callback:
+            self._overtaken(rule, first, second, *(f"scheduled {c.name}" for c in (first, second)))
+        elif (first.ran_at or 0) > second.index:
+            self.exercised.add(rule)
+
+    def _check_timer(self, event: e.Ran, timer: Callback) -> None:
+        name, least = timer.name, timer.set.ms - self.slack
+        if event.waited < least:
+            expected = f"{name} waits {timer.set.ms:g} ms"
+            observed = f"it fired after {event.waited:.3f} ms"
+            raise Proven(rules.NEVER_EARLY, expected, observed, f"ran {name} waited<{least}")
+        if least > 0:
+            self.exercised.add(rules.NEVER_EARLY)
+        self._check_order(rules.EQUAL_DELAYS_IN_ORDER, timer.set.ms, timer)
+        if self.scope.allows(rules.TIMERS_BY_DEADLINE):
+            self._check_deadline(timer)
+
+    def _check_deadline(self, timer: Callback) -> None:
+        other = self.furthest or timer
+        ours, theirs = timer.set, other.set
+        if ours.ms != theirs.ms and (other.ran_at or 0) > timer.index:
+            self.exercised.add(rules.TIMERS_BY_DEADLINE)
+            if ours.until + ours.ms + self.slack < theirs.at + theirs.ms:
+                self._overtaken(rules.TIMERS_BY_DEADLINE, timer, other, f"scheduled {timer.name}")
+        self.furthest = timer if ours.at + ours.ms >= theirs.at + theirs.ms else other
+
+    def _overtaken(self, rule: Rule, slow: Callback, fast: Callback, *before: str) -> None:
+        evidence = *before, f"ran {fast.name}", f"ran {slow.name}"
+        self.prove(rule, f"{slow.name}, {fast.name}", f"{fast.name}, {slow.name}", *evidence)
+
+
+def _refusal(refused: bool) -> str:
+    return f"refused={str(refused).lower()}"

@@ -1,0 +1,84 @@
+"""The steps of the loop layer.
+
+A callback may cancel one that is set after it, so names have no scope and no step has an `id`.
+Cancelling what has not been set does nothing.
+"""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Idle, Name, Step
+
+DISTANT_MS = 3_600_000
+"""A delay that outlasts the program."""
+
+Thrown: TypeAlias = Literal["error", "falsy_error"]
+
+
+class Callback(Step, frozen=True):
+    name: Name
+    body: "tuple[LoopStep, ...]" = ()
+
+
+class Soon(Callback, frozen=True):
+    """Set an immediate."""
+
+    throws: Thrown | None = None
+
+
+class Later(Callback, frozen=True):
+    """Set a timer."""
+
+    throws: Thrown | None = None
+    ms: int = 0
+
+
+class Job(Callback, frozen=True):
+    """Queue a promise job."""
+
+
+class Post(Callback, frozen=True):
+    """Hand the loop a callback from another thread, and wait for that thread."""
+
+    throws: Thrown | None = None
+
+
+class Forever(Step, frozen=True):
+    """Set a timer with an infinite delay."""
+
+    name: Name
+
+
+class Cancel(Step, frozen=True):
+    name: Name
+
+
+class Block(Step, frozen=True):
+    """Keep the loop's thread busy, so that timers fall due together."""
+
+    ms: int
+
+
+class Spin(Step, frozen=True):
+    """A callback that sets itself again for as long as any other is due."""
+
+    name: Name
+    via: Literal["soon", "later"] = "soon"
+
+
+class Many(Step, frozen=True):
+    """Set `size` callbacks, called `name[0]` and so on."""
+
+    name: Name
+    size: int
+    via: Literal["soon", "later", "job"] = "soon"
+    spread: int = 1
+    """Timer `i` has a delay of `7 * i % spread` milliseconds."""
+    keep: int = 1
+    """Then cancel those whose index is no multiple of this."""
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+LoopStep: TypeAlias = Soon | Later | Job | Post | Forever | Cancel | Block | Spin | Many | Idle

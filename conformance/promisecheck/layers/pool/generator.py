@@ -1,0 +1,77 @@
+"""Decodes choices into programs of the pool layer."""
+
+from collections.abc import Callable, Sequence
+
+from promisecheck.layers.choices import Choices
+from promisecheck.layers.pool import rules
+from promisecheck.layers.pool import steps as s
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Name, Program
+
+SIZES = (1, 2, 1, 2, 3, 4, 5)
+MAX_DEPTH = 2
+MAX_MOVES = 14
+
+Move = Callable[[int], s.PoolStep]
+
+
+class PoolGenerator(Choices):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        # Where the work is a system call, it can only succeed or fail.
+        self.all_endings = [
+            ending
+            for ending, rule in rules.DELIVERY.items()
+            if scope.wants(rule) and ("functions" in scope.features or ending in ("value", "error"))
+        ] or ["value"]
+        self.can_cancel = all(
+            map(scope.wants, (rules.CANCELLED_COMPLETES, rules.CANCEL_SPARES_OTHERS))
+        )
+        # A pool that cannot be filled keeps the driver waiting.
+        self.can_hold = all(map(scope.wants, (rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)))
+
+    def __call__(self, chunks: Sequence[bytes]) -> Program:
+        self.start(chunks[0])
+        self.size = int(self.scope.traits.get("pool_size", self.pick(SIZES)))
+        self.endings: list[s.Ending] = ["value", self.pick(self.all_endings)]
+        self.endings += self.all_endings if self.chance(30) else []
+        self.holding = self.pick((80, 100, 50, 0)) * self.can_hold
+        self.nesting, self.idling = self.pick((0, 20, 50)), self.pick((15, 40, 80))
+        self.throwing = self.pick((0, 0, 30)) * self.scope.wants(rules.CALLBACK_ERROR)
+        self.moves: list[Move] = [self.submit] * 4 + [self.release] * self.pick((2, 4))
+        self.moves += [self.many] * self.pick((0, 1))
+        self.moves += [self.cancel] * self.pick((0, 1, 3)) * self.can_cancel
+        shuts_down = self.chance(15) and self.scope.wants(rules.SHUTDOWN)
+        self.unreleased: list[tuple[Name, int | None]] = []
+        program: list[s.PoolStep] = [s.Pool(self.size)]
+        if self.chance(50):
+            program.append(self.many(0))
+        for chunk in chunks[1:MAX_MOVES]:
+            self.load(chunk)
+            program.append(self.pick(self.moves)(0))
+            if self.chance(self.idling):
+                program.append(Idle())
+        return (*program, s.Shutdown()) if shuts_down else tuple(program)
+
+    def submit(self, depth: int) -> s.Submit:
+        name, ending, held = self.name("t"), self.pick(self.endings), self.chance(self.holding)
+        self.unreleased.append((name, None))
+        nests = depth < MAX_DEPTH and self.chance(self.nesting)
+        body = tuple(self.pick(self.moves)(depth + 1) for _ in range(nests * self.pick((1, 2))))
+        return s.Submit(name, ending, held, self.chance(self.throwing), body)
+
+    def many(self, depth: int) -> s.Many:
+        """About enough to fill the pool."""
+        name, size = self.name("t"), max(self.size + self.pick((0, 1, 2, -1)), 1)
+        self.unreleased += [(name, index) for index in range(size)]
+        return s.Many(name, size, self.pick(self.endings), self.chance(self.holding))
+
+    def release(self, depth: int) -> s.PoolStep:
+        if not self.unreleased:
+            return self.submit(depth)
+        # The oldest are likely to be running.
+        reach = len(self.unreleased) if self.chance(25) else min(self.size, len(self.unreleased))
+        return s.Release(*self.unreleased.pop(self.byte() % reach))
+
+    def cancel(self, depth: int) -> s.PoolStep:
+        return s.Cancel(*self.pick(self.unreleased)) if self.unreleased else self.submit(depth)

@@ -1,0 +1,151 @@
+"""Judges a trace of the pool layer."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from promisecheck.layers.evidence import EvidenceMonitor, Proven
+from promisecheck.layers.pool import events as e
+from promisecheck.layers.pool import rules
+from promisecheck.layers.pool.steps import Ending, Failure
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Rule
+
+FAILURES = get_args(Failure)
+
+
+@dataclass
+class Task:
+    name: Name
+    ending: Ending
+    unseen: bool
+    rank: int
+    """Tasks of a lower rank start first."""
+    started: bool = False
+    ended: bool = False
+    completed: bool = False
+    cancelled: bool = False
+
+
+class PoolMonitor(EvidenceMonitor):
+    """Workers race to log their starts, so the order of those is judged only at idle points."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.size = self.running = self.rests = 0
+        self.tasks: dict[Name, Task] = {}
+        self.newest: Task | None = None
+        """Of the tasks that have started, the one of the highest rank."""
+        self.hazards: list[Rule] = []
+        """The rules about things that have happened and might harm other tasks."""
+
+    def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
+        return self.hazards[-1] if self.hazards else otherwise
+
+    def on_opened(self, event: e.Opened) -> None:
+        self.size = event.size
+
+    def on_submitted(self, event: e.Submitted) -> None:
+        by_turn = self.scope.traits.get("start_order") == "by-turn"
+        rank = self.rests if by_turn else self.now
+        self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
+
+    def on_started(self, event: e.Started) -> None:
+        name, task = event.name, self.tasks[event.name]
+        if task.started:
+            evidence = [f"started {name}"] * 2
+            raise Proven(rules.EXACTLY_ONCE, f"{name} starts once", "twice", *evidence)
+        if event.at_home:
+            expected, observed = f"{name} runs on a worker", "it ran on the loop's thread"
+            raise Proven(rules.WORK_OFF_LOOP, expected, observed, f"started {name} at_home=true")
+        task.started = True
+        self.running += 1
+        if self.running > self.size:
+            expected, observed = f"at most {self.size} running", str(self.running)
+            raise Proven(rules.NEVER_EXCEEDED, expected, observed, f"started running>{self.size}")
+        if self.newest is None or task.rank > self.newest.rank:
+            self.newest = task
+        self._exercise(rules.WORK_OFF_LOOP)
+
+    def on_ended(self, event: e.Ended) -> None:
+        self.tasks[event.name].ended = True
+        self.running -= 1
+
+    def on_completed(self, event: e.Completed) -> None:
+        name, task = event.name, self.tasks[event.name]
+        if task.completed:
+            evidence = [f"completed {name}"] * 2
+            raise Proven(rules.EXACTLY_ONCE, f"{name} completes once", "twice", *evidence)
+        task.completed = True
+        if not event.at_home and self.scope.allows(rules.COMPLETES_ON_LOOP):
+            expected, sign = f"{name} completes on the loop", f"completed {name} at_home=false"
+            self.prove(rules.COMPLETES_ON_LOOP, expected, "it did so on another thread", sign)
+        self._exercise(rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task))
+        if not task.cancelled:
+            self._exercise(*self.hazards)
+        if not (task.cancelled and event.state == "rejected"):
+            self._check_outcome(event, task)
+        if event.throws:
+            self._note(rules.CALLBACK_ERROR)
+
+    def on_cancelled(self, event: e.Cancelled) -> None:
+        task = self.tasks[event.name]
+        task.cancelled |= not task.completed
+        self._note(rules.CANCEL_SPARES_OTHERS)
+
+    def on_shut(self, event: e.Shut) -> None:
+        self._note(rules.SHUTDOWN)
+
+    def on_rested(self, event: e.Rested) -> None:
+        self.rests += 1
+        if self.running == self.size:
+            self._exercise(rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
+        if event.next and self.newest:
+            self._exercise(rules.NEVER_EXCEEDED, rules.STARTS_IN_ORDER)
+            first, second = event.next, self.newest.name
+            if self.tasks[first].rank < self.newest.rank:
+                self.prove(
+                    rules.STARTS_IN_ORDER,
+                    f"{first} starts before {second}",
+                    f"{second} started while {first} waited",
+                    *(f"submitted {first}", f"submitted {second}"),
+                    *(f"started {second}", f"rested next={first}"),
+                )
+
+    def on_missing(self, event: e.Missing) -> None:
+        name, task = event.name, self.tasks[event.name]
+        sign = f"missing awaited={event.awaited}"
+        if event.awaited == "completion":
+            rule = self._delivery(task)
+            rule = rule if task.cancelled else self.culprit(rule)
+            raise Proven(rule, f"{name} completes", "it never did", sign)
+        expected = f"{name} runs, with {self.running} of {self.size} workers busy"
+        raise Proven(self.culprit(rules.BOUND_IS_REACHED), expected, "it never did", sign)
+
+    def on_unresponsive(self, event: e.Unresponsive) -> None:
+        raise Proven(self.culprit(), "the loop runs a callback", "it never did", "unresponsive")
+
+    def _check_outcome(self, event: e.Completed, task: Task) -> None:
+        name, rule = task.name, self._delivery(task)
+        state = "rejected" if task.ending in FAILURES else "fulfilled"
+        sign = f"completed {name} state={event.state}"
+        # Coroutines cannot pass StopIteration on, so libraries put another error in its place.
+        if event.state != state or (event.value != "own" and task.ending != "stop_iteration"):
+            rule = rule if task.ended or task.unseen else self.culprit(rule)
+            value = "its own outcome" if event.value == "own" else event.value
+            expected = f"{name} is {state} with its own outcome"
+            sign += "" if event.state != state else " value!own"
+            self.prove(rule, expected, f"it was {event.state} with {value}", sign)
+        elif not (task.ended or task.unseen):
+            expected, observed = f"{name} completes after its work", "it completed before"
+            self.prove(rule, expected, observed, f"completed {name}", f"ended {name}")
+
+    def _delivery(self, task: Task) -> Rule:
+        return rules.CANCELLED_COMPLETES if task.cancelled else rules.DELIVERY[task.ending]
+
+    def _note(self, hazard: Rule) -> None:
+        if hazard not in self.hazards:
+            self.hazards.append(hazard)
+
+    def _exercise(self, *exercised: Rule) -> None:
+        self.exercised.update(filter(self.scope.allows, exercised))

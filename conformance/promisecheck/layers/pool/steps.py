@@ -1,0 +1,61 @@
+"""The steps of the pool layer. Those between two idle points run in one turn of the loop.
+
+As in the loop layer, names have no scope: a step on a task that is not there yet does nothing.
+When the program ends, every gate opens.
+"""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Idle, Name, Step
+
+DEFAULT_SIZE = 4
+
+Result: TypeAlias = Literal["value", "none", "falsy_value", "error_value"]
+Failure: TypeAlias = Literal["error", "falsy_error", "stop_iteration", "system_exit"]
+Ending: TypeAlias = Result | Failure
+
+
+class Pool(Step, frozen=True):
+    """As the first step, choose the size, unless the target's is fixed."""
+
+    size: int
+
+
+class Submit(Step, frozen=True):
+    name: Name
+    ending: Ending = "value"
+    held: bool = False
+    """The work blocks at a gate until it is released."""
+    throws: bool = False
+    body: "tuple[PoolStep, ...]" = ()
+    """The completion callback runs the body, and then throws if it should."""
+
+
+class Many(Step, frozen=True):
+    """Submit `size` tasks, called `name[0]` and so on."""
+
+    name: Name
+    size: int
+    ending: Ending = "value"
+    held: bool = False
+
+    @property
+    def weight(self) -> int:
+        return self.size * 4  # Each crosses between threads several times.
+
+
+class Release(Step, frozen=True):
+    name: Name
+    index: int | None = None
+
+
+class Cancel(Step, frozen=True):
+    name: Name
+    index: int | None = None
+
+
+class Shutdown(Step, frozen=True):
+    """Take no more work, without waiting. The program submits nothing after it."""
+
+
+PoolStep: TypeAlias = Pool | Submit | Many | Release | Cancel | Shutdown | Idle
