@@ -52,6 +52,7 @@ export class Gate {
     return scratch.subarray(0, this.capacity + excess);
   }
 
+  /** @returns {number} */
   read(most = scratch.length) {
     return moved(() => fs.readSync(this.reader, scratch, 0, most, null));
   }

@@ -23,6 +23,8 @@ export function features(api) {
 
 export class LoopStage extends Stage {
   loop = this.api.loop((/** @type {any} */ error) => this.report(error));
+  clock = () => this.loop.now?.() ?? performance.now();
+  epoch = this.clock();
 
   /** The callbacks to wait for, each with the time at which it is due. @type {Map<string, number>} */
   owed = new Map();
@@ -48,13 +50,13 @@ export class LoopStage extends Stage {
 
   /** @param {string} name @param {Fields} behaviour */
   soon(name, behaviour = {}) {
-    this.#set(name, "soon", (callback) => this.loop.soon(callback), behaviour);
+    this.#set(name, "soon", (...call) => this.loop.soon(...call), behaviour);
   }
 
   /** @param {string} name @param {Fields} behaviour */
   later(name, behaviour = {}) {
     const { ms = 0 } = behaviour;
-    this.#set(name, "later", (callback) => this.loop.later(ms, callback), behaviour);
+    this.#set(name, "later", (...call) => this.loop.later(ms, ...call), behaviour);
     if (ms >= DISTANT_MS) this.owed.delete(name);
   }
 
@@ -66,7 +68,7 @@ export class LoopStage extends Stage {
 
   /** @param {string} name @param {Fields} behaviour */
   job(name, behaviour = {}) {
-    this.#set(name, "job", (callback) => void this.loop.job(callback), behaviour);
+    this.#set(name, "job", (callback) => void this.loop.job(() => callback()), behaviour);
   }
 
   /** @param {string} name @param {Fields} shape */
@@ -154,14 +156,15 @@ export class LoopStage extends Stage {
   }
 
   #now() {
-    return this.loop.now?.() ?? performance.now();
+    return this.clock() - this.epoch;
   }
 
-  /** @param {string} name @param {string} via @param {(callback: () => void) => any} schedule @param {Fields} behaviour */
-  #set(name, via, schedule, { ms = 0, body, throws }) {
-    const callback = () => {
+  /** @param {string} name @param {string} via @param {(...call: any[]) => any} schedule @param {Fields} behaviour */
+  #set(name, via, schedule, { ms = 0, body, throws, arguments: count = 0 }) {
+    const callback = (/** @type {unknown[]} */ ...given) => {
       if (this.closed) return;
-      this.log({ event: "ran", name, waited: this.#now() - at, nested: this.depth > 0 });
+      const facts = { waited: this.#now() - at, nested: this.depth > 0 };
+      this.log({ event: "ran", name, arguments: given.map(String).join(), ...facts });
       if (!this.owed.has(name)) return;
       this.owed.set(name, Infinity);
       this.depth++;
@@ -179,9 +182,17 @@ export class LoopStage extends Stage {
     };
     const at = this.#now();
     this.owed.set(name, at + ms);
-    const event = this.log({ event: "scheduled", name, via, ms, at, refused: false });
+    const event = this.log({
+      event: "scheduled",
+      name,
+      via,
+      ms,
+      arguments: count,
+      at,
+      refused: false,
+    });
     try {
-      const cancel = schedule(callback);
+      const cancel = schedule(callback, ...Array(count).keys());
       if (cancel) this.cancellers.set(name, cancel);
     } catch {
       event.refused = true;

@@ -4,6 +4,7 @@ import { Gate } from "./gates.mjs";
 import { Stage, TICKS } from "./stage.mjs";
 
 const DEFAULT_SIZE = 4;
+const THROWN = new Error("thrown by a completion callback");
 
 /** The milliseconds that a thread too many gets to show itself. */
 const HASTY_GRACE = 0.3;
@@ -36,6 +37,7 @@ export class PoolStage extends Stage {
   owed = new Set();
 
   ending = false;
+  closed = false;
 
   /** @param {Fields} step */
   pool({ size = DEFAULT_SIZE } = {}) {
@@ -46,25 +48,33 @@ export class PoolStage extends Stage {
   }
 
   /** @param {string} name @param {Fields} behaviour */
-  submit(name, { ending = "value", held = false, throws = false, body } = {}) {
+  submit(name, { ending = "value", quick = false, throws = false, body } = {}) {
     this.pool();
     const gate = Gate.take();
     const bytes = gate.load(this.tasks.size + 1); // So that each task has a result of its own.
     const fails = ending === "error";
-    const task = { name, gate, unread: fails ? 0 : bytes.length, held, fails, completed: false };
+    const unread = fails ? 0 : bytes.length;
+    const task = { name, gate, unread, held: !quick, fails, completed: false };
     this.tasks.set(name, task);
     this.waiting.add(task);
     this.log({ event: "submitted", name, ending, unseen: fails });
     const complete = (/** @type {any} */ error, /** @type {number} */ count) => {
+      if (this.closed) return;
       const own = error ? error.code === "EBADF" : count === bytes.length;
       const value = own ? "own" : String(error ? error.code : count);
-      this.log({ event: "completed", name, state: error ? "rejected" : "fulfilled", value, throws });
+      this.log({
+        event: "completed",
+        name,
+        state: error ? "rejected" : "fulfilled",
+        value,
+        throws,
+      });
       const first = !task.completed;
       task.completed = true;
       this.waiting.delete(task);
       this.owed.delete(task);
       if (first) body?.();
-      if (throws) throw this;
+      if (throws) throw THROWN;
     };
     // Writing to the wrong end fails at once, and leaves no sign of a start.
     this.target.write(fails ? gate.reader : gate.writer, bytes, complete);
@@ -97,10 +107,11 @@ export class PoolStage extends Stage {
 
   /** @param {any} error */
   report(error) {
-    if (error !== this) super.report(error);
+    if (error !== THROWN) super.report(error);
   }
 
   close() {
+    this.closed = true;
     for (const task of this.tasks.values()) {
       if (task.completed && task.unread === 0) Gate.spare.push(task.gate);
       else task.gate.tearDown();

@@ -61,8 +61,8 @@ class LoopStage(Stage):
         self.cancellers.pop(name, None)
 
     def post(self, name: str, **behaviour: Any) -> None:
-        def from_another_thread(callback: Body) -> None:
-            thread = threading.Thread(target=self.loop.from_thread, args=[callback])
+        def from_another_thread(*call: object) -> None:
+            thread = threading.Thread(target=self.loop.from_thread, args=call)
             thread.start()
             thread.join()
 
@@ -138,17 +138,23 @@ class LoopStage(Stage):
         self,
         name: str,
         via: str,
-        schedule: Callable[[Body], Body | None],
+        schedule: Callable[..., Body | None],
         ms: float = 0,
         body: Body | None = None,
         throws: str | None = None,
+        arguments: int = 0,
     ) -> None:
-        def callback() -> None:
+        def callback(*given: object) -> None:
             if self.closed:
                 return
-            elsewhere = threading.get_ident() != self.thread
-            waited = self._now() - at
-            self.log("ran", name=name, waited=waited, nested=self.depth > 0, elsewhere=elsewhere)
+            self.log(
+                "ran",
+                name=name,
+                waited=self._now() - at,
+                arguments=",".join(map(ascii, given)),
+                nested=self.depth > 0,
+                elsewhere=threading.get_ident() != self.thread,
+            )
             if name not in self.owed:
                 return
             self.owed[name] = math.inf
@@ -166,9 +172,10 @@ class LoopStage(Stage):
 
         at = self._now()
         self.owed[name] = at + ms
-        event = self.log("scheduled", name=name, via=via, ms=ms, at=at, until=at, refused=False)
+        event = self.log("scheduled", name=name, via=via, ms=ms, arguments=arguments, at=at)
+        event["refused"] = False
         try:
-            if cancel := schedule(callback):
+            if cancel := schedule(callback, *range(arguments)):
                 self.cancellers[name] = cancel
         except Exception:
             event["refused"] = True
@@ -192,24 +199,26 @@ class LoopStage(Stage):
             self.log_error("uncaught", error)
 
     def _run_until_nothing_is_owed(self) -> None:
+        ticks: list[Body] = []
+
         def tick(left: int, progress: int) -> None:
-            nonlocal cancel
-            if over or not self.waiting:
+            if over:
                 return
             left = left - 1 if progress == len(self.trace) and not self.spinning else TICKS
             if left:
-                cancel = self.loop.later(interval, partial(tick, left, len(self.trace)))
+                next_tick = partial(tick, left, len(self.trace))
+                ticks.append(self.loop.later(self.patience / TICKS, next_tick))
             else:
                 self.loop.stop()
 
-        interval, over, self.waiting = self.patience / TICKS, False, True
-        cancel = self.loop.later(interval, partial(tick, TICKS, len(self.trace)))
+        over, self.waiting = False, True
+        tick(TICKS, progress=-1)
         try:
             self._run()
         finally:
             over, self.waiting = True, False
             with suppress(Exception):  # It may have fired.
-                cancel()
+                ticks[-1]()
         if self.owed:
             self.gave_up = True
             self.log("missing", name=next(iter(self.owed)))

@@ -86,7 +86,7 @@ class PoolStage(Stage):
         self,
         name: str,
         ending: str = "value",
-        held: bool = False,
+        quick: bool = False,
         throws: bool = False,
         body: Body | None = None,
     ) -> None:
@@ -94,7 +94,7 @@ class PoolStage(Stage):
             return
         task = Task(name, ending in ERRORS, (ERRORS.get(ending) or RESULTS[ending])())
         with self.changed:
-            if self.ending or not held:
+            if self.ending or quick:
                 task.gate.set()
             self.tasks[name], self.waiting[task] = task, None
             self.log("submitted", name=name, ending=ending)
@@ -236,9 +236,10 @@ class PoolStage(Stage):
 
     def _await_rest(self) -> None:
         with self.changed:
-            if not self._wait(partial(self.changed.wait_for, lambda: not self._outstanding())):
-                awaited, task = self._outstanding() or ("end", None)
-                self._give_up("missing", name=task.name if task else "", awaited=awaited)
+            self._wait(partial(self.changed.wait_for, lambda: not self._outstanding()))
+            if outstanding := self._outstanding():
+                awaited, task = outstanding
+                self._give_up("missing", name=task.name, awaited=awaited)
 
     def _outstanding(self) -> tuple[str, Task] | None:
         """Something that a pool at rest would have done."""

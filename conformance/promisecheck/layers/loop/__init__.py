@@ -75,7 +75,7 @@ class LoopLayer(Layer):
     def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
         match node:
             case Later() | Post() if "soon" in scope.features:
-                yield Soon(node.name, node.body, node.throws)
+                yield Soon(node.name, node.body, node.throws, node.arguments)
             case Job():
                 yield Later(node.name, node.body)
             case Many():

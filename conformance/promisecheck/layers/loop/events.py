@@ -1,4 +1,4 @@
-"""The events of the loop layer. Times are milliseconds on the loop's clock."""
+"""The events of the loop layer. Times are milliseconds on the loop's clock, from 0."""
 
 from typing import Literal, TypeAlias
 
@@ -10,6 +10,7 @@ class Scheduled(Event, frozen=True):
     name: Name
     via: Literal["soon", "later", "forever", "job", "post"]
     ms: float
+    arguments: int
     at: float
     until: float
     """The times just before and just after the call."""
@@ -25,6 +26,8 @@ class Cancelled(Event, frozen=True):
 class Ran(Event, frozen=True):
     name: Name
     waited: float
+    arguments: str
+    """Joined by commas."""
     nested: bool = False
     """Other code of the program was on the stack."""
     elsewhere: bool = False

@@ -10,6 +10,7 @@ from promisecheck.model.program import Idle, Name, Program
 
 # Real clocks make a program last as long as its longest delay, so most programs have short ones.
 DELAYS = ((0,), (0,), (0, 1), (1,), (0, 0, 1, 2), (1, 2, 3), (0, 1, 4, s.DISTANT_MS))
+ARITIES = ((0,), (0,), (1,), (0, 1, 2), (2, 3, 4, 5))
 MAX_DEPTH = 3
 CANCELLING = (rules.CANCEL_SPARES_OTHERS, rules.LATE_CANCEL)
 
@@ -42,6 +43,7 @@ class LoopGenerator(Choices):
         self.delays = self.pick(DELAYS)
         self.nesting, self.idling = self.pick((20, 40, 70)), self.pick((0, 0, 10, 25))
         self.throwing = self.pick((0, 0, 10, 40)) * self.scope.wants(rules.ERROR_IS_ISOLATED)
+        self.arities = self.pick(ARITIES)
         self.count = 0
         program: list[s.LoopStep] = []
         for chunk in chunks[1:]:
@@ -52,16 +54,17 @@ class LoopGenerator(Choices):
         return tuple(program)
 
     def soon(self, depth: int) -> s.Soon:
-        return s.Soon(self.fresh(), self.body(depth), self.thrown())
+        return s.Soon(self.fresh(), self.body(depth), self.thrown(), self.arity())
 
     def later(self, depth: int) -> s.Later:
-        return s.Later(self.fresh(), self.body(depth), self.thrown(), self.pick(self.delays))
+        ms = self.pick(self.delays)
+        return s.Later(self.fresh(), self.body(depth), self.thrown(), self.arity(), ms)
 
     def job(self, depth: int) -> s.Job:
         return s.Job(self.fresh(), self.body(depth))
 
     def post(self, depth: int) -> s.Post:
-        return s.Post(self.fresh(), self.body(depth), self.thrown())
+        return s.Post(self.fresh(), self.body(depth), self.thrown(), self.arity())
 
     def forever(self, depth: int) -> s.Forever:
         return s.Forever(self.fresh())
@@ -70,7 +73,9 @@ class LoopGenerator(Choices):
         """Mostly a neighbour. From inside a callback, that may be one that is written later."""
         offsets = (0, 1, 1, 2, 3, -1, -2) if depth else (0, 0, -1, -2, -3)
         anyone = self.byte() % (self.count + 1)
-        return s.Cancel(f"c{max(anyone if self.chance(25) else self.count + self.pick(offsets), 1)}")
+        return s.Cancel(
+            f"c{max(anyone if self.chance(25) else self.count + self.pick(offsets), 1)}"
+        )
 
     def spin(self, depth: int) -> s.Spin:
         return s.Spin(self.fresh(), "soon" if self.has_immediates and self.chance(70) else "later")
@@ -93,6 +98,9 @@ class LoopGenerator(Choices):
         if depth == MAX_DEPTH or not self.chance(self.nesting >> depth):
             return ()
         return tuple(self.pick(self.moves)(depth + 1) for _ in range(self.pick((1, 1, 2, 3))))
+
+    def arity(self) -> int:
+        return self.pick(self.arities)
 
     def thrown(self) -> s.Thrown | None:
         if not self.chance(self.throwing):

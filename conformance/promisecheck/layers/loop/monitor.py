@@ -48,6 +48,8 @@ class LoopMonitor(EvidenceMonitor):
         self.starved: dict[Name, Name] = {}
 
     def culprit(self) -> Rule:
+        if rules.CALLBACKS_RUN in self.scope.broken:
+            return rules.CALLBACKS_RUN
         suspects = (rules.ERROR_IS_ISOLATED, rules.LATE_CANCEL, rules.CANCEL_SPARES_OTHERS)
         return next((rule for rule in suspects if rule in self.hazards), rules.CALLBACKS_RUN)
 
@@ -149,13 +151,23 @@ class LoopMonitor(EvidenceMonitor):
     def _check_manner(self, event: e.Ran, callback: Callback) -> None:
         name = event.name
         if event.elsewhere:
-            rule = rules.POSTS_RUN_ON_LOOP if callback.set.via == "post" else rules.RUNS_TO_COMPLETION
+            rule = (
+                rules.POSTS_RUN_ON_LOOP if callback.set.via == "post" else rules.RUNS_TO_COMPLETION
+            )
             expected = f"{name} runs on the loop's thread"
             raise Proven(rule, expected, "it ran on another", f"ran {name} elsewhere=true")
         if event.nested:
             expected, observed = f"{name} waits its turn", "it ran inside other code"
             raise Proven(rules.RUNS_TO_COMPLETION, expected, observed, f"ran {name} nested=true")
         self.exercised.add(rules.RUNS_TO_COMPLETION)
+        arguments = ",".join(map(str, range(callback.set.arguments)))
+        if event.arguments != arguments:
+            expected, observed = f"{name}({arguments})", f"{name}({event.arguments})"
+            self.prove(
+                rules.GETS_ARGUMENTS, expected, observed, f"ran {name} arguments!{arguments}"
+            )
+        elif arguments:
+            self.exercised.add(rules.GETS_ARGUMENTS)
         if callback.set.via == "post":
             self.exercised.add(rules.POSTS_RUN_ON_LOOP)
 
@@ -205,8 +217,19 @@ class LoopMonitor(EvidenceMonitor):
         if ours.ms != theirs.ms and (other.ran_at or 0) > timer.index:
             self.exercised.add(rules.TIMERS_BY_DEADLINE)
             if ours.until + ours.ms + self.slack < theirs.at + theirs.ms:
-                self._overtaken(rules.TIMERS_BY_DEADLINE, timer, other, f"scheduled {timer.name}")
+                evidence = self._due_sooner(timer, other)
+                self._overtaken(rules.TIMERS_BY_DEADLINE, timer, other, *evidence)
         self.furthest = timer if ours.at + ours.ms >= theirs.at + theirs.ms else other
+
+    def _due_sooner(self, timer: Callback, other: Callback) -> tuple[str, str]:
+        """Evidence that `timer` has the earlier deadline, as far as possible in any run."""
+        sooner, later = f"scheduled {timer.name}", f"scheduled {other.name}"
+        lead = other.set.ms - timer.set.ms - self.slack
+        if timer.index < other.index and lead > 0:
+            return sooner, later
+        start = (0 if timer.set.until < lead else other.set.at) - ROUNDING_MS / 2
+        sooner, later = f"{sooner} until<{start + lead}", f"{later} at>{start}"
+        return (sooner, later) if timer.index < other.index else (later, sooner)
 
     def _overtaken(self, rule: Rule, slow: Callback, fast: Callback, *before: str) -> None:
         evidence = *before, f"ran {fast.name}", f"ran {slow.name}"

@@ -22,6 +22,12 @@ CALLBACKS_RUN = _rule(
     Later("c1", (Later("c2"),)),
 )
 RUNS_ONCE = _rule("runs-once", "No callback runs twice.", _SPEC, Later("c1"))
+GETS_ARGUMENTS = _rule(
+    "gets-its-arguments",
+    "A callback is called with just the arguments that it was set with.",
+    _NODE,
+    Later("c1", arguments=2),
+)
 RUNS_TO_COMPLETION = _rule(
     "runs-to-completion",
     "A callback starts only when no other code of the program is running.",
@@ -75,7 +81,7 @@ CANCELLED_NEVER_RUNS = _rule(
     "cancelled-never-runs",
     "A cancelled callback does not run, even if it was already due in the same turn.",
     _NODE,
-    *(Later("c1", (Cancel("c2"),)), Later("c2")),
+    *(Later("c1", (Cancel("c2"),)), Later("c2", arguments=1)),
 )
 CANCEL_SPARES_OTHERS = _rule(
     "cancel-spares-others",

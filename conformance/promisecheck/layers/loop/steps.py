@@ -19,16 +19,19 @@ class Callback(Step, frozen=True):
     body: "tuple[LoopStep, ...]" = ()
 
 
-class Soon(Callback, frozen=True):
+class Call(Callback, frozen=True):
+    throws: Thrown | None = None
+    arguments: int = 0
+    """The loop is to pass this many: 0, 1 and so on. Loops have a fast path for each count."""
+
+
+class Soon(Call, frozen=True):
     """Set an immediate."""
 
-    throws: Thrown | None = None
 
-
-class Later(Callback, frozen=True):
+class Later(Call, frozen=True):
     """Set a timer."""
 
-    throws: Thrown | None = None
     ms: int = 0
 
 
@@ -36,10 +39,8 @@ class Job(Callback, frozen=True):
     """Queue a promise job."""
 
 
-class Post(Callback, frozen=True):
+class Post(Call, frozen=True):
     """Hand the loop a callback from another thread, and wait for that thread."""
-
-    throws: Thrown | None = None
 
 
 class Forever(Step, frozen=True):

@@ -50,14 +50,14 @@ class PoolLayer(Layer):
         if not all(map(scope.wants, (*basics, pool_rules.LOOP_STAYS_LIVE))):
             return
         for size in EDGES:
-            backlog = Many("t1", size + 4, held=True)
+            backlog = Many("t1", size + 4)
             yield Pool(random.choice((1, 2, 4))), backlog, Idle(), Release("t1", 0)
         for size in WIDE_POOLS:
-            yield Pool(size), Many("t1", size + 2, held=True), Idle(), Release("t1", size - 1)
+            yield Pool(size), Many("t1", size + 2), Idle(), Release("t1", size - 1)
 
     def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
         if isinstance(node, Many):
-            yield Submit(node.name, node.ending, node.held)
+            yield Submit(node.name, node.ending, node.quick)
         if isinstance(node, Many | Pool):
             yield from (replace(node, size=size) for size in smaller_sizes(node.size))
 

@@ -35,7 +35,7 @@ class PoolGenerator(Choices):
         self.size = int(self.scope.traits.get("pool_size", self.pick(SIZES)))
         self.endings: list[s.Ending] = ["value", self.pick(self.all_endings)]
         self.endings += self.all_endings if self.chance(30) else []
-        self.holding = self.pick((80, 100, 50, 0)) * self.can_hold
+        self.haste = self.pick((20, 0, 50, 101)) if self.can_hold else 101
         self.nesting, self.idling = self.pick((0, 20, 50)), self.pick((15, 40, 80))
         self.throwing = self.pick((0, 0, 30)) * self.scope.wants(rules.CALLBACK_ERROR)
         self.moves: list[Move] = [self.submit] * 4 + [self.release] * self.pick((2, 4))
@@ -54,17 +54,17 @@ class PoolGenerator(Choices):
         return (*program, s.Shutdown()) if shuts_down else tuple(program)
 
     def submit(self, depth: int) -> s.Submit:
-        name, ending, held = self.name("t"), self.pick(self.endings), self.chance(self.holding)
+        name, ending, quick = self.name("t"), self.pick(self.endings), self.chance(self.haste)
         self.unreleased.append((name, None))
         nests = depth < MAX_DEPTH and self.chance(self.nesting)
         body = tuple(self.pick(self.moves)(depth + 1) for _ in range(nests * self.pick((1, 2))))
-        return s.Submit(name, ending, held, self.chance(self.throwing), body)
+        return s.Submit(name, ending, quick, self.chance(self.throwing), body)
 
     def many(self, depth: int) -> s.Many:
         """About enough to fill the pool."""
         name, size = self.name("t"), max(self.size + self.pick((0, 1, 2, -1)), 1)
         self.unreleased += [(name, index) for index in range(size)]
-        return s.Many(name, size, self.pick(self.endings), self.chance(self.holding))
+        return s.Many(name, size, self.pick(self.endings), self.chance(self.haste))
 
     def release(self, depth: int) -> s.PoolStep:
         if not self.unreleased:

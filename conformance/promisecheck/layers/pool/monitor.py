@@ -40,7 +40,7 @@ class PoolMonitor(EvidenceMonitor):
         """The rules about things that have happened and might harm other tasks."""
 
     def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
-        return self.hazards[-1] if self.hazards else otherwise
+        return self.hazards[-1] if self.hazards and self.scope.wants(otherwise) else otherwise
 
     def on_opened(self, event: e.Opened) -> None:
         self.size = event.size
@@ -119,8 +119,11 @@ class PoolMonitor(EvidenceMonitor):
             rule = self._delivery(task)
             rule = rule if task.cancelled else self.culprit(rule)
             raise Proven(rule, f"{name} completes", "it never did", sign)
+        # A loop that blocks starts nothing either.
+        blocks = rules.LOOP_STAYS_LIVE in self.scope.broken
+        rule = rules.LOOP_STAYS_LIVE if blocks else self.culprit(rules.BOUND_IS_REACHED)
         expected = f"{name} runs, with {self.running} of {self.size} workers busy"
-        raise Proven(self.culprit(rules.BOUND_IS_REACHED), expected, "it never did", sign)
+        raise Proven(rule, expected, "it never did", sign)
 
     def on_unresponsive(self, event: e.Unresponsive) -> None:
         raise Proven(self.culprit(), "the loop runs a callback", "it never did", "unresponsive")
@@ -141,6 +144,9 @@ class PoolMonitor(EvidenceMonitor):
             self.prove(rule, expected, observed, f"completed {name}", f"ended {name}")
 
     def _delivery(self, task: Task) -> Rule:
+        plain = rules.DELIVERY["error" if task.ending in FAILURES else "value"]
+        if plain in self.scope.broken:
+            return plain
         return rules.CANCELLED_COMPLETES if task.cancelled else rules.DELIVERY[task.ending]
 
     def _note(self, hazard: Rule) -> None:

@@ -8,7 +8,7 @@ from promisecheck.model.rule import Rule
 
 _SPEC = "SPEC.md, The pool"
 _LIBUV = "libuv, Thread pool work scheduling"
-_FULL = Many("t1", 4, held=True)
+_FULL = Many("t1", 4)
 
 
 def _rule(
@@ -16,7 +16,9 @@ def _rule(
 ) -> Rule:
     """A rule that needs a feature is left out for the pools and languages that lack it."""
     needs = (feature,) if feature else ()
-    return Rule(f"pool.{name}", claim, source, example, needs=needs, optional=bool(needs), **options)
+    return Rule(
+        f"pool.{name}", claim, source, example, needs=needs, optional=bool(needs), **options
+    )
 
 
 RESULT_IS_DELIVERED = _rule(
@@ -59,19 +61,19 @@ NEVER_EXCEEDED = _rule(
     "never-exceeded",
     "No more tasks run at once than the pool's size.",
     _LIBUV,
-    Many("t1", 5, held=True),
+    Many("t1", 5),
 )
 STARTS_IN_ORDER = _rule(
     "starts-in-order",
     "Waiting tasks get a worker in the order in which they were submitted.",
     _SPEC,
-    *(Many("t1", 6, held=True), Idle(), Release("t1", 0)),
+    *(Many("t1", 6), Idle(), Release("t1", 0)),
 )
 LOOP_STAYS_LIVE = _rule(
     "loop-stays-live",
     "Submitting never blocks, and the loop goes on while every worker is blocked.",
     _SPEC,
-    Many("t1", 5, held=True),
+    Many("t1", 5),
 )
 ERROR_AS_RESULT = _rule(
     "returned-error-is-a-result",
@@ -109,7 +111,7 @@ CALLBACK_ERROR = _rule(
     "callback-error-is-isolated",
     "When a completion callback throws, the other tasks still run and complete.",
     _SPEC,
-    *(Submit("t1", throws=True), Idle(), Submit("t2")),
+    *(Submit("t1", quick=True, throws=True), Idle(), Submit("t2")),
     feature="callbacks",
     last_resort=True,
 )
@@ -117,7 +119,7 @@ SHUTDOWN = _rule(
     "shutdown-loses-nothing",
     "Tasks submitted before a shutdown still run and complete.",
     _SPEC,
-    *(Many("t1", 5, held=True), Shutdown()),
+    *(Many("t1", 5), Shutdown()),
     feature="shutdown",
     last_resort=True,
 )
@@ -133,7 +135,7 @@ CANCEL_SPARES_OTHERS = _rule(
     "cancel-spares-others",
     "Cancelling a task costs the pool no worker, and no other task its outcome.",
     _SPEC,
-    *(Many("t1", 6, held=True), Idle(), Cancel("t1", 4), Release("t1", 0)),
+    *(Many("t1", 6), Idle(), Cancel("t1", 4), Release("t1", 0)),
     feature="pool_cancel",
     last_resort=True,
 )

@@ -8,15 +8,13 @@ from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Idle, Name, Step
 
-DEFAULT_SIZE = 4
-
 Result: TypeAlias = Literal["value", "none", "falsy_value", "error_value"]
 Failure: TypeAlias = Literal["error", "falsy_error", "stop_iteration", "system_exit"]
 Ending: TypeAlias = Result | Failure
 
 
 class Pool(Step, frozen=True):
-    """As the first step, choose the size, unless the target's is fixed."""
+    """As the first step, choose a size other than 4, unless the target's is fixed."""
 
     size: int
 
@@ -24,8 +22,8 @@ class Pool(Step, frozen=True):
 class Submit(Step, frozen=True):
     name: Name
     ending: Ending = "value"
-    held: bool = False
-    """The work blocks at a gate until it is released."""
+    quick: bool = False
+    """The work does not wait at its gate to be released."""
     throws: bool = False
     body: "tuple[PoolStep, ...]" = ()
     """The completion callback runs the body, and then throws if it should."""
@@ -37,7 +35,7 @@ class Many(Step, frozen=True):
     name: Name
     size: int
     ending: Ending = "value"
-    held: bool = False
+    quick: bool = False
 
     @property
     def weight(self) -> int:

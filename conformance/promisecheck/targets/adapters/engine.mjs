@@ -8,11 +8,11 @@ export const nativeAwait = true;
 
 const isNode = !process.versions.deno && !process.versions.bun;
 
+/** @type {Record<string, (first: any, second?: any, ...rest: any[]) => unknown>} */
 const timers = {
-  soon: (/** @type {() => void} */ callback) => clearImmediate.bind(null, setImmediate(callback)),
-  later: (/** @type {number} */ ms, /** @type {() => void} */ callback) =>
-    clearTimeout.bind(null, setTimeout(callback, ms)),
-  job: (/** @type {() => void} */ callback) => Promise.resolve().then(callback),
+  soon: (...call) => clearImmediate.bind(null, setImmediate(...call)),
+  later: (ms, callback, ...args) => clearTimeout.bind(null, setTimeout(callback, ms, ...args)),
+  job: (callback) => Promise.resolve().then(callback),
 };
 
 export const loop = isNode && (() => timers);

@@ -45,11 +45,11 @@ class Loop:
         self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
         self.close = self.loop.__exit__
 
-    def soon(self, callback: Callable[[], None]) -> Callable[[], None]:
-        return self.loop.call_soon(callback).cancel
+    def soon(self, *call: Any) -> Callable[[], None]:
+        return self.loop.call_soon(*call).cancel
 
-    def later(self, seconds: float, callback: Callable[[], None]) -> Callable[[], None]:
-        return self.loop.call_later(seconds, callback).cancel
+    def later(self, seconds: float, *call: Any) -> Callable[[], None]:
+        return self.loop.call_later(seconds, *call).cancel
 
     def job(self, callback: Callable[[], None]) -> None:
         Promise.resolve(None).then(lambda _: callback())

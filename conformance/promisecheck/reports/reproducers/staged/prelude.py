@@ -42,6 +42,8 @@ def replay(
     for event in stage.trace:
         print(event["event"], *(f"{k}={spelt(v)}" for k, v in event.items() if k != "event"))
     rest = iter(stage.trace)
-    recurs = all(any(all(fits(e, word) for word in line.split()) for e in rest) for line in observed)
+    recurs = all(
+        any(all(fits(e, word) for word in line.split()) for e in rest) for line in observed
+    )
     print("\nThe failure recurs." if recurs else "\nThe failure does not recur.", flush=True)
     os._exit(recurs)  # Threads that the target has left blocked must not keep us.

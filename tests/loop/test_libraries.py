@@ -1,0 +1,44 @@
+"""Real loops: the correct ones pass, and the known bugs are found."""
+
+import pytest
+
+from staged import DOES_NOT_RECUR, RECURS, assert_script_ends
+from support import TESTS, check, mutant, with_release
+
+ADAPTERS = TESTS / "adapters" / "loop"
+
+
+def check_loop(adapter, env=None):
+    return check(adapter, "--layer", "loop", "--programs", 150, env=env)
+
+
+def test_asyncio_passes():
+    run = check_loop(ADAPTERS / "asyncio.py")
+    assert run.having("pass") == set(run.rules), run.output
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize("release", ["uvloop==0.24.0", "twisted==26.10.0", "tornado==6.6.2"])
+def test_a_correct_release_passes(release):
+    run = check_loop(ADAPTERS / f"{release.partition('==')[0]}.py", with_release(release))
+    assert run.status == 0, run.output
+    assert run.having("unchecked") <= {"loop.immediates-in-order"}
+
+
+@pytest.mark.releases
+def test_rloop_runs_a_cancelled_callback_and_fires_an_infinite_delay():
+    bad, good = with_release("rloop==0.5.0"), with_release("rloop==0.1.0")
+    run = check_loop(ADAPTERS / "rloop.py", bad)
+    assert run.having("fail") == {"loop.cancelled-never-runs", "loop.infinite-delay-as-declared"}
+    for rule in run.having("fail"):
+        assert_script_ends(run.counterexample(rule)["reproducer"], RECURS, env=bad)
+    cancelled = run.counterexample("loop.cancelled-never-runs")
+    assert cancelled["steps"] <= 3
+    assert_script_ends(cancelled["reproducer"], DOES_NOT_RECUR, env=good)
+
+
+@pytest.mark.releases
+def test_twisted_cannot_be_declared_to_ignore_a_late_cancel(tmp_path):
+    adapter = mutant(ADAPTERS / "twisted.py", tmp_path, ('"raises"', '"ignored"'))
+    run = check_loop(adapter, with_release("twisted==26.10.0"))
+    assert run.having("fail") == {"loop.late-cancel-is-harmless"}

@@ -1,0 +1,73 @@
+"""Correct loops pass every rule, and each rule catches a faulty one."""
+
+import pytest
+
+from promisecheck.layers import LAYERS
+from promisecheck.targets import ADAPTERS
+from staged import assert_rule_catches, fault_tables
+from support import TARGETS, check, mutant
+
+FAULTS = fault_tables("loop")
+RULE_IDS = {rule.id for rule in LAYERS["loop"].rules}
+VIRTUAL = "self.loop = promiseref.Loop(promiseref.VirtualClock())"
+
+
+def test_the_reference_passes_every_rule():
+    run = check("reference", "--layer", "loop", "--programs", 150)
+    assert run.having("pass") == RULE_IDS, run.output
+
+
+@pytest.mark.parametrize("target", ["node", TARGETS / "loop.py", TARGETS / "loop.cjs"], ids=str)
+def test_a_correct_loop_passes(target):
+    run = check(target, "--layer", "loop", "--programs", 150)
+    assert run.having("pass") == set(run.rules), run.output
+    assert len(run.rules) >= 8
+
+
+def test_no_rule_lacks_a_fault():
+    assert {rule for suffix, rule, _ in FAULTS if suffix == ".py"} == RULE_IDS
+
+
+@pytest.mark.parametrize(("suffix", "rule", "edit"), FAULTS, ids=[r + s for s, r, _ in FAULTS])
+def test_a_rule_catches_its_fault(suffix, rule, edit, tmp_path):
+    correct = TARGETS / f"loop{suffix}"
+    assert_rule_catches(rule, mutant(correct, tmp_path, edit), correct)
+
+
+def test_the_reference_passes_on_a_real_clock(tmp_path):
+    adapter = mutant(
+        ADAPTERS / "reference.py", tmp_path, (VIRTUAL, "self.loop = promiseref.Loop()")
+    )
+    run = check(adapter, "--layer", "loop", "--programs", 100)
+    assert run.having("pass") == RULE_IDS, run.output
+
+
+def test_a_fault_at_one_size_is_found(tmp_path):
+    edit = "self.immediates.pop(0)", "self.immediates.pop(len(self.immediates) == 64)"
+    run = check(mutant(TARGETS / "loop.py", tmp_path, edit), "--layer", "loop", "--programs", 190)
+    assert run.having("fail") == {"loop.immediates-in-order"}
+    assert run.counterexample("loop.immediates-in-order")["steps"] <= 2
+
+
+DECLARED = '    "late_cancel": "ignored",\n'
+TIES_REVERSED = "self.timers.sort(", "self.timers.insert(0, self.timers.pop()); self.timers.sort("
+COARSE_ORDER = "timer: timer.deadline)", "timer: min(timer.deadline, 9) // 0.004)"
+EARLY = "deadline <= self.time:", "deadline <= self.time + 0.0005:"
+
+
+@pytest.mark.parametrize(
+    ("trait", "edits", "broken"),
+    [
+        ('"late_cancel": "raises"', [], {"loop.late-cancel-is-harmless"}),
+        ('"infinite_delay": "fires"', [], {"loop.infinite-delay-as-declared"}),
+        ('"infinite_delay": "refused"', [], {"loop.infinite-delay-as-declared"}),
+        ('"timer_ties": "any-order"', [TIES_REVERSED], set()),
+        ('"overdue_timers": "by-deadline"', [COARSE_ORDER], {"loop.timers-by-deadline"}),
+        ('"overdue_timers": "any-order"', [COARSE_ORDER], set()),
+        ('"timer_resolution": 0.0001', [EARLY], {"loop.never-early"}),
+        ('"timer_resolution": 0.0005', [EARLY], set()),
+    ],
+)
+def test_a_trait_selects_the_assertion(trait, edits, broken, tmp_path):
+    adapter = mutant(TARGETS / "loop.py", tmp_path, (DECLARED, f"{DECLARED}    {trait},\n"), *edits)
+    assert check(adapter, "--layer", "loop", "--programs", 30).having("fail") == broken

@@ -1,0 +1,51 @@
+"""Correct pools pass every rule, and each rule catches a faulty one."""
+
+import pytest
+
+from promisecheck.layers import LAYERS
+from staged import assert_rule_catches, fault_tables
+from support import TARGETS, check, mutant
+
+FAULTS = fault_tables("pool")
+RULE_IDS = {rule.id for rule in LAYERS["pool"].rules}
+
+
+def test_the_reference_passes_every_rule():
+    run = check("reference", "--layer", "pool", "--programs", 150)
+    assert run.having("pass") == {rule for rule in RULE_IDS if "cancel" not in rule}, run.output
+
+
+@pytest.mark.parametrize("target", ["node", TARGETS / "pool.py", TARGETS / "pool.cjs"], ids=str)
+def test_a_correct_pool_passes(target):
+    run = check(target, "--layer", "pool", "--programs", 150)
+    assert run.having("pass") == set(run.rules), run.output
+    assert len(run.rules) >= 8
+
+
+def test_no_rule_lacks_a_fault():
+    assert {rule for suffix, rule, _ in FAULTS if suffix == ".py"} == RULE_IDS
+
+
+@pytest.mark.parametrize(("suffix", "rule", "edit"), FAULTS, ids=[r + s for s, r, _ in FAULTS])
+def test_a_rule_catches_its_fault(suffix, rule, edit, tmp_path):
+    correct = TARGETS / f"pool{suffix}"
+    assert_rule_catches(rule, mutant(correct, tmp_path, edit), correct)
+
+
+@pytest.mark.parametrize(
+    ("size", "rule"), [(3, "pool.never-exceeded"), (5, "pool.bound-is-reached")]
+)
+def test_libuvs_size_cannot_be_declared_wrongly(size, rule, tmp_path):
+    adapter = tmp_path / "libuv.cjs"
+    pool = 'exports.pool = () => ({ write: require("fs").write });'
+    adapter.write_text(f"{pool} exports.traits = {{ pool_size: {size} }};")
+    assert check(adapter, "--layer", "pool", "--programs", 20).having("fail") == {rule}
+
+
+def test_an_order_by_turn_still_binds_across_turns(tmp_path):
+    edits = [
+        ("self.backlog.popleft()", "self.backlog.pop()"),
+        ("pool = Pool", 'pool, traits = Pool, {"start_order": "by-turn"}'),
+    ]
+    run = check(mutant(TARGETS / "pool.py", tmp_path, *edits), "--layer", "pool", "--programs", 40)
+    assert run.having("fail") == {"pool.starts-in-order"}

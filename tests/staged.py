@@ -1,0 +1,54 @@
+"""What the tests of the layers on real schedulers share."""
+
+import runpy
+from pathlib import Path
+
+from promisecheck import targets
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.lab import Finding, Lab
+from promisecheck.layers import LAYERS, RULES
+from promisecheck.reports.reproducers import write_reproducer
+from support import TESTS, generated, run_script, scope_of
+
+RECURS, DOES_NOT_RECUR = "The failure recurs.\n", "The failure does not recur.\n"
+
+
+def fault_tables(layer):
+    """Each fault as the suffix of the file to edit, the rule and the edit."""
+    tables = runpy.run_path(str(TESTS / layer / "faults.py"))
+    suffixes = {".py": tables["FAULTS"], ".cjs": tables["JAVASCRIPT_FAULTS"]}
+    return [(suffix, *fault) for suffix, table in suffixes.items() for fault in table.items()]
+
+
+def scripts_for(rule_id, faulty, correct):
+    """The language, and a script for each target, of the first program that breaks the rule.
+
+    Failures of other rules are passed over, which spares the time that a run takes to confirm them.
+    """
+    rule, target = RULES[rule_id], targets.resolve(str(faulty))
+    layer = LAYERS[rule.layer]
+    with Driver(target, layer) as driver:
+        hello, scope = driver.hello(), scope_of(driver, layer)
+        lab = Lab(target, layer, scope)
+        with lab.driver:
+            for program in (rule.example, *generated(layer, scope, layer.programs)):
+                trace = driver.run(program)
+                if violation := layer.judge(program, trace, scope).breach_of(rule):
+                    finding = lab.examine(Finding(layer, program, trace, violation), scope)
+                    if finding.recurs and finding.violation.rule is rule:
+                        both = target, targets.resolve(str(correct))
+                        scripts = [write_reproducer(finding, t, hello).script for t in both]
+                        return hello.language, *scripts
+    raise AssertionError(f"no program breaks {rule_id}")
+
+
+def assert_rule_catches(rule_id, faulty, correct):
+    language, on_faulty, on_correct = scripts_for(rule_id, faulty, correct)
+    assert_script_ends(on_faulty, RECURS, language, Path.cwd())
+    assert_script_ends(on_correct, DOES_NOT_RECUR, language, Path.cwd())
+
+
+def assert_script_ends(script, verdict, language="python", cwd=TESTS, env=None):
+    done = run_script(script, language, cwd, env)
+    assert done.stdout.endswith(verdict), done.stdout + done.stderr
+    assert done.returncode == (verdict == RECURS)
