@@ -7,8 +7,9 @@ from promisecheck import targets
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import Finding, Lab
 from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.evidence import Proof
 from promisecheck.reports.reproducers import write_reproducer
-from support import TESTS, generated, run_script, scope_of
+from support import TESTS, generated, open_driver, run_script, scope_of
 
 RECURS, DOES_NOT_RECUR = "The failure recurs.\n", "The failure does not recur.\n"
 
@@ -52,3 +53,16 @@ def assert_script_ends(script, verdict, language="python", cwd=TESTS, env=None):
     done = run_script(script, language, cwd, env)
     assert done.stdout.endswith(verdict), done.stdout + done.stderr
     assert done.returncode == (verdict == RECURS)
+
+
+def assert_scripts_reach_the_end(name, layer):
+    """A script for a built-in target carries its adapter, and gets as far as the driver did."""
+    layer = LAYERS[layer]
+    with open_driver(name, layer) as driver:
+        for program in generated(layer, scope_of(driver, layer), 3):
+            trace = driver.run(program)
+            idle_points = ("rested",) * sum(type(event).__name__ == "Rested" for event in trace)
+            proof = Proof(layer.rules[0], "", "", evidence=idle_points)
+            finding, hello = Finding(layer, program, trace, proof), driver.hello()
+            script = write_reproducer(finding, driver.target, hello).script
+            assert_script_ends(script, RECURS, hello.language)

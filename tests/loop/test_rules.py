@@ -4,7 +4,7 @@ import pytest
 
 from promisecheck.layers import LAYERS
 from promisecheck.targets import ADAPTERS
-from staged import assert_rule_catches, fault_tables
+from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables
 from support import TARGETS, check, mutant
 
 FAULTS = fault_tables("loop")
@@ -71,3 +71,8 @@ EARLY = "deadline <= self.time:", "deadline <= self.time + 0.0005:"
 def test_a_trait_selects_the_assertion(trait, edits, broken, tmp_path):
     adapter = mutant(TARGETS / "loop.py", tmp_path, (DECLARED, f"{DECLARED}    {trait},\n"), *edits)
     assert check(adapter, "--layer", "loop", "--programs", 30).having("fail") == broken
+
+
+@pytest.mark.parametrize("target", ["reference", "node"])
+def test_scripts_run_on_a_built_in_target(target):
+    assert_scripts_reach_the_end(target, "loop")

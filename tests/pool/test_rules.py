@@ -1,10 +1,12 @@
 """Correct pools pass every rule, and each rule catches a faulty one."""
 
+import resource
+
 import pytest
 
 from promisecheck.layers import LAYERS
-from staged import assert_rule_catches, fault_tables
-from support import TARGETS, check, mutant
+from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables
+from support import TARGETS, check, command, mutant
 
 FAULTS = fault_tables("pool")
 RULE_IDS = {rule.id for rule in LAYERS["pool"].rules}
@@ -49,3 +51,16 @@ def test_an_order_by_turn_still_binds_across_turns(tmp_path):
     ]
     run = check(mutant(TARGETS / "pool.py", tmp_path, *edits), "--layer", "pool", "--programs", 40)
     assert run.having("fail") == {"pool.starts-in-order"}
+
+
+def test_gates_are_used_again():
+    def limit_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (700, 700))
+
+    done = command("run", "node", "--layer", "pool", preexec_fn=limit_descriptors)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("target", ["reference", "node"])
+def test_scripts_run_on_a_built_in_target(target):
+    assert_scripts_reach_the_end(target, "pool")

@@ -23,17 +23,19 @@ export class Gate {
   /** Empty ones, to use again. @type {Gate[]} */
   static spare = [];
 
-  static take() {
-    if (Gate.spare.length === 0) {
-      const folder = fs.mkdtempSync(`${os.tmpdir()}/promisecheck-`);
-      const paths = Array.from({ length: GATES_AT_A_TIME }, (_, index) => `${folder}/${index}`);
-      try {
-        childProcess.execFileSync("mkfifo", paths);
-        Gate.spare = paths.map((path) => new Gate(path));
-      } finally {
-        fs.rmSync(folder, { recursive: true });
-      }
+  static stock() {
+    const folder = fs.mkdtempSync(`${os.tmpdir()}/promisecheck-`);
+    const paths = Array.from({ length: GATES_AT_A_TIME }, (_, index) => `${folder}/${index}`);
+    try {
+      childProcess.execFileSync("mkfifo", paths);
+      Gate.spare.push(...paths.map((path) => new Gate(path)));
+    } finally {
+      fs.rmSync(folder, { recursive: true });
     }
+  }
+
+  static take() {
+    if (Gate.spare.length === 0) Gate.stock();
     return /** @type {Gate} */ (Gate.spare.pop());
   }
 

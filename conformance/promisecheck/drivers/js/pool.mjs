@@ -16,7 +16,11 @@ const BUSY_MS = 1;
 /** @typedef {import("./stage.mjs").Fields} Fields */
 /** @typedef {{name: string, gate: Gate, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
 
-export const features = () => ["callbacks"];
+/** @param {Fields} api */
+export function features(api) {
+  if (api.pool) Gate.stock(); // Now, so that a machine with no named pipes is not the target's fault.
+  return ["callbacks"];
+}
 
 export class PoolStage extends Stage {
   /** @type {any} */
@@ -113,7 +117,8 @@ export class PoolStage extends Stage {
   close() {
     this.closed = true;
     for (const task of this.tasks.values()) {
-      if (task.completed && task.unread === 0) Gate.spare.push(task.gate);
+      // A write ends once its last bytes fit, and those may still be in the pipe.
+      if (task.completed && task.gate.read() === task.unread) Gate.spare.push(task.gate);
       else task.gate.tearDown();
     }
     this.target?.close?.();
