@@ -40,7 +40,11 @@ def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()
 def find_rule(rule_id: str, place: str = "") -> Rule:
     if rule_id not in RULES:
         close = get_close_matches(rule_id, RULES, cutoff=0.5)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "SPEC.md lists the rules."
+        hint = (
+            f"Did you mean {' or '.join(close)}?"
+            if close
+            else "`promisecheck explain` lists the rules."
+        )
         raise CannotCheck(f"{place}there is no rule {rule_id}", hint)
     return RULES[rule_id]
 

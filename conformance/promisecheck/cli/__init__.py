@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from promisecheck import targets
+from promisecheck.cli.diff import diff
+from promisecheck.cli.explain import explain
 from promisecheck.cli.output import CANNOT_CHECK, INTERRUPTED
 from promisecheck.cli.run import run
 from promisecheck.cli.stored import replay, report
@@ -30,7 +32,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[run, replay, report],
+    commands=[run, diff, explain, replay, report],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="promisecheck")

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from promisecheck.model.program import Node, Program
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Trace, Uncaught
+from promisecheck.model.trace import Trace, Uncaught, told
 
 CHUNK_BYTES = 48
 MAX_CHUNKS = 40
@@ -69,6 +69,10 @@ class Layer(ABC):
     def examples(self, scope: Scope) -> Iterable[Program]:
         """The programs that a search starts with."""
         return (rule.example for rule in self.rules if scope.allows(rule))
+
+    def story(self, trace: Trace, scope: Scope) -> list[str]:
+        """What the target did, in words, without what differs from run to run."""
+        return told(trace)
 
     def left_unusable(self, trace: Trace) -> bool:
         """Whether the target may be in no state to run another program."""

@@ -11,8 +11,15 @@ from promisecheck.model.program import Value, wire_name
 class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event", tag=wire_name):
     """One thing that happened."""
 
+    def told(self) -> Sequence[str]:
+        """In words, if it is something that the target did, and not an echo of the program."""
+        return ()
+
 
 Trace: TypeAlias = Sequence[Event]
+AT_ONCE = ", at once"
+"""Ends the words for a call that came while the program was on the stack."""
+
 State: TypeAlias = Literal["fulfilled", "rejected"]
 
 
@@ -27,6 +34,9 @@ class Outcome(Struct, frozen=True, gc=False):
 class Idled(Event, frozen=True):
     """The target has nothing left to do."""
 
+    def told(self) -> list[str]:
+        return ["idle"]
+
 
 class Threw(Event, frozen=True):
     """A call into the target threw."""
@@ -36,12 +46,18 @@ class Threw(Event, frozen=True):
     """The kind of step that made the call."""
     message: str = ""
 
+    def told(self) -> list[str]:
+        return [f"the call throws {self.error}"]
+
 
 class Uncaught(Event, frozen=True):
     """An error reached the top of the stack."""
 
     error: Value
     message: str = ""
+
+    def told(self) -> list[str]:
+        return [f"uncaught {self.error}"]
 
 
 class Stray(Event, frozen=True):
@@ -53,9 +69,19 @@ class Crashed(Event, frozen=True):
 
     how: str
 
+    def told(self) -> list[str]:
+        return [f"the process {self.how}"]
+
 
 class Hung(Event, frozen=True):
     """The driver stopped answering. The harness writes this as the whole trace."""
 
+    def told(self) -> list[str]:
+        return ["it hangs"]
+
 
 CommonEvent: TypeAlias = Idled | Threw | Uncaught | Stray | Crashed | Hung
+
+
+def told(trace: Trace) -> list[str]:
+    return [line for event in trace for line in event.told()]

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Name
-from promisecheck.model.trace import CommonEvent, Event
+from promisecheck.model.trace import AT_ONCE, CommonEvent, Event
 
 
 class Scheduled(Event, frozen=True):
@@ -17,10 +17,16 @@ class Scheduled(Event, frozen=True):
     refused: bool = False
     """The call threw."""
 
+    def told(self) -> list[str]:
+        return [f"{self.name} is refused"] if self.refused else []
+
 
 class Cancelled(Event, frozen=True):
     name: Name
     refused: bool = False
+
+    def told(self) -> list[str]:
+        return [f"cancelling {self.name} throws"] if self.refused else []
 
 
 class Ran(Event, frozen=True):
@@ -32,6 +38,10 @@ class Ran(Event, frozen=True):
     """Other code of the program was on the stack."""
     elsewhere: bool = False
     """It was not on the loop's thread."""
+
+    def told(self) -> list[str]:
+        place = " on another thread" if self.elsewhere else ""
+        return [f"{self.name}({self.arguments}) runs{place}{AT_ONCE if self.nested else ''}"]
 
 
 class Raised(Event, frozen=True):
@@ -47,12 +57,18 @@ class Rested(Event, frozen=True):
     reported: int
     """How many errors callbacks have thrown so far, and how many of them the loop has reported."""
 
+    def told(self) -> list[str]:
+        return [f"idle, with errors reported: {self.reported}" if self.raised else "idle"]
+
 
 class Starved(Event, frozen=True):
     """A spinning callback gave up waiting for one that was due."""
 
     name: Name
     by: Name
+
+    def told(self) -> list[str]:
+        return [f"{self.by} keeps {self.name} from running"]
 
 
 class Spun(Event, frozen=True):
@@ -67,6 +83,9 @@ class Missing(Event, frozen=True):
     """The driver gave up waiting for a callback."""
 
     name: Name
+
+    def told(self) -> list[str]:
+        return [f"{self.name} never runs"]
 
 
 LoopEvent: TypeAlias = (

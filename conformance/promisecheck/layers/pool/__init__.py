@@ -1,6 +1,7 @@
 """The pool layer: blocking work on a bounded number of threads."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from random import Random
 from types import MappingProxyType
 
@@ -44,6 +45,11 @@ class PoolLayer(Layer):
 
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
         return PoolMonitor(scope).judge(trace)
+
+    def story(self, trace: Trace, scope: Scope) -> list[str]:
+        """Between idle points the threads race, so what happens there is listed by task."""
+        turns = groupby(super().story(trace, scope), key=lambda line: line == "idle")
+        return [line for _, turn in turns for line in sorted(turn, key=lambda x: x.split()[0])]
 
     def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
         basics = pool_rules.RESULT_IS_DELIVERED, pool_rules.BOUND_IS_REACHED

@@ -24,6 +24,9 @@ class Started(Event, frozen=True):
     """How many tasks have started and not ended, this one included."""
     at_home: bool = False
 
+    def told(self) -> list[str]:
+        return [f"{self.name} starts on {'the loop' if self.at_home else 'a worker'}"]
+
 
 class Ended(Event, frozen=True):
     """The work is about to return or throw."""
@@ -41,6 +44,10 @@ class Completed(Event, frozen=True):
     throws: bool
     at_home: bool = True
 
+    def told(self) -> list[str]:
+        own = "its result" if self.state == "fulfilled" else "its error"
+        return [f"{self.name} is {self.state} with {own if self.value == 'own' else self.value}"]
+
 
 class Cancelled(Event, frozen=True):
     name: Name
@@ -56,6 +63,9 @@ class Rested(Event, frozen=True):
     next: Name | None = None
     """The oldest task that has not started, and is not cancelled."""
 
+    def told(self) -> list[str]:
+        return ["idle"]
+
 
 class Missing(Event, frozen=True):
     """The driver gave up waiting for something of a task."""
@@ -63,9 +73,15 @@ class Missing(Event, frozen=True):
     name: Name
     awaited: Literal["start", "end", "completion"]
 
+    def told(self) -> list[str]:
+        return [f"{self.name} has no {self.awaited}"]
+
 
 class Unresponsive(Event, frozen=True):
     """The driver gave up waiting for the loop."""
+
+    def told(self) -> list[str]:
+        return ["the loop does not answer"]
 
 
 TaskEvent: TypeAlias = Submitted | Started | Ended | Completed | Cancelled | Missing

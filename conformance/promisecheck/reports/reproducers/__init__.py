@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import NamedTuple
 
 from promisecheck.engine.lab import Finding
+from promisecheck.model.layer import Layer
+from promisecheck.model.program import Program
 from promisecheck.model.target import Hello, Target
 from promisecheck.reports.reproducers.printer import Printer
 
@@ -22,3 +24,9 @@ def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproduc
     module = import_module(f"{__name__}.{finding.layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(finding.program, hello)
     return Reproducer(printer.snippet(), printer.script(finding.trace, finding.violation, target))
+
+
+def snippet_of(layer: Layer, program: Program, target: Target, hello: Hello) -> str:
+    module = import_module(f"{__name__}.{layer.name}.{hello.language}")
+    printer: Printer = module.PRINTER(program, hello)
+    return printer.snippet()

@@ -1,0 +1,57 @@
+"""`promisecheck diff`."""
+
+import click
+
+from promisecheck import targets
+from promisecheck.cli.output import BROKEN, CONFORMS, runtime_options
+from promisecheck.engine.check import Check
+from promisecheck.engine.comparison import Comparison
+from promisecheck.engine.search import Effort
+from promisecheck.layers import LAYERS
+from promisecheck.model.rule import Profile
+from promisecheck.model.target import CannotCheck
+from promisecheck.reports.differences import side_by_side
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("--layer", "names", type=click.Choice(list(LAYERS)), multiple=True, help="Only this.")
+@click.option("--seed", type=int, default=0, help="Fixes the programs; 0 by default.")
+@click.option(
+    "--programs", type=click.IntRange(min=1), metavar="N", help="Random programs a layer."
+)
+@runtime_options
+def diff(
+    a: str, b: str, names: tuple[str, ...], seed: int, programs: int | None, **runtime: str | None
+) -> None:
+    """Find small programs on which the targets A and B behave differently, even if both conform.
+
+    Exits with 0 if there is none, and 1 otherwise.
+    """
+    with (
+        Check(targets.resolve(a, **runtime), Profile.EXACT, LAYERS) as left,
+        Check(targets.resolve(b, **runtime), Profile.EXACT, LAYERS) as right,
+    ):
+        shared = left.hello.features & right.hello.features
+        layers = [
+            layer
+            for layer in (LAYERS[name] for name in dict.fromkeys(names or LAYERS))
+            if left.has(layer) and right.has(layer) and layer.needs_one_of & shared
+        ]
+        comparisons = [Comparison(left, right, layer) for layer in layers]
+    if not layers:
+        raise CannotCheck(f"{a} and {b} have nothing in common to compare")
+    found = [each for one in comparisons for each in one.search(Effort(seed, programs))]
+    for difference in sorted(found, key=lambda each: not each.kind.in_outcome):
+        click.echo(side_by_side(difference, left, right) + "\n")
+    outcomes = sum(each.kind.in_outcome for each in found)
+    click.echo(
+        f"Kinds of difference: {outcomes} in outcome and {len(found) - outcomes} in timing, in "
+        f"{sum(one.programs for one in comparisons):,} programs "
+        f"({', '.join(layer.name for layer in layers)})."
+    )
+    for one in comparisons:
+        if one.stopped:
+            click.echo(f"The {one.layer.name} layer stopped early, so it may have more.")
+    raise SystemExit(BROKEN if found else CONFORMS)

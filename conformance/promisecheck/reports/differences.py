@@ -1,0 +1,39 @@
+"""Differences between two targets, side by side."""
+
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from textwrap import indent
+
+from click import style
+
+from promisecheck.engine.check import Check
+from promisecheck.engine.comparison import Difference
+from promisecheck.reports.reproducers import snippet_of
+from promisecheck.reports.terminal import harmless, one_line
+
+COLUMN = 46
+
+
+def side_by_side(difference: Difference, left: Check, right: Check) -> str:
+    title = "DIFFERENT OUTCOME" if difference.kind.in_outcome else "DIFFERENT TIMING"
+    lines = [f"{style(title, fg='yellow', bold=True)} in the {difference.layer.name} layer"]
+    if not isinstance(difference.kind.cause, str):
+        for check, rule in zip((left, right), difference.kind.cause, strict=True):
+            if rule:
+                lines.append(
+                    f"  {one_line(check.target.name)} departs from {rule.id} ({rule.profile})"
+                )
+    snippet = snippet_of(difference.layer, difference.program, left.target, left.hello)
+    lines += ["", indent(harmless(snippet), "    "), ""]
+    lines.append(style(_row(" ", left.target.name, right.target.name), bold=True))
+    blocks = SequenceMatcher(None, difference.left, difference.right, autojunk=False).get_opcodes()
+    for relation, start, end, other_start, other_end in blocks:
+        pairs = zip_longest(
+            difference.left[start:end], difference.right[other_start:other_end], fillvalue=""
+        )
+        lines += [_row(" " if relation == "equal" else "!", *pair) for pair in pairs]
+    return "\n".join(lines)
+
+
+def _row(mark: str, left: str, right: str) -> str:
+    return f"  {mark} {one_line(left):<{COLUMN}}  {one_line(right)}".rstrip()
