@@ -1,0 +1,90 @@
+"""The executor layer: generators that yield what they wait for, and async functions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+from types import MappingProxyType
+from typing import Any
+
+from msgspec.structs import replace
+
+from promisecheck.layers.executor import cancelled, events, shapes, steps
+from promisecheck.layers.executor.dialects import COROUTINE, DIALECTS, FEATURE_OF
+from promisecheck.layers.executor.generator import ExecutorGenerator
+from promisecheck.layers.executor.job_counts import JobCountMonitor
+from promisecheck.layers.executor.monitor import ExecutorMonitor
+from promisecheck.layers.executor.rules import RULES, host
+from promisecheck.layers.monitor import fault
+from promisecheck.model.layer import Decoder, Layer, Scope
+from promisecheck.model.program import Node, Program, nodes
+from promisecheck.model.rule import Judgement, Profile
+from promisecheck.model.trace import Crashed, Hung, Trace
+from promisecheck.model.values import plainer
+
+ONE_UNHANDLED_REJECTION = (
+    *(steps.Deferred("p1", unhandled=True), steps.Reject("p1", "error1")),
+    *(steps.Deferred("p2"), steps.Reject("p2", "error2")),
+)
+
+
+class ExecutorLayer(Layer):
+    name = "executor"
+    rules = RULES
+    step_type: Any = steps.ExecutorStep
+    event_type: Any = events.ExecutorEvent
+    features = MappingProxyType({"wrap": "wrap"})
+    traits = MappingProxyType(
+        {"yieldables": tuple(DIALECTS), "coroutine_start": ("at once", "queued")}
+    )
+    needs_one_of = frozenset(FEATURE_OF.values())
+    lacking = "generator executor and no async functions"
+    programs = 2_500
+
+    def decoder(self, scope: Scope) -> Decoder:
+        return ExecutorGenerator(scope)
+
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        if isinstance(program[0], steps.Many):
+            return shapes.judge(program[0], trace, scope)
+        # The reducer moves steps out of bodies, even those that mean nothing elsewhere.
+        if any(isinstance(step, steps.Yield | steps.Finally) for step in program):
+            return Judgement([], set())
+        if isinstance(trace[0], Crashed | Hung):
+            cancels = any(isinstance(node, steps.Cancel) for node in nodes(program))
+            rule = host.CANCELLED_YIELD_RESUMES if cancels else host.NEVER_CRASHES
+            return Judgement([fault(rule, trace[0]).violation], set())
+        if "cancel" in scope.features and cancelled.cancels_a_run(trace):
+            return cancelled.judge(trace)
+        monitor = JobCountMonitor if scope.profile is Profile.EXACT else ExecutorMonitor
+        return monitor(scope).judge(trace)
+
+    def discover(self, run: Callable[[Program], Trace]) -> Iterator[str]:
+        for event in run((steps.Start("r1"),)):
+            if isinstance(event, events.Starting):
+                yield from DIALECTS.get(event.yieldables, COROUTINE).features()
+        reports = [ev for ev in run(ONE_UNHANDLED_REJECTION) if isinstance(ev, events.Unhandled)]
+        if reports == [events.Unhandled("error1")]:
+            yield "reports"
+
+    def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
+        return shapes.programs(scope, random)
+
+    def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
+        match node:
+            case steps.Many():
+                yield from (replace(node, size=n) for n in shapes.SMALL_SIZES if n < node.size)
+            case steps.Resolve() | steps.Yield():
+                yield from (replace(node, value=value) for value in plainer(node.value))
+            case steps.Reject():
+                yield replace(node, value="error99")
+                yield steps.Resolve(node.of, "99")
+            case steps.Thenable():
+                yield steps.Deferred(node.id)
+            case steps.Collection():
+                for index in range(len(node.members)):
+                    members = (*node.members[:index], "99", *node.members[index + 1 :])
+                    yield replace(node, members=members)
+        if isinstance(node, steps.Nested) and node.form != "coroutine":
+            yield steps.Start(node.id, node.body, node.returns, node.throws)
+
+
+LAYER = ExecutorLayer()

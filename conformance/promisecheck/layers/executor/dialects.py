@@ -1,0 +1,119 @@
+"""What each kind of executor does with what a body yields."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from promisecheck.layers.executor.steps import Via
+from promisecheck.model.layer import Scope
+
+Treatment: TypeAlias = Literal["awaited", "refused", "returned"]
+
+ANY_ERROR = "an error"
+"""Stands for any error of the target's own making."""
+
+THENABLES = frozenset({"promise", "foreign", "thenable"})
+COLLECTIONS = frozenset({"list", "dict"})
+NESTED = frozenset({"generator", "generator_function", "coroutine"})
+
+
+@dataclass(frozen=True)
+class Dialect:
+    awaited: frozenset[str]
+    others: Treatment | None
+    """What becomes of the other kinds, unless they are `free`."""
+    free: frozenset[str] = frozenset()
+    refusal: str = "TypeError"
+    plain_members: bool = False
+    """A collection may have members that are not yieldable."""
+    fails_fast: bool = True
+    """Otherwise a collection waits for all members, and fails as the leftmost did."""
+    unwraps: bool = False
+    """A thenable that answers with a promise stands for that promise."""
+    like_promises: bool = True
+    """A promise that a body returns is adopted, and one that it yields resumes it in a job."""
+    consumes: bool = False
+    """A promise gives its outcome to the first who waits for it, and to nobody else."""
+    counts_jobs: bool = False
+
+    def treats(self, kind: str) -> Treatment | None:
+        """None where the behaviour is left free."""
+        if kind in self.awaited:
+            return "awaited"
+        return None if kind in self.free or kind == "coroutine" else self.others
+
+    def treats_member(self, kind: str, keyed: bool) -> Treatment | None:
+        treatment = self.treats(kind)
+        # co needs the result of a dict member's `then`, which a mere thenable need not have.
+        if kind == "bare" or (keyed and kind == "thenable"):
+            return None
+        if treatment == "refused":
+            return "returned" if self.plain_members else None
+        return treatment
+
+    def features(self) -> Iterable[str]:
+        has = {
+            "thenables": "thenable" in self.awaited,
+            "thunks": "thunk" in self.awaited,
+            "nesting": self.awaited & NESTED,
+            "collections": self.awaited & COLLECTIONS,
+            "plain-members": self.plain_members,
+            "refusals": self.others == "refused",
+            "pass-through": self.others == "returned",
+            "promise-like": self.like_promises,
+        }
+        return [feature for feature, present in has.items() if present]
+
+
+# To co these plain values are empty collections, or a thunk that never calls back.
+_LOOKALIKES = frozenset({"object", "array", "inert", "function"})
+
+DIALECTS = {
+    "co": Dialect(
+        THENABLES | COLLECTIONS | {"thunk", "generator", "generator_function"},
+        "refused",
+        free=_LOOKALIKES,
+        plain_members=True,
+    ),
+    "await": Dialect(THENABLES, "returned", unwraps=True, counts_jobs=True),
+    "promises": Dialect(THENABLES, "refused", unwraps=True),
+    "deferreds": Dialect(
+        frozenset({"promise", "coroutine"}),
+        "returned",
+        free=frozenset({"generator", "foreign"}),
+        like_promises=False,
+        consumes=True,
+    ),
+    "futures": Dialect(
+        COLLECTIONS | {"promise", "coroutine"},
+        "refused",
+        free=_LOOKALIKES | {"undefined", "foreign"},
+        refusal=ANY_ERROR,
+        fails_fast=False,
+        like_promises=False,
+    ),
+}
+COROUTINE = Dialect(frozenset({"promise"}), None, like_promises=False, counts_jobs=True)
+"""Python's `await`, where the language deals with everything but promises."""
+
+FEATURE_OF: dict[Via, str] = {
+    "co": "co",
+    "wrap": "wrap",
+    "shared": "wrap",
+    "await": "nativeAwait",
+}
+
+
+def vias(features: frozenset[str]) -> list[Via]:
+    """The ways in which the target can start a body. The first is the default."""
+    return [via for via, feature in FEATURE_OF.items() if feature in features]
+
+
+def declared(scope: Scope) -> Dialect:
+    return DIALECTS[str(scope.traits.get("yieldables", "co"))]
+
+
+def dialect_of(via: Via, scope: Scope) -> Dialect:
+    if via != "await":
+        return declared(scope)
+    return COROUTINE if "coroutines" in scope.features else DIALECTS["await"]

@@ -1,0 +1,248 @@
+"""Decodes choices into a program of runs, the things that they yield, and answers to those."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from msgspec.structs import replace
+
+from promisecheck.layers.executor.dialects import COROUTINE, NESTED, Dialect, dialect_of, vias
+from promisecheck.layers.executor.rules import bodies, host, yieldables
+from promisecheck.layers.executor.sources import Sources
+from promisecheck.layers.executor.steps import (
+    Cancel,
+    Collection,
+    CountJobs,
+    Finally,
+    Nested,
+    NestedForm,
+    Routine,
+    Start,
+    Yield,
+)
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Name, Program, Step, Value
+from promisecheck.model.rule import Rule
+
+MAX_DEPTH = 3
+WEIGHTS = {
+    "promise": (2, 4, 8),
+    "run": (0, 1, 2),
+    "plain": (0, 1, 3),
+    "foreign": (0, 0, 1),
+    "thenable": (0, 1, 4),
+    "thunk": (0, 1, 4),
+    "generator": (0, 1, 3),
+    "generator_function": (0, 1, 2),
+    "coroutine": (0, 1, 3),
+    "list": (0, 1, 4),
+    "dict": (0, 1, 4),
+}
+"""Each program picks one weight for each kind of thing to yield."""
+AVOIDED_AFTER: dict[str, tuple[Rule, ...]] = {
+    "foreign": (yieldables.THENABLES_AWAITED,),
+    "thenable": (yieldables.THENABLES_AWAITED,),
+    "thunk": (yieldables.THUNKS_AWAITED, yieldables.THUNK_CALLED_ONCE),
+    **dict.fromkeys(NESTED, (yieldables.GENERATORS_NEST,)),
+    "list": (yieldables.LISTS_KEEP_ORDER, yieldables.COLLECTIONS_WAIT_FOR_ALL),
+    "dict": (yieldables.DICTS_KEEP_KEYS, yieldables.COLLECTIONS_WAIT_FOR_ALL),
+}
+
+
+@dataclass
+class Draft:
+    """A body, or a `finally` block, that later moves may add to."""
+
+    head: Routine | Finally
+    dialect: Dialect
+    depth: int
+    runs: tuple[Name, ...]
+    """The earlier runs, which it can wait for without making a cycle."""
+    steps: list["Step | Draft"] = field(default_factory=list)
+    last: list["Step | Draft"] = field(default_factory=list)
+    """These make what it returns."""
+
+    def finished(self) -> Step:
+        return replace(self.head, body=tuple(_finished(self.steps + self.last)))
+
+
+def _finished(steps: list[Step | Draft]) -> Iterator[Step]:
+    return (step.finished() if isinstance(step, Draft) else step for step in steps)
+
+
+class ExecutorGenerator(Sources):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.vias = [
+            via
+            for via in vias(scope.features)
+            if via != "shared" or scope.wants(bodies.WRAP_IS_REUSABLE)
+        ]
+        self.counted_vias = [via for via in self.vias if dialect_of(via, scope).counts_jobs]
+        self.kinds = [k for k in WEIGHTS if scope.broken.isdisjoint(AVOIDED_AFTER.get(k, ()))]
+
+    def __call__(self, chunks: Sequence[bytes]) -> Program:
+        self.start(chunks[0])
+        for chunk in chunks[1:-1]:
+            self.load(chunk)
+            (self.pick(self.moves) if self.drafts else self.new_run)()
+        self.load(chunks[-1])
+        self.finish()
+        first_turn = [CountJobs()] if self.counts else []
+        return (*first_turn, *self.prologue, *_finished(self.top))
+
+    def start(self, chunk: bytes) -> None:
+        super().start(chunk)
+        self.top: list[Step | Draft] = []
+        self.drafts: list[Draft] = []
+        self.runs: list[Name] = []
+        self.taken: set[Name] = set()
+        self.mix = [kind for kind in self.kinds for _ in range(self.pick(WEIGHTS[kind]))]
+        self.escaping = self.pick((0, 20, 60))
+        self.counts = self.scope.wants(host.AWAIT_JOB_COUNT) and self.chance(40)
+        self.cancels &= not self.counts
+        self.ways = self.counted_vias if self.counts else self.vias
+        if self.chance(60):
+            self.ways = [self.pick(self.ways)]
+        self.moves = [
+            *[self.extend] * self.pick((4, 8)),
+            *[self.new_run] * self.pick((1, 1, 3)),
+            *[self.answer_outside] * self.pick((0, 2, 4)),
+            *[self.answer_inside] * self.pick((0, 1, 2)),
+            *[self.idle] * self.pick((0, 1, 2)),
+            *[self.clean_up] * self.pick((0, 0, 1)),
+        ]
+        if self.cancels and self.scope.wants(host.CANCELLED_RUN_ENDS_QUIETLY) and self.chance(30):
+            self.moves += [self.cancel_run] * 2
+
+    def finish(self) -> None:
+        """Answer most of what is still open, or few bodies would get far."""
+        if not self.drafts:
+            self.new_run()
+        pausing, left_open = self.pick((0, 30, 100)), self.pick((0, 0, 0, 1))
+        for _ in range(len(self.open) - left_open):
+            if self.chance(pausing):
+                self.idle()
+            self.answer_outside()
+
+    def new_run(self) -> None:
+        draft = self.run(self.top, 0, tuple(self.runs))
+        self.runs.append(cast(Start, draft.head).id)
+
+    def extend(self) -> None:
+        self.add_yield(self.pick(self.drafts[::-1]) if self.chance(50) else self.drafts[0])
+
+    def answer_outside(self) -> None:
+        self.top += self.answer_any()
+
+    def answer_inside(self) -> None:
+        self.pick(self.drafts).steps += self.answer_any()
+
+    def idle(self) -> None:
+        self.top += [Idle(), CountJobs()] if self.counts else [Idle()]
+
+    def cancel_run(self) -> None:
+        self.top.append(Cancel(self.pick(self.runs)))
+
+    def clean_up(self) -> None:
+        if self.scope.wants(bodies.FINALLY_MAY_YIELD):
+            draft = self.pick(self.drafts)
+            block = Draft(Finally(), draft.dialect, draft.depth + 1, draft.runs)
+            draft.steps.append(block)
+            self.drafts.append(block)
+            self.add_yield(block)
+            self.add_yield(draft, escaping=80)
+
+    def run(self, into: list[Step | Draft], depth: int, runs: tuple[Name, ...]) -> Draft:
+        via = self.pick(self.ways)
+        count = self.pick((1, 2, 0, 3, 4, 5, 9)) if via == "wrap" else 0
+        arguments = tuple(self.argument() for _ in range(count))
+        head = Start(self.name("r"), via=None if via == self.vias[0] else via, arguments=arguments)
+        return self.routine(Draft(head, dialect_of(via, self.scope), depth, runs), into)
+
+    def routine(self, draft: Draft, into: list[Step | Draft]) -> Draft:
+        into.append(draft)
+        self.drafts.append(draft)
+        if self.chance(self.rejecting // 2):
+            draft.head = replace(draft.head, throws=self.reason())
+        elif self.chance(20) and (returned := self.returnable(draft)):
+            draft.head = replace(draft.head, returns=returned)
+        else:
+            draft.head = replace(draft.head, returns=self.result())
+        for _ in range(self.pick((1, 1, 0, 2)) if draft.depth < MAX_DEPTH else 0):
+            self.add_yield(draft)
+        return draft
+
+    def returnable(self, draft: Draft) -> Value | None:
+        """A thenable to adopt, or another yieldable, which a return does not wait for."""
+        kind = self.pick(self.mix)
+        if kind in ("thunk", "list", "dict", "generator"):
+            return self.make(kind, draft, draft.last, draft.depth + 1, inert=True)
+        adopts = draft.dialect.like_promises and self.scope.wants(bodies.RETURNED_PROMISE_ADOPTED)
+        if adopts and kind in ("promise", "run", "foreign", "thenable"):
+            return self.make(kind, draft, draft.last, draft.depth + 1)
+        return None
+
+    def add_yield(self, draft: Draft, escaping: int = 0) -> None:
+        kind = self.pick(self.mix)
+        if not self.may_yield(kind, draft.dialect):
+            kind = "promise"
+        if kind == "plain":
+            value = self.plain_where(lambda kind: self.may_yield(kind, draft.dialect))
+        else:
+            inert = kind != "run" and kind not in draft.dialect.awaited
+            value = self.make(kind, draft, draft.steps, draft.depth + 1, inert)
+        escapes = self.chance(escaping or self.escaping)
+        draft.steps.append(Yield(value, escapes or bodies.GOES_ON_AFTER_CATCH in self.scope.broken))
+
+    def may_yield(self, kind: str, dialect: Dialect) -> bool:
+        match dialect.treats("promise" if kind == "run" else kind):
+            case "refused":
+                return self.scope.wants(yieldables.BAD_YIELD_THROWN_IN)
+            case "returned":
+                return yieldables.OTHER_VALUES_COME_BACK not in self.scope.broken
+            case treatment:
+                return treatment is not None
+
+    def make(
+        self, kind: str, draft: Draft, into: list[Step | Draft], depth: int, inert: bool = False
+    ) -> Value:
+        """Make a thing of this kind. An `inert` one is for the executor to leave alone."""
+        if kind == "run":
+            return self.other_run(draft, into, depth)
+        if kind in ("list", "dict"):
+            size = self.pick((2, 1, 2, 3, 0, 3, 4, 6)) if depth <= MAX_DEPTH else 0
+            members = tuple(
+                self.source("promise") if inert else self.member(draft, into, depth, kind)
+                for _ in range(size)
+            )
+            into.append(Collection(name := self.name("c"), members, keyed=kind == "dict"))
+            return name
+        if kind in NESTED:
+            head = Nested(self.name("g"), form=cast(NestedForm, kind))
+            dialect = COROUTINE if kind == "coroutine" else draft.dialect
+            if inert:
+                into.append(head)
+            else:
+                self.routine(Draft(head, dialect, depth, draft.runs), into)
+            return head.id
+        return self.source(kind)
+
+    def member(self, draft: Draft, into: list[Step | Draft], depth: int, within: str) -> Value:
+        def fits(kind: str) -> bool:
+            return bool(draft.dialect.treats_member(kind, keyed=within == "dict"))
+
+        kind = self.pick(self.mix)
+        if kind == "plain" and fits(kind) and self.scope.wants(yieldables.PLAIN_MEMBERS_KEPT):
+            return self.plain_where(fits)
+        if kind == "run" or (kind in draft.dialect.awaited and fits(kind)):
+            return self.make(kind, draft, into, depth + 1)
+        return self.source("promise")
+
+    def other_run(self, draft: Draft, into: list[Step | Draft], depth: int) -> Name:
+        """An earlier run, or one that this body starts itself."""
+        earlier = [run for run in draft.runs if self.shares or run not in self.taken]
+        if earlier and self.chance(50):
+            self.taken.add(name := self.pick(earlier))
+            return name
+        return cast(Start, self.run(into, depth, draft.runs).head).id

@@ -1,0 +1,132 @@
+"""The large programs: which to try, and how to judge one."""
+
+from collections.abc import Iterator
+from random import Random
+
+from msgspec.structs import replace
+
+from promisecheck.layers.executor import events as e
+from promisecheck.layers.executor.dialects import Dialect, dialect_of, vias
+from promisecheck.layers.executor.rules import bodies, host, yieldables
+from promisecheck.layers.executor.steps import Item, Many, Shape
+from promisecheck.layers.monitor import fault
+from promisecheck.layers.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Program
+from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
+
+SMALL_SIZES = (1, 2, 3, 4, 10, 40)
+"""What the reducer tries. The least size that overflows the driver's stack may fit a script's."""
+LONG = 4097
+"""Enough to overflow a stack, at a fifth of the cost of the largest size."""
+
+RULES_OF_ITEM: dict[Item, set[Rule]] = {
+    "promise": {bodies.VALUES_SENT_IN},
+    "pending": {bodies.VALUES_SENT_IN, bodies.WAITS},
+    "thenable": {yieldables.THENABLES_AWAITED},
+    "thunk": {yieldables.THUNKS_AWAITED},
+    "generator": {yieldables.GENERATORS_NEST},
+    "plain": {yieldables.OTHER_VALUES_COME_BACK, yieldables.PLAIN_MEMBERS_KEPT},
+}
+RULES_OF_SHAPE: dict[Shape, set[Rule]] = {
+    "list": {yieldables.LISTS_KEEP_ORDER, yieldables.COLLECTIONS_WAIT_FOR_ALL},
+    "dict": {yieldables.DICTS_KEEP_KEYS, yieldables.COLLECTIONS_WAIT_FOR_ALL},
+}
+
+
+def rule_of(step: Many) -> Rule:
+    match step:
+        case Many(shape="list" | "dict"):
+            return host.MANY_MEMBERS
+        case Many(shape="line"):
+            return host.LONG_LINES_FINISH
+        case Many(shape="nest"):
+            return yieldables.GENERATORS_NEST
+        case Many(item="thunk"):
+            return host.MANY_THUNKS
+        case Many(item="thenable"):
+            return host.MANY_THENABLES
+    return host.MANY_YIELDS
+
+
+def is_masked(step: Many, scope: Scope) -> bool:
+    """Whether a rule that is known to be broken would make the program fail at any size."""
+    plainer = {bodies.RETURN_FULFILS, bodies.PENDING_UNTIL_END, *RULES_OF_ITEM[step.item]}
+    plainer |= RULES_OF_SHAPE.get(step.shape, set())
+    if step.rejecting:
+        plainer |= {bodies.REJECTIONS_THROWN_IN, bodies.GOES_ON_AFTER_CATCH, bodies.THROW_REJECTS}
+    return bool(plainer & scope.broken)
+
+
+def judge(step: Many, trace: Trace, scope: Scope) -> Judgement:
+    if not _fits(step, dialect_of(step.via or vias(scope.features)[0], scope)):
+        return Judgement([], set())
+    rule = rule_of(step)
+    if went_well(trace):
+        return Judgement([], {rule})
+    if is_masked(step, scope):
+        return Judgement([], set())
+    observed = f"{step.id} stayed pending"
+    for event in trace:
+        if isinstance(event, Threw | Uncaught | Crashed | Hung):
+            observed = fault(rule, event).violation.observed
+        elif isinstance(event, e.Settled):
+            observed = f"{step.id} was {event.state} with {event.value}"
+    violation = Violation(rule, f"{step.id} is fulfilled with true", observed, derails=True)
+    return Judgement([violation], set())
+
+
+def went_well(trace: Trace) -> bool:
+    seen = [(event.state, event.value) for event in trace if isinstance(event, e.Settled)]
+    return seen == [("fulfilled", "true")]
+
+
+def programs(scope: Scope, random: Random) -> Iterator[Program]:
+    variants = [
+        variant
+        for variant in _variants(scope)
+        if rule_of(variant) not in scope.broken and not is_masked(variant, scope)
+    ]
+    sequences = [variant for variant in variants if variant.shape == "sequence"]
+    # A sequence passes through every smaller size on its way, so one long one will do.
+    for variant in sequences:
+        yield (replace(variant, size=LARGEST if "coroutines" not in scope.features else LONG),)
+    for shape in ("list", "dict", "line", "nest"):
+        alike = [variant for variant in variants if variant.shape == shape]
+        largest = host.DEEPEST_NEST if shape == "nest" else EVERY_SIZE_UP_TO
+        sizes = [*range(1, largest + 1)] if shape == "list" else EDGES
+        for size in sizes if alike else ():
+            if size <= largest:
+                chosen = alike if size in EDGES and size <= 65 else [random.choice(alike)]
+                yield from ((replace(variant, size=size),) for variant in chosen)
+        if shape in RULES_OF_SHAPE and alike:
+            yield (replace(random.choice(alike), size=1025),)
+
+
+def _variants(scope: Scope) -> Iterator[Many]:
+    ways = vias(scope.features)
+    for via in (None, "await") if "await" in ways[1:] else (None,):
+        dialect = dialect_of(via or ways[0], scope)
+        candidates = [
+            Many("r1", shape, 1, item, rejecting, via)
+            for shape in ("sequence", "list", "dict", "line", "nest")
+            for item in RULES_OF_ITEM
+            for rejecting in (False, True)
+        ]
+        yield from (candidate for candidate in candidates if _fits(candidate, dialect))
+
+
+def _fits(step: Many, dialect: Dialect) -> bool:
+    kind = "promise" if step.item == "pending" else step.item
+    if step.shape == "sequence":
+        # A refused value is an item that fails, though with the target's error.
+        plain = "refused" if step.rejecting else "returned"
+        return dialect.treats(kind) == (plain if kind == "plain" else "awaited")
+    if step.rejecting:
+        return False
+    if step.shape in RULES_OF_SHAPE:
+        return step.shape in dialect.awaited and bool(
+            dialect.treats_member(kind, step.shape == "dict")
+        )
+    return kind == "promise" and (step.shape == "line" or "generator" in dialect.awaited)

@@ -1,0 +1,151 @@
+"""The part of the generator that makes promises, thenables and thunks, and answers for them."""
+
+from collections.abc import Callable
+
+from promisecheck.layers.choices import Choices
+from promisecheck.layers.executor.dialects import declared, dialect_of, vias
+from promisecheck.layers.executor.monitor import NO_ERROR
+from promisecheck.layers.executor.rules import bodies, host, yieldables
+from promisecheck.layers.executor.steps import (
+    CallBack,
+    Cancel,
+    Class,
+    Deferred,
+    Instance,
+    Reject,
+    Resolve,
+    Thenable,
+    Thunk,
+)
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name, Step, Value
+from promisecheck.model.values import CONSTANTS, kind
+
+PREFIXES = {"promise": "p", "foreign": "p", "thenable": "t", "thunk": "f"}
+# A body cannot throw every kind of value that a language may have, so the list is our own.
+ODD_KINDS = (*CONSTANTS, "object", "error", "array", "function", "symbol", "bare", "inert")
+REASON_RULES = (
+    bodies.REJECTIONS_THROWN_IN,
+    bodies.THROW_REJECTS,
+    yieldables.MEMBER_FAILURE_THROWN_IN,
+)
+
+
+class Sources(Choices):
+    """All sources are made in a prologue, so that any body can answer for any of them."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.odd_values = [value for value in self.odd_values if value in ODD_KINDS]
+        self.no_errors = [value for value in NO_ERROR if value in scope.values] or ["undefined"]
+        self.shares = not declared(scope).consumes
+        self.unwraps = all(dialect_of(via, scope).unwraps for via in vias(scope.features))
+        self.odd_reasons = scope.broken.isdisjoint(REASON_RULES)
+        self.any_reason = self.odd_reasons and scope.traits.get("reasons") != "exceptions"
+        self.in_python = "coroutines" in scope.features
+        self.classes: list[Class] = ["custom", "date"]
+        self.classes += ["falsy_error", "stop_iteration"] if self.in_python else ["map"]
+
+    def start(self, chunk: bytes) -> None:
+        super().start(chunk)
+        self.prologue: list[Step] = []
+        self.kind_of: dict[Name, str] = {}
+        self.reusable: list[Name] = []
+        self.open: list[Name] = []
+        self.answered: list[Name] = []
+        """The thenables and thunks that may answer again."""
+        self.rejecting = self.pick((0, 15, 35, 70))
+        self.ready = self.pick((0, 30, 60, 100))
+        self.sharing = self.pick((0, 10, 40)) if self.shares else 0
+        self.misbehaving = self.pick((0, 15, 50))
+        self.cancels = "cancel" in self.scope.features and self.chance(40)
+
+    def source(self, kind: str) -> Name:
+        if self.chance(self.sharing):
+            alike = [name for name in self.reusable if self.kind_of[name] == kind]
+            if alike:
+                return self.pick(alike)
+        name = self.name(PREFIXES[kind])
+        self.kind_of[name] = kind
+        step = self._declaration(name, kind)
+        # Made first, as the values in an answer may need steps of their own.
+        answers = self._answer(name) if self.chance(self.ready) else []
+        if not answers:
+            self.open.append(name)
+        elif name in self.answered and self.chance(self.misbehaving):
+            answers += self._answer(name)
+        self.prologue += [step, *answers]
+        if not getattr(step, "throws", None):
+            self.reusable.append(name)
+        return name
+
+    def answer_any(self) -> list[Step]:
+        steps = []
+        if self.open:
+            steps += self._answer(self.open.pop(self.byte() % len(self.open)))
+        if self.answered and self.chance(self.misbehaving):
+            steps += self._answer(self.pick(self.answered))
+        return steps
+
+    def result(self) -> Value:
+        if self.chance(self.oddness // 4):
+            return self._instance(self.pick(self.classes))
+        return self.plain()
+
+    def reason(self) -> Value:
+        if self.in_python and self.odd_reasons and self.chance(self.oddness // 2):
+            stops = self.any_reason and self.chance(50)
+            return self._instance("stop_iteration" if stops else "falsy_error")
+        return self.argument() if self.any_reason else self.name("error")
+
+    def argument(self) -> Value:
+        """Any value. Sometimes it is a promise, which must be passed on and not waited for."""
+        promises = self._promises() if self.chance(self.oddness // 4) else []
+        return self.pick(promises) if promises else self.plain()
+
+    def plain_where(self, fits: Callable[[str], bool]) -> Value:
+        if self.chance(25):
+            return self._instance(self.pick(self.classes))
+        value = self.plain()
+        return value if fits(kind(value)) else self.name("")
+
+    def _instance(self, of_class: Class) -> Name:
+        self.prologue.append(Instance(name := self.name("v"), of_class))
+        return name
+
+    def _promises(self) -> list[Name]:
+        return [name for name in self.reusable if self.kind_of[name] == "promise"]
+
+    def _declaration(self, name: Name, kind: str) -> Step:
+        wants, throws = self.scope.wants, self.chance(self.misbehaving // 2)
+        if kind == "thunk":
+            throws &= wants(yieldables.THROWING_THUNK_THROWN_IN)
+            throws &= wants(yieldables.THUNK_COUNTS_ONCE)
+            return Thunk(name, self.reason() if throws else None)
+        if kind != "thenable":
+            return Deferred(name, foreign=kind == "foreign")
+        if throws and wants(yieldables.THROWING_THEN_THROWN_IN):
+            if self.chance(40) or not wants(yieldables.THENABLE_COUNTS_ONCE):
+                return Thenable(name, unreadable=self.reason())
+            return Thenable(name, throws=self.reason())
+        return Thenable(name, callable=not self.in_python and self.chance(10))
+
+    def _answer(self, name: Name) -> list[Step]:
+        kind, fails = self.kind_of[name], self.chance(self.rejecting)
+        again = {"thunk": yieldables.THUNK_COUNTS_ONCE, "thenable": yieldables.THENABLE_COUNTS_ONCE}
+        if kind in again and self.scope.wants(again[kind]):
+            self.answered.append(name)
+        if kind == "thunk":
+            results = [self.result() for _ in range(self.pick((1, 1, 1, 0, 2, 2, 3, 5)))]
+            error = self.name(self.pick(("error", "", "object")) if self.any_reason else "error")
+            arguments = (error if fails else self.pick(self.no_errors), *results)
+            return [CallBack(name, arguments if fails or self.chance(95) else ())]
+        cancels = self.cancels and self.scope.wants(host.CANCELLED_YIELD_RESUMES)
+        if kind == "promise" and cancels and self.chance(35):
+            return [Cancel(name)]
+        if fails:
+            return [Reject(name, self.reason())]
+        promises = self._promises() if kind == "thenable" and self.unwraps else []
+        return [
+            Resolve(name, self.pick(promises) if promises and self.chance(25) else self.result())
+        ]

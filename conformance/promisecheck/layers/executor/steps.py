@@ -1,0 +1,166 @@
+"""The steps of the executor layer."""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Idle, Name, Step, Value
+from promisecheck.model.values import UNDEFINED
+
+Via: TypeAlias = Literal["co", "wrap", "shared", "await"]
+"""How a body is started. `shared` calls one wrapped function that all such runs have in common."""
+
+
+class Deferred(Step, frozen=True):
+    """Make a pending promise, with a handler so that it never counts as unhandled."""
+
+    id: Name
+    foreign: bool = False
+    """Hide it behind an object that has nothing but a faithful `then`."""
+    unhandled: bool = False
+    """Leave the handler off, to learn whether the target reports rejections."""
+
+
+class Thenable(Step, frozen=True):
+    """Make a thenable. Each call of its `then` gets all its answers, past and future."""
+
+    id: Name
+    throws: Value | None = None
+    """`then` throws this, after it has passed on the past answers."""
+    unreadable: Value | None = None
+    """Reading `then` throws this."""
+    callable: bool = False
+    """It is a function too, and so looks like a thunk."""
+
+
+class Thunk(Step, frozen=True):
+    """Make a function that takes a callback, and treats it as a thenable treats its two."""
+
+    id: Name
+    throws: Value | None = None
+
+
+class Resolve(Step, frozen=True):
+    """Fulfil a promise, or answer for a thenable."""
+
+    of: Name
+    value: Value
+
+
+class Reject(Step, frozen=True):
+    of: Name
+    value: Value
+
+
+class CallBack(Step, frozen=True):
+    """Answer for a thunk: an error, and then the results."""
+
+    of: Name
+    arguments: tuple[Value, ...] = ()
+
+
+class Cancel(Step, frozen=True):
+    """Cancel a deferred promise, or the promise of a run."""
+
+    of: Name
+
+
+Class: TypeAlias = Literal["custom", "date", "map", "falsy_error", "stop_iteration"]
+
+
+class Instance(Step, frozen=True):
+    """Make a plain value that a careless test of its type would take for something else."""
+
+    id: Name
+    of_class: Class = "custom"
+
+
+class Collection(Step, frozen=True):
+    """Make a list, or a dict with the keys that `key` gives."""
+
+    id: Name
+    members: tuple[Value, ...] = ()
+    keyed: bool = False
+
+    @property
+    def stand_in(self) -> Name | None:
+        return self.members[0] if self.members else None
+
+
+def key(index: int) -> str:
+    """The keys are out of alphabetical order, and the third makes a dict look like an array."""
+    return ("z", "a", "length")[index] if index < 3 else f"k{index}"
+
+
+class Routine(Step, frozen=True):
+    """A step with a body that may yield, and that then returns or throws."""
+
+    id: Name
+    body: tuple[Step, ...] = ()
+    returns: Value = UNDEFINED
+    throws: Value | None = None
+
+
+NestedForm: TypeAlias = Literal["generator", "generator_function", "coroutine"]
+
+
+class Nested(Routine, frozen=True):
+    """Make a body for another to yield, once."""
+
+    form: NestedForm = "generator"
+
+
+class Start(Routine, frozen=True):
+    """Hand a body to the executor, and watch the promise that it gives."""
+
+    via: Via | None = None
+    """By default, the first of `co`, `wrap` and `await` that the target has."""
+    arguments: tuple[Value, ...] = ()
+    """For `wrap`."""
+
+
+class Yield(Step, frozen=True):
+    """In a body: yield or await a value, and catch what is thrown in."""
+
+    value: Value
+    escapes: bool = False
+    """Do not catch it."""
+
+
+class Finally(Step, frozen=True):
+    """In a body: the steps after this one are a `try` block, and `body` is its `finally`."""
+
+    body: tuple[Step, ...] = ()
+
+
+class CountJobs(Step, frozen=True):
+    """Start a chain of jobs. As the first step of a turn, each link comes first at its depth."""
+
+
+Shape: TypeAlias = Literal["sequence", "list", "dict", "line", "nest"]
+Item: TypeAlias = Literal["promise", "pending", "thenable", "thunk", "generator", "plain"]
+
+
+class Many(Step, frozen=True):
+    """Start a run that waits for `size` items, and returns whether each gave its own index.
+
+    It yields them in a `sequence`, or all in a `list` or `dict`. In a `line` of runs or a `nest`
+    of generators, each waits for the one before, and adds one.
+    """
+
+    id: Name
+    shape: Shape
+    size: int
+    item: Item = "promise"
+    """A `pending` promise is settled after the start; all the others answer at once."""
+    rejecting: bool = False
+    """In a sequence: each item fails, with an error of its own."""
+    via: Via | None = None
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+ExecutorStep: TypeAlias = (
+    Deferred | Thenable | Thunk | Resolve | Reject | CallBack | Cancel | Instance | Collection
+    | Nested | Start | Yield | Finally | CountJobs | Many | Idle
+)  # fmt: skip
