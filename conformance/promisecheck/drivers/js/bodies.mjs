@@ -92,34 +92,39 @@ export function startMany(run, step) {
   const { shape, size, item = "promise", rejecting = false } = step;
   const start = (/** @type {() => Body} */ body) => starter(run, viaOf(run, step), body)();
   const count = shape === "line" || shape === "nest" ? 1 : size;
-  const results = Array.from({ length: count }, (_, i) => (rejecting ? new Error() : i));
+  // A failure is no Error, as making 20,000 stack traces takes long.
+  const fails = (/** @type {number} */ i) => rejecting && (shape === "sequence" || i === size - 1);
+  const results = Array.from({ length: count }, (_, i) => (fails(i) ? { failure: i } : i));
   /** @type {(() => void)[]} */
   const later = [];
 
-  /** @type {Record<string, (result: any) => any>} */
+  /** @type {Record<string, (result: any, fails: boolean) => any>} */
   const makers = {
-    pending(result) {
+    pending(result, fails) {
       const { promise, resolve, reject } = newDeferred(run);
-      if (rejecting) promise.then(undefined, () => {});
-      later.push(() => (rejecting ? reject : resolve)(result));
+      if (fails) promise.then(undefined, () => {});
+      later.push(() => (fails ? reject : resolve)(result));
       return promise;
     },
-    promise(result) {
-      const promise = makers.pending(result);
+    promise(result, fails) {
+      const promise = makers.pending(result, fails);
       later.pop()?.();
       return promise;
     },
-    thenable: (result) => ({ then: (/** @type {any[]} */ ...calls) => calls[+rejecting](result) }),
-    thunk: (result) => (/** @type {Function} */ done) =>
-      rejecting ? done(result) : done(null, result),
+    thenable: (result, fails) => ({
+      then: (/** @type {any} */ resolve, /** @type {any} */ reject) =>
+        (fails ? reject : resolve)(result),
+    }),
+    thunk: (result, fails) => (/** @type {Function} */ done) =>
+      fails ? done(result) : done(null, result),
     // biome-ignore lint/correctness/useYield: it ends without waiting.
-    *generator(result) {
-      if (rejecting) throw result;
+    *generator(result, fails) {
+      if (fails) throw result;
       return result;
     },
     plain: (result) => result,
   };
-  const items = results.map(makers[item]);
+  const items = results.map((result, i) => makers[item](result, fails(i)));
 
   /** @param {any} before @returns {Body} */
   function* addOne(before) {
@@ -130,10 +135,9 @@ export function startMany(run, step) {
   function* sequence() {
     for (const [i, each] of items.entries()) {
       try {
-        if ((yield each) !== i) return false;
+        if ((yield each) !== i || rejecting) return false;
       } catch (error) {
-        if (!rejecting) throw error;
-        if (error !== results[i] && item !== "plain") return false;
+        if (error !== results[i]) throw error;
       }
     }
     return true;
@@ -142,8 +146,13 @@ export function startMany(run, step) {
   /** @param {any} yielded @param {any} expected */
   const expecting = (yielded, expected) =>
     function* () {
-      const result = /** @type {unknown} */ (yield yielded);
-      return spelled(run, result) === spelled(run, expected);
+      try {
+        const result = /** @type {unknown} */ (yield yielded);
+        return !rejecting && spelled(run, result) === spelled(run, expected);
+      } catch (error) {
+        if (error !== results.at(-1)) throw error;
+        return rejecting;
+      }
     };
   const keyed = (/** @type {any[]} */ list) =>
     Object.fromEntries(list.map((each, i) => [keyAt(i), each]));

@@ -120,36 +120,37 @@ def start_many(run: Run, step: Step) -> Any:
     shape, size, item = step["shape"], step["size"], step.get("item", "promise")
     rejecting, via = step.get("rejecting", False), via_of(run, step)
     count = 1 if shape in ("line", "nest") else size
-    results: list[Any] = [Exception() if rejecting else i for i in range(count)]
+    failing = range(0 if shape == "sequence" else size - 1, size) if rejecting else ()
+    results: list[Any] = [Exception() if i in failing else i for i in range(count)]
     later: list[Callable[[], None]] = []
 
-    def pending(result: object) -> Any:
+    def pending(result: object, fails: bool) -> Any:
         promise, resolve, reject = run.api.deferred()
-        if rejecting:
+        if fails:
             run.api.observe(promise, ignore, ignore)
-        later.append(partial(reject if rejecting else resolve, result))
+        later.append(partial(reject if fails else resolve, result))
         return promise
 
-    def settled(result: object) -> Any:
-        promise = pending(result)
+    def settled(result: object, fails: bool) -> Any:
+        promise = pending(result, fails)
         later.pop()()
         return promise
 
-    def generator(result: Any) -> Body:
+    def generator(result: Any, fails: bool) -> Body:
         yield from ()
-        if rejecting:
+        if fails:
             raise result
         return result
 
-    makers: dict[str, Callable[[Any], Any]] = {
+    makers: dict[str, Callable[[Any, bool], Any]] = {
         "pending": pending,
         "promise": settled,
-        "thenable": lambda result: SimpleNamespace(then=lambda *calls: calls[rejecting](result)),
-        "thunk": lambda result: lambda done: done(result) if rejecting else done(None, result),
+        "thenable": lambda result, fails: SimpleNamespace(then=lambda *ways: ways[fails](result)),
+        "thunk": lambda result, fails: lambda done: done(result) if fails else done(None, result),
         "generator": generator,
-        "plain": lambda result: result,
+        "plain": lambda result, _: result,
     }
-    items = [makers[item](result) for result in results]
+    items = [makers[item](result, i in failing) for i, result in enumerate(results)]
 
     def link(before: object) -> Any:
         def body() -> Body:
@@ -163,14 +164,18 @@ def start_many(run: Run, step: Step) -> Any:
                 if (yield each) != i or rejecting:
                     return False
             except Exception as error:
-                if not rejecting:
+                if error is not results[i]:
                     raise
-                if error is not results[i] and item != "plain":
-                    return False
         return True
 
     def one_yield() -> Body:
-        return spelled(run, (yield yielded)) == spelled(run, expected)
+        try:
+            result = yield yielded
+        except Exception as error:
+            if error is not results[-1]:
+                raise
+            return True
+        return not rejecting and repr(result) == repr(expected)
 
     yielded: Any = items
     expected: Any = results

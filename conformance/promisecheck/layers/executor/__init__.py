@@ -18,7 +18,7 @@ from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
 from promisecheck.model.rule import Judgement, Profile
 from promisecheck.model.trace import Crashed, Hung, Trace
-from promisecheck.model.values import plainer
+from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
 ONE_UNHANDLED_REJECTION = (
     *(steps.Deferred("p1", unhandled=True), steps.Reject("p1", "error1")),
@@ -72,7 +72,7 @@ class ExecutorLayer(Layer):
         match node:
             case steps.Many():
                 yield from (replace(node, size=n) for n in shapes.SMALL_SIZES if n < node.size)
-            case steps.Resolve() | steps.Yield():
+            case steps.Resolve() | steps.Yield() if kind(node.value) in (*KINDS, *CONSTANTS):
                 yield from (replace(node, value=value) for value in plainer(node.value))
             case steps.Reject():
                 yield replace(node, value="error99")

@@ -60,9 +60,7 @@ class Body(Thing):
     waits_for: Value | None = None
     settled: bool = False
     caught: bool = False
-    """The last resumption threw something in."""
-    context: Rule | None = None
-    """The rule for going on after that, which depends on the block that the body is in."""
+    """Something has been thrown in."""
     sources: list[Thing] = field(default_factory=list)
     """All that it has waited for, any of which might answer again."""
 

@@ -97,6 +97,7 @@ class ExecutorGenerator(Sources):
         self.drafts: list[Draft] = []
         self.runs: list[Name] = []
         self.taken: set[Name] = set()
+        self.repeatable: set[Name] = set()
         self.mix = [kind for kind in self.kinds for _ in range(self.pick(WEIGHTS[kind]))]
         self.escaping = self.pick((0, 20, 60))
         self.counts = self.scope.wants(host.AWAIT_JOB_COUNT) and self.chance(40)
@@ -145,7 +146,7 @@ class ExecutorGenerator(Sources):
         self.top.append(Cancel(self.pick(self.runs)))
 
     def clean_up(self) -> None:
-        if self.scope.wants(bodies.FINALLY_MAY_YIELD):
+        if self.scope.wants(bodies.GOES_ON_AFTER_ERROR):
             draft = self.pick(self.drafts)
             block = Draft(Finally(), draft.dialect, draft.depth + 1, draft.runs)
             draft.steps.append(block)
@@ -193,7 +194,8 @@ class ExecutorGenerator(Sources):
             inert = kind != "run" and kind not in draft.dialect.awaited
             value = self.make(kind, draft, draft.steps, draft.depth + 1, inert)
         escapes = self.chance(escaping or self.escaping)
-        draft.steps.append(Yield(value, escapes or bodies.GOES_ON_AFTER_CATCH in self.scope.broken))
+        step = Yield(value, escapes or bodies.GOES_ON_AFTER_ERROR in self.scope.broken)
+        draft.steps += [step] * (1 + (self.chance(self.sharing) and self.may_repeat(value)))
 
     def may_yield(self, kind: str, dialect: Dialect) -> bool:
         match dialect.treats("promise" if kind == "run" else kind):
@@ -211,13 +213,7 @@ class ExecutorGenerator(Sources):
         if kind == "run":
             return self.other_run(draft, into, depth)
         if kind in ("list", "dict"):
-            size = self.pick((2, 1, 2, 3, 0, 3, 4, 6)) if depth <= MAX_DEPTH else 0
-            members = tuple(
-                self.source("promise") if inert else self.member(draft, into, depth, kind)
-                for _ in range(size)
-            )
-            into.append(Collection(name := self.name("c"), members, keyed=kind == "dict"))
-            return name
+            return self.collection(kind, draft, into, depth, inert)
         if kind in NESTED:
             head = Nested(self.name("g"), form=cast(NestedForm, kind))
             dialect = COROUTINE if kind == "coroutine" else draft.dialect
@@ -227,6 +223,25 @@ class ExecutorGenerator(Sources):
                 self.routine(Draft(head, dialect, depth, draft.runs), into)
             return head.id
         return self.source(kind)
+
+    def collection(
+        self, kind: str, draft: Draft, into: list[Step | Draft], depth: int, inert: bool
+    ) -> Name:
+        members: list[Value] = []
+        for _ in range(self.pick((2, 1, 2, 3, 0, 3, 4, 1, 2, 5, 9)) if depth <= MAX_DEPTH else 0):
+            if members and self.chance(self.sharing) and self.may_repeat(members[-1]):
+                members.append(members[-1])
+            else:
+                members.append(
+                    self.source("promise") if inert else self.member(draft, into, depth, kind)
+                )
+        into.append(Collection(name := self.name("c"), tuple(members), keyed=kind == "dict"))
+        if all(map(self.may_repeat, members)):
+            self.repeatable.add(name)
+        return name
+
+    def may_repeat(self, value: Value) -> bool:
+        return value in self.repeatable or value in self.reusable or value.isdigit()
 
     def member(self, draft: Draft, into: list[Step | Draft], depth: int, within: str) -> Value:
         def fits(kind: str) -> bool:

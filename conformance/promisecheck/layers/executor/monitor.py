@@ -50,18 +50,19 @@ class ExecutorMonitor(Monitor):
         """The program's calls into the target that have not returned."""
         self.shared: list[Body] = []
         self.strays: list[Violation] = []
-        self.anything_failed = False
+        self.anything_failed = self.then_threw = False
 
     def judge(self, trace: Trace) -> Judgement:
         with suppress(Unspecified):
             judgement = super().judge(trace)
             if self.derailed:
                 return judgement
-            # A stray rejection is the symptom of many faults, so it counts only on its own.
-            if "reports" in self.scope.features and self.strays:
-                judgement.violations.append(self.strays[0])
-            elif "reports" in self.scope.features and self.anything_failed:
-                judgement.exercised.add(host.NO_STRAY_REJECTION)
+            # A stray rejection is the symptom of many faults, so it counts only on its own. And
+            # a `then` that throws may leave the other members of its collection unattended.
+            if "reports" in self.scope.features and not self.then_threw:
+                judgement.violations.extend(self.strays[:1])
+                if self.anything_failed and not self.strays:
+                    judgement.exercised.add(host.NO_STRAY_REJECTION)
             judgement.exercised.add(host.NEVER_CRASHES)
             return judgement
         return Judgement([], set())
@@ -138,9 +139,7 @@ class ExecutorMonitor(Monitor):
                 self._want(self.things[value], body)
 
     def on_cleaning_up(self, event: e.CleaningUp) -> None:
-        body = self._running(event.body)
-        if body.caught:
-            body.context = bodies.FINALLY_MAY_YIELD
+        self._running(event.body)
 
     def on_ended(self, event: e.Ended) -> None:
         body = self._running(event.body)
@@ -192,10 +191,9 @@ class ExecutorMonitor(Monitor):
             self._delivered(self.things[value], body, fate)
         elif kind(value) == "bare" and body.dialect.others == "refused":
             self.exercised.add(yieldables.BARE_OBJECT_NEVER_HANGS)
-        body.waits_for, body.caught = None, seen.state == "rejected"
-        if body.caught:
-            self.anything_failed = True
-            body.context = body.context or bodies.GOES_ON_AFTER_CATCH
+        body.waits_for = None
+        if seen.state == "rejected":
+            body.caught = self.anything_failed = True
 
     def on_settled(self, event: e.Settled) -> None:
         body, seen = self.bodies[event.name], Outcome(event.state, event.value)
@@ -248,7 +246,10 @@ class ExecutorMonitor(Monitor):
             unwraps = declared(self.scope).unwraps or not {"co", "wrap"} & self.scope.features
             if thing.kind != "thenable" or not unwraps:
                 raise Unspecified
+        if thing.outcome and thing.kind not in CALLED:
+            raise Unspecified
         thing.answers += 1
+        self.then_threw |= rule is yieldables.THROWING_THEN_THROWN_IN
         if thing.outcome is None:
             thing.outcome, thing.rule, thing.answered_at = outcome, rule, self.now
 
@@ -335,20 +336,20 @@ class ExecutorMonitor(Monitor):
 
     def _credit(self, body: Body, rule: Rule) -> None:
         self.exercised.update((rule, *self._peculiarities(body)))
-        if body.context and body.waits_for is not None:
-            self.exercised.add(body.context)
+        if body.caught and body.waits_for is not None:
+            self.exercised.add(bodies.GOES_ON_AFTER_ERROR)
 
     def _blame(self, body: Body, rule: Rule) -> Rule:
-        if peculiarity := next(self._peculiarities(body), None):
-            return peculiarity
-        if body.context and body.waits_for is not None and rule in EVERYDAY_RULES:
-            return body.context
-        return rule
+        """What is special about a body is the first suspect, unless `rule` is known to break."""
+        if rule in self.scope.broken:
+            return rule
+        if body.caught and body.waits_for is not None and rule in EVERYDAY_RULES:
+            rule = bodies.GOES_ON_AFTER_ERROR
+        return next(self._peculiarities(body), rule)
 
     def _blame_start(self, body: Body) -> Rule:
-        if body.kind in NESTED:
-            return yieldables.GENERATORS_NEST
-        return bodies.WRAP_IS_REUSABLE if body in self.shared[1:] else bodies.STARTS_AT_ONCE
+        nested = body.kind in NESTED
+        return yieldables.GENERATORS_NEST if nested else self._blame(body, bodies.STARTS_AT_ONCE)
 
     def _blame_meddling(self) -> Rule:
         """The target called or ran something that it should have passed on or refused."""
@@ -369,7 +370,7 @@ def _arrival(outcome: Outcome) -> str:
 
 
 def _resumption(body: Body, fate: Fate) -> str:
-    what = " or ".join(dict.fromkeys(map(_arrival, fate.outcomes))) or "waits"
+    what = ", or ".join(dict.fromkeys(map(_arrival, fate.outcomes))) or "waits"
     return f"where it yields {body.waits_for}, {body.name} {what}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from random import Random
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -18,8 +19,15 @@ from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
 
 SMALL_SIZES = (1, 2, 3, 4, 10, 40)
 """What the reducer tries. The least size that overflows the driver's stack may fit a script's."""
-LONG = 4097
-"""Enough to overflow a stack, at a fifth of the cost of the largest size."""
+LONG_IN_PYTHON = 1100
+EVERY_VARIANT_UP_TO = 33
+SHAPES: tuple[Shape, ...] = get_args(Shape)
+SIZES = {
+    "list": (*range(1, EVERY_SIZE_UP_TO + 1), 1025),
+    "dict": (*range(1, 101), 127, 128, 129, 255, 256, 257, 1025),
+    "line": EDGES,
+    "nest": range(1, host.DEEPEST_NEST + 1),
+}
 
 RULES_OF_ITEM: dict[Item, set[Rule]] = {
     "promise": {bodies.VALUES_SENT_IN},
@@ -55,7 +63,8 @@ def is_masked(step: Many, scope: Scope) -> bool:
     plainer = {bodies.RETURN_FULFILS, bodies.PENDING_UNTIL_END, *RULES_OF_ITEM[step.item]}
     plainer |= RULES_OF_SHAPE.get(step.shape, set())
     if step.rejecting:
-        plainer |= {bodies.REJECTIONS_THROWN_IN, bodies.GOES_ON_AFTER_CATCH, bodies.THROW_REJECTS}
+        plainer |= {bodies.REJECTIONS_THROWN_IN, bodies.GOES_ON_AFTER_ERROR, bodies.THROW_REJECTS}
+        plainer.add(yieldables.MEMBER_FAILURE_THROWN_IN)
     return bool(plainer & scope.broken)
 
 
@@ -88,20 +97,16 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
         for variant in _variants(scope)
         if rule_of(variant) not in scope.broken and not is_masked(variant, scope)
     ]
-    sequences = [variant for variant in variants if variant.shape == "sequence"]
-    # A sequence passes through every smaller size on its way, so one long one will do.
-    for variant in sequences:
-        yield (replace(variant, size=LARGEST if "coroutines" not in scope.features else LONG),)
-    for shape in ("list", "dict", "line", "nest"):
+    # Python's stack is shallow, and its time is dear.
+    longest = LONG_IN_PYTHON if "coroutines" in scope.features else LARGEST
+    for shape in SHAPES:
         alike = [variant for variant in variants if variant.shape == shape]
-        largest = host.DEEPEST_NEST if shape == "nest" else EVERY_SIZE_UP_TO
-        sizes = [*range(1, largest + 1)] if shape == "list" else EDGES
-        for size in sizes if alike else ():
-            if size <= largest:
-                chosen = alike if size in EDGES and size <= 65 else [random.choice(alike)]
-                yield from ((replace(variant, size=size),) for variant in chosen)
-        if shape in RULES_OF_SHAPE and alike:
-            yield (replace(random.choice(alike), size=1025),)
+        if shape == "sequence":  # It passes through every smaller size on its way.
+            yield from ((replace(variant, size=longest),) for variant in alike)
+        elif alike:
+            for size in SIZES[shape]:
+                chosen = alike if size in EDGES and size <= EVERY_VARIANT_UP_TO else []
+                yield from ((replace(v, size=size),) for v in chosen or [random.choice(alike)])
 
 
 def _variants(scope: Scope) -> Iterator[Many]:
@@ -110,7 +115,7 @@ def _variants(scope: Scope) -> Iterator[Many]:
         dialect = dialect_of(via or ways[0], scope)
         candidates = [
             Many("r1", shape, 1, item, rejecting, via)
-            for shape in ("sequence", "list", "dict", "line", "nest")
+            for shape in SHAPES
             for item in RULES_OF_ITEM
             for rejecting in (False, True)
         ]
@@ -119,14 +124,11 @@ def _variants(scope: Scope) -> Iterator[Many]:
 
 def _fits(step: Many, dialect: Dialect) -> bool:
     kind = "promise" if step.item == "pending" else step.item
-    if step.shape == "sequence":
-        # A refused value is an item that fails, though with the target's error.
-        plain = "refused" if step.rejecting else "returned"
-        return dialect.treats(kind) == (plain if kind == "plain" else "awaited")
-    if step.rejecting:
+    if step.rejecting and (kind == "plain" or step.is_chain):
         return False
-    if step.shape in RULES_OF_SHAPE:
-        return step.shape in dialect.awaited and bool(
-            dialect.treats_member(kind, step.shape == "dict")
-        )
+    if step.shape == "sequence":
+        return dialect.treats(kind) == ("returned" if kind == "plain" else "awaited")
+    if not step.is_chain:
+        member = dialect.treats_member(kind, keyed=step.shape == "dict")
+        return step.shape in dialect.awaited and member is not None
     return kind == "promise" and (step.shape == "line" or "generator" in dialect.awaited)

@@ -30,6 +30,11 @@ class Thenable(Step, frozen=True):
     callable: bool = False
     """It is a function too, and so looks like a thunk."""
 
+    @property
+    def weight(self) -> int:
+        """More than a promise, so that the reducer prefers one of those."""
+        return 2
+
 
 class Thunk(Step, frozen=True):
     """Make a function that takes a callback, and treats it as a thenable treats its two."""
@@ -152,8 +157,12 @@ class Many(Step, frozen=True):
     item: Item = "promise"
     """A `pending` promise is settled after the start; all the others answer at once."""
     rejecting: bool = False
-    """In a sequence: each item fails, with an error of its own."""
+    """Each item of a sequence fails, or the last of a collection, and the run expects that."""
     via: Via | None = None
+
+    @property
+    def is_chain(self) -> bool:
+        return self.shape in ("line", "nest")
 
     @property
     def weight(self) -> int:

@@ -1,7 +1,7 @@
 """Rules on how a body starts, waits for promises and ends."""
 
 from promisecheck.layers.executor.rules.stating import BOTH, CO, rule, yielding
-from promisecheck.layers.executor.steps import Deferred, Finally, Reject, Resolve, Start, Yield
+from promisecheck.layers.executor.steps import Deferred, Reject, Resolve, Start, Yield
 
 _P1, _P2 = Deferred("p1"), Deferred("p2")
 
@@ -54,19 +54,11 @@ RESUMES_LATER = rule(
     *(_P1, Resolve("p1", "1"), yielding("p1")),
     needs=("promise-like",),
 )
-GOES_ON_AFTER_CATCH = rule(
-    "goes-on-after-catch",
+GOES_ON_AFTER_ERROR = rule(
+    "goes-on-after-error",
     BOTH,
-    "A body that catches what was thrown in goes on like any other.",
+    "After an error was thrown in, a body may yield again, in a `catch` or a `finally` block.",
     *(_P1, _P2, yielding("p1", "p2"), Reject("p1", "error1"), Resolve("p2", "2")),
-    last_resort=True,
-)
-FINALLY_MAY_YIELD = rule(
-    "finally-may-yield",
-    BOTH,
-    "A `finally` block may yield while an error is on its way out, and the error waits for it.",
-    *(_P1, _P2, Start("r1", (Finally((Yield("p2"),)), Yield("p1", escapes=True)))),
-    *(Reject("p1", "error1"), Resolve("p2", "2")),
     last_resort=True,
 )
 RETURNED_PROMISE_ADOPTED = rule(

@@ -45,6 +45,7 @@ THENABLES_AWAITED = rule(
     "A yielded thenable resumes the body as a promise would.",
     *(Thenable("t1"), yielding("t1"), Resolve("t1", "1")),
     needs=("thenables",),
+    last_resort=True,
 )
 THENABLE_COUNTS_ONCE = rule(
     "thenable-counts-once",
@@ -98,6 +99,7 @@ GENERATORS_NEST = rule(
     "A yielded generator, or generator function, is run once, and its outcome resumes the body.",
     *(_P1, Nested("g1", (Yield("p1"),), "2"), yielding("g1"), Resolve("p1", "1")),
     needs=("nesting",),
+    last_resort=True,
 )
 
 LISTS_KEEP_ORDER = rule(
@@ -106,6 +108,7 @@ LISTS_KEEP_ORDER = rule(
     "A yielded list gives the results of its members in their order.",
     *(*_LIST_OF_TWO, Resolve("p2", "2"), Resolve("p1", "1")),
     needs=("collections",),
+    last_resort=True,
 )
 DICTS_KEEP_KEYS = rule(
     "dicts-keep-keys",
@@ -114,6 +117,7 @@ DICTS_KEEP_KEYS = rule(
     *(_P1, _P2, Collection("c1", ("p1", "p2"), keyed=True), yielding("c1")),
     *(Resolve("p2", "2"), Resolve("p1", "1")),
     needs=("collections",),
+    last_resort=True,
 )
 COLLECTIONS_WAIT_FOR_ALL = rule(
     "collections-wait-for-all",
@@ -121,6 +125,7 @@ COLLECTIONS_WAIT_FOR_ALL = rule(
     "A collection resumes no body while a member is pending and none has failed.",
     *(*_LIST_OF_TWO, Resolve("p2", "2")),
     needs=("collections",),
+    last_resort=True,
 )
 MEMBERS_RUN_TOGETHER = rule(
     "members-run-together",
@@ -135,6 +140,7 @@ MEMBER_FAILURE_THROWN_IN = rule(
     "When a member fails, its reason is thrown in without waiting for the others.",
     *(*_LIST_OF_TWO, Reject("p2", "error1")),
     needs=("collections",),
+    last_resort=True,
 )
 FIRST_FAILURE_WINS = rule(
     "first-failure-wins",

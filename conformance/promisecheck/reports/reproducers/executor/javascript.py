@@ -9,7 +9,7 @@ from promisecheck.model.rule import Violation
 from promisecheck.model.target import Hello
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import UNDEFINED
-from promisecheck.reports.reproducers.executor import common
+from promisecheck.reports.reproducers.executor import common, javascript_shapes
 from promisecheck.reports.reproducers.javascript import JavaScriptPrinter
 
 INSTANCES = {"custom": "new (class {})()", "date": "new Date(0)", "map": "new Map()"}
@@ -21,15 +21,6 @@ STARTS: dict[s.Via, tuple[str, str]] = {
     "await": ("(async function () {", "})()"),
 }
 """The text before and after a body."""
-ITEMS: dict[s.Item, tuple[str, str]] = {
-    "promise": ("made[i].promise", "made[i].promise"),
-    "pending": ("made[i].promise", "made[i].promise"),
-    "thenable": ("({ then: (resolve) => resolve(i) })", "({ then: (_, reject) => reject(r) })"),
-    "thunk": ("(done) => done(null, i)", "(done) => done(r)"),
-    "generator": ("(function* () { return i; })()", "(function* () { throw r; })()"),
-    "plain": ("i", "r"),
-}
-"""An item that gives `i`, and one that fails with `r`."""
 
 
 class ExecutorJavaScript(JavaScriptPrinter):
@@ -135,35 +126,9 @@ class ExecutorJavaScript(JavaScriptPrinter):
     def print_many(self, step: s.Many) -> None:
         via = common.via_of(step, self.features)
         before, after = (text.replace("{arguments}", "") for text in STARTS[via])
-        wait = "await" if via == "await" else "yield"
-        count = 1 if step.shape in ("line", "nest") else step.size
-        each = "() => new Error()" if step.rejecting else "(_, i) => i"
-        settle = f"made[i].{'reject' if step.rejecting else 'resolve'}(results[i]);"
-        ascending = f"for (let i = 0; i < {count}; i++) {settle}"
-        descending = f"for (let i = {count - 1}; i >= 0; i--) {settle}"
-
         self.keep(f'note("{common.WENT_WRONG}");')
-        self.emit(f"const results = Array.from({{ length: {count} }}, {each});")
-        if step.item in ("promise", "pending"):
-            self.emit("const made = results.map(() => deferred());")
-            self.keep("for (const { promise } of made) promise.then(undefined, () => {});")
-        if step.item == "promise":
-            self.emit(ascending)
-        self.emit(f"const items = results.map((r, i) => {ITEMS[step.item][step.rejecting]});")
-        if step.shape in ("line", "nest"):
-            opening, closing = (
-                (before, after) if step.shape == "line" else ("(function* () {", "})()")
-            )
-            self.emit(f"const addOne = (x) => {opening} return ({wait} x) + 1; {closing};")
-            self.emit("let last = items[0];")
-            self.emit(f"for (let i = 0; i < {step.size}; i++) last = addOne(last);")
-        self.emit(f"const {step.id} = {before}")
-        with self.indented():
-            for line in _large_body(step, wait):
-                self.emit(line)
-        self.emit(f"{after};")
-        if step.item == "pending":
-            self.emit(ascending if step.shape == "sequence" else descending)
+        for line in javascript_shapes.lines(step, before, after, awaits=via == "await"):
+            self.emit(line)
         self.keep(f"expectTrue({step.id});")
 
     def _call(self, step: common.Answer) -> str:
@@ -216,21 +181,6 @@ class ExecutorJavaScript(JavaScriptPrinter):
             self.emit(f"throw {self.use(ending.throws)};")
         elif ending and ending.returns != UNDEFINED:
             self.emit(f"return {self.use(ending.returns)};")
-
-
-def _large_body(step: s.Many, wait: str) -> list[str]:
-    match step.shape:
-        case "list":
-            return [f"return spelled({wait} items) === spelled(results);"]
-        case "dict":
-            return [f"return spelled({wait} keyed(items)) === spelled(keyed(results));"]
-        case "line" | "nest":
-            return [f"return ({wait} last) === {step.size};"]
-    check = f"if (({wait} items[i]) !== i) return false;"
-    if step.rejecting:
-        compare = "" if step.item == "plain" else " if (error !== results[i]) return false; "
-        check = f"try {{ {wait} items[i]; return false; }} catch (error) {{{compare}}}"
-    return ["for (let i = 0; i < items.length; i++) {", f"  {check}", "}", "return true;"]
 
 
 PRINTER = ExecutorJavaScript

@@ -9,7 +9,7 @@ from promisecheck.model.rule import Violation
 from promisecheck.model.target import Hello
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import UNDEFINED
-from promisecheck.reports.reproducers.executor import common
+from promisecheck.reports.reproducers.executor import common, python_shapes
 from promisecheck.reports.reproducers.python import PythonPrinter
 
 INSTANCES = {
@@ -25,18 +25,6 @@ STARTS: dict[s.Via, str] = {
     "shared": "shared({body})",
     "await": "target.run_coroutine({body})",
 }
-ITEMS: dict[s.Item, tuple[str, str]] = {
-    "promise": ("made[i]", "made[i]"),
-    "pending": ("made[i]", "made[i]"),
-    "thenable": (
-        "SimpleNamespace(then=lambda resolve, _: resolve(i))",
-        "SimpleNamespace(then=lambda _, reject: reject(results[i]))",
-    ),
-    "thunk": ("lambda done: done(None, i)", "lambda done: done(results[i])"),
-    "generator": ("i", "results[i]"),
-    "plain": ("i", "results[i]"),
-}
-"""An item that gives `i`, and one that fails."""
 
 
 class ExecutorPython(PythonPrinter):
@@ -144,36 +132,8 @@ class ExecutorPython(PythonPrinter):
     def print_many(self, step: s.Many) -> None:
         via = common.via_of(step, self.features)
         start = STARTS[via].format(body="body", arguments="")
-        header, wait = (
-            ("async def body():", "await") if via == "await" else ("def body():", "yield")
-        )
-        indexes = f"range({1 if step.shape in ('line', 'nest') else step.size})"
-        settle = f"{'rejecters' if step.rejecting else 'resolvers'}[i](results[i])"
-
         self.keep(f'note("{common.WENT_WRONG}")')
-        self.emit(f"results = [{'Exception()' if step.rejecting else 'i'} for i in {indexes}]")
-        if step.item in ("promise", "pending"):
-            self.emit("made, resolvers, rejecters = zip(*[target.deferred() for _ in results])")
-            self.keep("for promise in made: target.observe(promise, ignore, ignore)")
-        if step.item == "promise":
-            self.emit(f"for i in {indexes}: {settle}")
-        ending = "raise" if step.rejecting and step.item == "generator" else "return"
-        self.emit("def item(i):")
-        if step.item == "generator":
-            self.emit("    yield from ()")
-        self.emit(f"    {ending} {ITEMS[step.item][step.rejecting]}")
-        self.emit(f"items = [item(i) for i in {indexes}]")
-        if step.shape in ("line", "nest"):
-            self.emit_all("def add_one(x):", f"    {header}", f"        return ({wait} x) + 1")
-            self.emit_all(f"    return {start if step.shape == 'line' else 'body()'}")
-            self.emit_all("last = items[0]", f"for _ in range({step.size}): last = add_one(last)")
-        self.emit(header)
-        with self.indented():
-            self.emit_all(*_large_body(step, wait))
-        self.emit(f"{step.id} = {start}")
-        if step.item == "pending":
-            order = indexes if step.shape == "sequence" else f"reversed({indexes})"
-            self.emit(f"for i in {order}: {settle}")
+        self.emit_all(*python_shapes.lines(step, start, awaits=via == "await"))
         self.keep(f"expect_true({step.id})")
 
     def _call(self, step: common.Answer, suffix: str = "") -> str:
@@ -228,22 +188,6 @@ class ExecutorPython(PythonPrinter):
             self.emit(f"return {self.use(ending.returns)}")
         elif not steps:
             self.emit("pass")
-
-
-def _large_body(step: s.Many, wait: str) -> list[str]:
-    match step.shape:
-        case "list":
-            return [f"return ({wait} items) == results"]
-        case "dict":
-            return [f"return spelled(({wait} keyed(items))) == spelled(keyed(results))"]
-        case "line" | "nest":
-            return [f"return ({wait} last) == {step.size}"]
-    check = [f"if ({wait} items[i]) != i: return False"]
-    if step.rejecting:
-        compare = "pass" if step.item == "plain" else "if error is not results[i]: return False"
-        check = ["try:", f"    {wait} items[i]", "    return False"]
-        check += ["except Exception as error:", f"    {compare}"]
-    return ["for i in range(len(items)):", *(f"    {line}" for line in check), "return True"]
 
 
 PRINTER = ExecutorPython

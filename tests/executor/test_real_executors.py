@@ -1,0 +1,191 @@
+"""The reference, V8's await and published executors."""
+
+from dataclasses import replace
+
+import pytest
+from msgspec.structs import replace as changed
+
+from promisecheck.layers import LAYERS
+from promisecheck.layers.executor.events import Starting
+from promisecheck.layers.executor.rules import yieldables
+from promisecheck.layers.executor.steps import CountJobs, Instance, Start
+from promisecheck.model.program import Idle, nodes
+from promisecheck.model.rule import Profile
+from support import (
+    TESTS,
+    check,
+    generated,
+    mutant,
+    open_driver,
+    retargeted,
+    run_script,
+    scope_of,
+    with_release,
+)
+
+LAYER = LAYERS["executor"]
+ADAPTERS = TESTS / "adapters" / "executor"
+TWISTED, TORNADO = "twisted==26.10.0", "tornado==6.6.2"
+
+
+def check_layer(target, *args, programs=150, env=None):
+    return check(target, "--layer", "executor", "--programs", programs, *args, env=env)
+
+
+def failed(run):
+    return {rule.removeprefix("executor.") for rule in run.having("fail")}
+
+
+def test_the_reference_passes_every_rule():
+    run = check_layer("reference", "--profile", "exact")
+    assert run.having("pass") == run.rules.keys(), run.output
+    left_out = {rule.id for rule in LAYER.rules} - run.rules.keys()
+    assert left_out == {
+        "executor.bare-object-never-hangs",
+        "executor.other-values-come-back",
+        "executor.cancelled-yield-resumes",
+        "executor.cancelled-run-ends-quietly",
+    }
+
+
+def test_native_await_passes():
+    run = check_layer("node", "--profile", "exact")
+    assert run.status == 0, run.output
+    assert {"executor.await-job-count", "executor.other-values-come-back"} <= run.having("pass")
+
+
+def test_the_tasks_of_asyncio_pass():
+    run = check_layer(ADAPTERS / "asyncio.py")
+    assert run.status == 0, run.output
+    assert "executor.cancelled-yield-resumes" in run.having("pass")
+
+
+def test_asyncio_fails_unless_it_declares_that_tasks_start_later(tmp_path):
+    adapter = mutant(ADAPTERS / "asyncio.py", tmp_path, ('"queued"', '"at once"'))
+    assert failed(check_layer(adapter, programs=10)) == {"starts-at-once"}
+
+
+def awaiting(steps):
+    """The same steps, with every run an async function."""
+    nested = (changed(s, body=awaiting(s.body)) if hasattr(s, "body") else s for s in steps)
+    return tuple(changed(s, via="await") if isinstance(s, Start) else s for s in nested)
+
+
+def assert_traces_agree(other, programs_for):
+    """Both count jobs in every turn, so equal traces have equal job counts too."""
+
+    def counted(program):
+        yield CountJobs()
+        for step in program:
+            yield from (step, CountJobs()) if isinstance(step, Idle) else (step,)
+
+    def comparable(trace):
+        return [event.name if isinstance(event, Starting) else event for event in trace]
+
+    with open_driver("reference", LAYER) as ours, open_driver(other, LAYER) as theirs:
+        scope = scope_of(ours, LAYER, Profile.STANDARD)
+        compared = 0
+        for program in programs_for(scope):
+            # Some instances are Python's alone.
+            if all(n.of_class in ("custom", "date") for n in nodes(program) if type(n) is Instance):
+                program = tuple(counted(program))
+                assert comparable(ours.run(program)) == comparable(theirs.run(program)), program
+                compared += 1
+    assert compared > 200
+
+
+@pytest.mark.releases
+def test_the_reference_agrees_with_co(monkeypatch):
+    def programs_for(scope):
+        defects = {yieldables.THENABLE_COUNTS_ONCE, yieldables.THROWING_THEN_THROWN_IN}
+        scope = replace(scope, features=scope.features - {"nativeAwait"}, broken=frozenset(defects))
+        return generated(LAYER, scope, 2000, moves=14)
+
+    monkeypatch.chdir(TESTS)
+    assert_traces_agree("npm:co", programs_for)
+
+
+def test_the_reference_agrees_with_the_await_of_v8():
+    def programs_for(scope):
+        scope = replace(scope, features=scope.features - {"co", "wrap"})
+        return map(awaiting, generated(LAYER, scope, 400, moves=14))
+
+    assert_traces_agree("node", programs_for)
+
+
+@pytest.mark.releases
+def test_co_has_only_its_known_defects():
+    run = check_layer("npm:co", programs=1000)
+    assert failed(run) == {
+        "bare-object-never-hangs",
+        "thenable-counts-once",
+        "throwing-then-thrown-in",
+        "many-thenables",
+    }
+    hang = run.counterexample("executor.bare-object-never-hangs")
+    assert hang["observed"] == "it was not resumed"
+    assert run_script(hang["reproducer"]).returncode == 1
+
+
+@pytest.mark.releases
+def test_bluebird_fails_only_on_an_object_that_it_cannot_print():
+    assert failed(check_layer("npm:bluebird", programs=1000)) == {"bare-object-never-hangs"}
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize(
+    ("bad", "good", "rule"),
+    [
+        ("co-3.1.0", "co-4.0.2", "rejections-thrown-in"),
+        ("co-3.1.0", "co-4.0.2", "many-thunks"),
+        ("co-3.0.4", "co-3.0.5", "plain-members-kept"),
+    ],
+)
+def test_a_bug_of_co_is_found(bad, good, rule):
+    found = check(f"npm:{bad}", "--layer", "executor").counterexample(f"executor.{rule}")
+    assert found["steps"] <= 6
+    assert run_script(found["reproducer"]).returncode == 1
+    assert run_script(retargeted(found["reproducer"], bad, good)).returncode == 0
+
+
+@pytest.mark.releases
+def test_twisted_loses_the_end_of_a_long_line():
+    env = with_release(TWISTED)
+    run = check_layer(ADAPTERS / "twisted.py", programs=1000, env=env)
+    assert failed(run) == {"long-lines-finish"}
+    script = run.counterexample("executor.long-lines-finish")["reproducer"]
+    assert run_script(script, "python", env=env).returncode == 1
+
+
+@pytest.mark.releases
+def test_tornado_passes():
+    run = check_layer(ADAPTERS / "tornado.py", programs=1000, env=with_release(TORNADO))
+    assert run.having("pass") == run.rules.keys(), run.output
+
+
+@pytest.mark.releases
+def test_an_older_tornado_hangs_on_a_cancelled_yield():
+    bad, good = with_release("tornado==6.5.10"), with_release("tornado==6.6")
+    run = check_layer(ADAPTERS / "tornado.py", programs=1000, env=bad)
+    script = run.counterexample("executor.cancelled-yield-resumes")["reproducer"]
+    assert run_script(script, "python", env=bad).returncode == 1
+    assert run_script(script, "python", env=good).returncode == 0
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize(
+    ("library", "release", "actual", "declared"),
+    [
+        (library, release, actual, declared)
+        for library, release, actual in [
+            ("twisted", TWISTED, "deferreds"),
+            ("tornado", TORNADO, "futures"),
+        ]
+        for declared in LAYER.traits["yieldables"]
+        if declared != actual
+    ],
+)
+def test_declaring_other_yieldables_fails(library, release, actual, declared, tmp_path):
+    adapter = mutant(ADAPTERS / f"{library}.py", tmp_path, (f'"{actual}"', f'"{declared}"'))
+    run = check_layer(adapter, programs=30, env=with_release(release))
+    assert failed(run) - {"long-lines-finish"}, run.output

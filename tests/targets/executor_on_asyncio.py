@@ -1,0 +1,74 @@
+"""A correct executor on asyncio's futures, which can be cancelled, for the tests to break."""
+
+import asyncio
+from contextlib import closing, contextmanager
+
+traits = {"reasons": "exceptions"}
+
+
+@contextmanager
+def running(observer):
+    def on_error(loop, context):
+        if "handle" in context:
+            observer.uncaught(context["exception"])
+
+    def drain():
+        while loop._ready:
+            loop.call_soon(loop.stop)
+            loop.run_forever()
+
+    loop = asyncio.new_event_loop()
+    loop.set_exception_handler(on_error)
+    asyncio.set_event_loop(loop)
+    with closing(loop):
+        yield drain
+
+
+def deferred():
+    future = asyncio.get_event_loop().create_future()
+    return future, future.set_result, future.set_exception
+
+
+def observe(future, on_value, on_error):
+    def done(_):
+        error = asyncio.CancelledError() if future.cancelled() else future.exception()
+        if error is None:
+            on_value(future.result())
+        else:
+            on_error(error)
+
+    future.add_done_callback(done)
+
+
+def cancel(future):
+    future.cancel()
+
+
+def run_coroutine(coroutine_function):
+    coroutine, result = coroutine_function(), asyncio.get_event_loop().create_future()
+
+    def finish(settle, outcome):
+        if not result.cancelled():
+            settle(outcome)
+
+    def wake(future):
+        try:
+            future.result()
+        except BaseException as error:  # A cancellation too.
+            resume(coroutine.throw, error)
+        else:
+            resume(coroutine.send, None)
+
+    def resume(method, argument):
+        try:
+            future = method(argument)
+        except StopIteration as stop:
+            finish(result.set_result, stop.value)
+        except BaseException as error:
+            finish(result.set_exception, error)
+        else:
+            future._asyncio_future_blocking = False
+            future.add_done_callback(wake)
+
+    resume(coroutine.send, None)
+    return result
