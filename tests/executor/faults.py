@@ -168,7 +168,8 @@ FAULTS = {f"executor.{name}": edits for name, edits in _FAULTS.items()}
 
 SUBTLE = {
     "the third yield loses a falsy value": fault(
-        with_state("n = 0"), (RESUME, f'if (++n === 4 && method === "next") input ||= undefined; {RESUME}')
+        with_state("n = 0"),
+        (RESUME, f'if (++n === 4 && method === "next") input ||= undefined; {RESUME}')
     ),
     "a second rejection in a row is sent in": fault(
         with_state("last"),
@@ -213,10 +214,10 @@ SUBTLE = {
          ' : resume("throw", reason)')
     ),
     "a returned list is awaited": fault(
-        ("resolve(step.value);", "resolve(Array.isArray(step.value) ? fromList(step.value) : step.value);")
+        (END, f"if (step.done && Array.isArray(step.value)) resolve(fromList(step.value)); {END}")
     ),
     "wrap drops a trailing undefined": fault(
-        (WRAP, "return (...args) => drive(body(...args.at(-1) === undefined ? args.slice(0, -1) : args));")
+        (WRAP, "return (...a) => drive(body(...a.at(-1) === undefined ? a.slice(0, -1) : a));")
     ),
     "a return right after a catch is lost if it is falsy": fault(
         (END, f'if (step.done && method === "throw" && !step.value) return reject(input); {END}')

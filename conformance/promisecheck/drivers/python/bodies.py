@@ -12,7 +12,7 @@ Body = Generator[Any, Any, Any]
 
 
 def spelled(run: Run, value: object) -> str:
-    return spell(value, run.values.names)
+    return spell(value, run.values.names, run.show)
 
 
 def via_of(run: Run, step: Step) -> str:

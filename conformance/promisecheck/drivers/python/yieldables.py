@@ -1,9 +1,7 @@
-"""What the executor layer's driver and its reproducers share."""
+"""What the executor layer's driver and its reproducers share. It imports no file of ours."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Container, Sized
 from typing import Any
-
-from .show import Names, show
 
 QUIET_JOBS = 8
 
@@ -42,13 +40,13 @@ class Answers:
             self.given[self.heard[caller] - 1](*self.callers[caller])
 
 
-def spell(value: Any, names: Names, depth: int = 0) -> str:
-    """Like `show`, but it looks into dicts too."""
-    if id(value) in names or not isinstance(value, (list, dict)) or depth > 20:
-        return show(value, names)
+def spell(value: Any, named: Container[int], show: Callable[[Any], str], depth: int = 0) -> str:
+    """Like `show`, but it looks into dicts too. `named` has the `id` of each named value."""
+    if id(value) in named or not isinstance(value, (list, dict)) or depth > 20:
+        return show(value)
     if isinstance(value, list):
-        return f"[{', '.join(spell(part, names, depth + 1) for part in value)}]"
-    entries = (f"{key}: {spell(part, names, depth + 1)}" for key, part in value.items())
+        return f"[{', '.join(spell(part, named, show, depth + 1) for part in value)}]"
+    entries = (f"{key}: {spell(part, named, show, depth + 1)}" for key, part in value.items())
     return f"{{{', '.join(entries)}}}"
 
 

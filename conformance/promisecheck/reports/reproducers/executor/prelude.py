@@ -16,7 +16,7 @@ from promisecheck.drivers.python.yieldables import (
     reason_of,
     spell,
 )
-from promisecheck.reports.reproducers.prelude import log, name
+from promisecheck.reports.reproducers.prelude import log, name, shown
 
 __all__ = ["Answers", "FalsyError", "SimpleNamespace", "date", "ignore"]
 
@@ -24,7 +24,7 @@ alterations: dict[str, Callable[[], bool]] = {}
 
 
 def spelled(value: object) -> str:
-    return spell(value, log.names)
+    return spell(value, log.names, shown)
 
 
 def note(line: str) -> None:

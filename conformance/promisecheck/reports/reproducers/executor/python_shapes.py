@@ -57,7 +57,8 @@ def _items(step: Many, start: str, header: str, wait: str) -> Iterator[str]:
     yield from (f"    {line}" for line in _body(step, wait))
     yield f"{step.id} = {start}"
     if step.item == "pending":
-        yield f"for i in {indexes if step.shape == 'sequence' else f'reversed({indexes})'}: {settle}"
+        order = indexes if step.shape == "sequence" else f"reversed({indexes})"
+        yield f"for i in {order}: {settle}"
 
 
 def _body(step: Many, wait: str) -> list[str]:
