@@ -29,8 +29,10 @@ def search_until(path, is_enough, profile=Profile.STANDARD):
         if is_enough(findings):
             raise Found
 
-    with suppress(Found), Check(targets.resolve(str(path)), profile, Effort(), on_progress) as run:
-        run.search([LAYER])
+    target = targets.resolve(str(path))
+    with suppress(Found), Check(target, profile, {LAYER.name: LAYER}) as check:
+        check.on_progress = on_progress
+        check.search(LAYER, Effort(), {})
     return findings
 
 

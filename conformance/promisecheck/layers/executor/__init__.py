@@ -1,5 +1,6 @@
 """The executor layer: generators that yield what they wait for, and async functions."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from types import MappingProxyType
@@ -7,12 +8,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.executor import cancelled, events, shapes, steps
 from promisecheck.layers.executor.dialects import COROUTINE, DIALECTS, FEATURE_OF
 from promisecheck.layers.executor.generator import ExecutorGenerator
 from promisecheck.layers.executor.job_counts import JobCountMonitor
 from promisecheck.layers.executor.monitor import ExecutorMonitor
-from promisecheck.layers.executor.rules import RULES, host
+from promisecheck.layers.executor.rules import RULES, bodies, host, yieldables
+from promisecheck.layers.executor.sources import ODD_KINDS, REASON_RULES
 from promisecheck.layers.monitor import fault
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
@@ -20,6 +23,12 @@ from promisecheck.model.rule import Judgement, Profile
 from promisecheck.model.trace import Crashed, Hung, Trace
 from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
+VALUE_RULES = (
+    *(bodies.RETURN_FULFILS, bodies.VALUES_SENT_IN, bodies.WRAP_PASSES_ARGUMENTS),
+    *(yieldables.BAD_YIELD_THROWN_IN, yieldables.OTHER_VALUES_COME_BACK),
+    *(yieldables.THUNKS_AWAITED, yieldables.LISTS_KEEP_ORDER, yieldables.DICTS_KEEP_KEYS),
+)
+"""Their examples are tried with every odd value."""
 ONE_UNHANDLED_REJECTION = (
     *(steps.Deferred("p1", unhandled=True), steps.Reject("p1", "error1")),
     *(steps.Deferred("p2"), steps.Reject("p2", "error2")),
@@ -37,7 +46,7 @@ class ExecutorLayer(Layer):
     )
     needs_one_of = frozenset(FEATURE_OF.values())
     lacking = "generator executor and no async functions"
-    programs = 2_500
+    programs = 2_000
 
     def decoder(self, scope: Scope) -> Decoder:
         return ExecutorGenerator(scope)
@@ -64,6 +73,13 @@ class ExecutorLayer(Layer):
         reports = [ev for ev in run(ONE_UNHANDLED_REJECTION) if isinstance(ev, events.Unhandled)]
         if reports == [events.Unhandled("error1")]:
             yield "reports"
+
+    def examples(self, scope: Scope) -> Iterator[Program]:
+        yield from super().examples(scope)
+        scope = dataclasses.replace(scope, values=scope.values.intersection(ODD_KINDS))
+        any_reason = scope.traits.get("reasons") != "exceptions"
+        for rule in filter(scope.allows, VALUE_RULES + REASON_RULES if any_reason else VALUE_RULES):
+            yield from with_odd_values(rule.example, scope)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         return shapes.programs(scope, random)

@@ -247,7 +247,7 @@ class ExecutorGenerator(Sources):
         def fits(kind: str) -> bool:
             return bool(draft.dialect.treats_member(kind, keyed=within == "dict"))
 
-        kind = self.pick(self.mix)
+        kind = "plain" if self.chance(12) else self.pick(self.mix)
         if kind == "plain" and fits(kind) and self.scope.wants(yieldables.PLAIN_MEMBERS_KEPT):
             return self.plain_where(fits)
         if kind == "run" or (kind in draft.dialect.awaited and fits(kind)):

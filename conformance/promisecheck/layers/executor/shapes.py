@@ -1,8 +1,7 @@
 """The large programs: which to try, and how to judge one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import get_args
 
 from msgspec.structs import replace
 
@@ -19,15 +18,22 @@ from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
 
 SMALL_SIZES = (1, 2, 3, 4, 10, 40)
 """What the reducer tries. The least size that overflows the driver's stack may fit a script's."""
-LONG_IN_PYTHON = 1100
 EVERY_VARIANT_UP_TO = 33
-SHAPES: tuple[Shape, ...] = get_args(Shape)
-SIZES = {
-    "list": (*range(1, EVERY_SIZE_UP_TO + 1), 1025),
-    "dict": (*range(1, 101), 127, 128, 129, 255, 256, 257, 1025),
+_EVERY_SIZE = range(1, EVERY_SIZE_UP_TO + 1)
+SIZES: dict[Shape, Sequence[int]] = {
+    "sequence": (LARGEST,),  # It passes through every smaller size on its way.
+    "list": (*_EVERY_SIZE, 1025),
+    "dict": (*_EVERY_SIZE, 1025),
     "line": EDGES,
-    "nest": range(1, host.DEEPEST_NEST + 1),
+    "nest": _EVERY_SIZE,
 }
+SIZES_IN_PYTHON = SIZES | {
+    "sequence": (1100,),
+    "list": (*range(1, 101), 127, 128, 129, 255, 256, 257, 1025),
+    "dict": (*EDGES, 1025),
+    "nest": range(1, 66),
+}
+"""Its stack overflows much sooner, and starting a nested generator is a call."""
 
 RULES_OF_ITEM: dict[Item, set[Rule]] = {
     "promise": {bodies.VALUES_SENT_IN},
@@ -97,16 +103,16 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
         for variant in _variants(scope)
         if rule_of(variant) not in scope.broken and not is_masked(variant, scope)
     ]
-    # Python's stack is shallow, and its time is dear.
-    longest = LONG_IN_PYTHON if "coroutines" in scope.features else LARGEST
-    for shape in SHAPES:
+    for shape, sizes in (SIZES_IN_PYTHON if "coroutines" in scope.features else SIZES).items():
         alike = [variant for variant in variants if variant.shape == shape]
-        if shape == "sequence":  # It passes through every smaller size on its way.
-            yield from ((replace(variant, size=longest),) for variant in alike)
-        elif alike:
-            for size in SIZES[shape]:
-                chosen = alike if size in EDGES and size <= EVERY_VARIANT_UP_TO else []
-                yield from ((replace(v, size=size),) for v in chosen or [random.choice(alike)])
+        # A run that expects a failure learns nothing of the other members.
+        thorough = [each for each in alike if not each.rejecting and each.item != "plain"]
+        for size in sizes if thorough else ():
+            if shape == "sequence" or (size in EDGES and size <= EVERY_VARIANT_UP_TO):
+                chosen = alike
+            else:
+                chosen = list(dict.fromkeys((random.choice(thorough), random.choice(alike))))
+            yield from ((replace(variant, size=size),) for variant in chosen)
 
 
 def _variants(scope: Scope) -> Iterator[Many]:
@@ -115,7 +121,7 @@ def _variants(scope: Scope) -> Iterator[Many]:
         dialect = dialect_of(via or ways[0], scope)
         candidates = [
             Many("r1", shape, 1, item, rejecting, via)
-            for shape in SHAPES
+            for shape in SIZES
             for item in RULES_OF_ITEM
             for rejecting in (False, True)
         ]

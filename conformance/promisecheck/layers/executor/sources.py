@@ -57,7 +57,7 @@ class Sources(Choices):
         self.rejecting = self.pick((0, 15, 35, 70))
         self.ready = self.pick((0, 30, 60, 100))
         self.sharing = self.pick((0, 10, 40)) if self.shares else 0
-        self.misbehaving = self.pick((0, 15, 50))
+        self.misbehaving = self.pick((0, 20, 60))
         self.cancels = "cancel" in self.scope.features and self.chance(40)
 
     def source(self, kind: str) -> Name:
@@ -117,7 +117,7 @@ class Sources(Choices):
         return [name for name in self.reusable if self.kind_of[name] == "promise"]
 
     def _declaration(self, name: Name, kind: str) -> Step:
-        wants, throws = self.scope.wants, self.chance(self.misbehaving // 2)
+        wants, throws = self.scope.wants, self.chance(self.misbehaving * 2 // 3)
         if kind == "thunk":
             throws &= wants(yieldables.THROWING_THUNK_THROWN_IN)
             throws &= wants(yieldables.THUNK_COUNTS_ONCE)

@@ -6,8 +6,6 @@ from promisecheck.layers.sizes import LARGEST
 from promisecheck.model.rule import Profile
 
 LONGEST_LINE = 1000
-DEEPEST_NEST = 65
-"""Starting a nested generator is a call, so the language's stack bounds the depth."""
 
 _WAITING = Deferred("p1"), yielding("p1")
 
