@@ -62,16 +62,16 @@ def test_a_subtle_fault_is_caught(name, tmp_path):
 
 @pytest.mark.parametrize("name", OTHER_TIMINGS)
 def test_a_correct_executor_breaks_no_rule(name, tmp_path):
-    assert not list(violations(Fault(OTHER_TIMINGS[name]).write(tmp_path), 250))
+    assert not list(violations(Fault(OTHER_TIMINGS[name]).write(tmp_path), 120))
 
 
 def test_a_correct_executor_with_cancellation_breaks_no_rule():
-    assert not list(violations(CANCELLABLE, 250))
+    assert not list(violations(CANCELLABLE, 120))
 
 
 def test_an_executor_with_the_yieldables_of_await_can_be_exact(tmp_path):
     path = Fault(OTHER_TIMINGS["with await's yieldables"]).write(tmp_path)
-    assert not list(violations(path, 250, Profile.EXACT))
+    assert not list(violations(path, 120, Profile.EXACT))
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ export const steps = {
     run.log({ event: "returned" });
   },
 
-  instance: (run, { id, of_class = "custom" }) => run.values.bind(id, INSTANCES[of_class]()),
+  instance: (run, { id, of_class = "date" }) => run.values.bind(id, INSTANCES[of_class]()),
 
   collection(run, { id, members = [], keyed = false }) {
     /** @type {any[]} */

@@ -123,7 +123,7 @@ def cancel(run: Run, step: Step) -> None:
 
 
 def instance(run: Run, step: Step) -> None:
-    run.values.bind(step["id"], INSTANCES[step.get("of_class", "custom")]())
+    run.values.bind(step["id"], INSTANCES[step.get("of_class", "date")]())
 
 
 def collection(run: Run, step: Step) -> None:

@@ -3,7 +3,10 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Idle, Name, Step, Value
-from promisecheck.model.values import UNDEFINED
+from promisecheck.model.values import UNDEFINED, kind
+
+YIELDABLE_NAMES = frozenset("ptfgrc")
+"""The letters that name promises, thenables, thunks, generators, runs and collections."""
 
 Via: TypeAlias = Literal["co", "wrap", "shared", "await"]
 """How a body is started. `shared` calls one wrapped function that all such runs have in common."""
@@ -75,7 +78,7 @@ class Instance(Step, frozen=True):
     """Make a plain value that a careless test of its type would take for something else."""
 
     id: Name
-    of_class: Class = "custom"
+    of_class: Class = "date"
 
 
 class Collection(Step, frozen=True):
@@ -87,7 +90,8 @@ class Collection(Step, frozen=True):
 
     @property
     def stand_in(self) -> Name | None:
-        return self.members[0] if self.members else None
+        """No plain member will do, as that means something else when it is yielded alone."""
+        return next((member for member in self.members if kind(member) in YIELDABLE_NAMES), None)
 
 
 def key(index: int) -> str:

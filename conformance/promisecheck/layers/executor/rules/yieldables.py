@@ -153,7 +153,7 @@ PLAIN_MEMBERS_KEPT = rule(
     "plain-members-kept",
     CO,
     "A member that is not yieldable, such as a number or a date, is its own result.",
-    *(Instance("v1", "date"), Collection("c1", ("v1",)), yielding("c1")),
+    *(Instance("v1"), Collection("c1", ("v1",)), yielding("c1")),
     needs=("plain-members",),
 )
 COLLECTIONS_LEFT_INTACT = rule(
