@@ -105,19 +105,20 @@ class Things(dict[Name, Thing]):
                     raise Unspecified
                 yield from self.leaves(member, dialect)
 
-    def opened(self, text: str, dialect: Dialect) -> str:
-        """Spell out the collections with nothing to wait for, which may be their own results."""
+    def opened(self, text: str, yielded: Value, dialect: Dialect) -> str:
+        """Spell out the yielded collections with nothing to wait for: they need not be copied."""
+        parts = set(self.leaves(yielded, dialect))
 
-        def spelled(word: re.Match[str]) -> str:
-            group = self.get(word[0])
-            if not isinstance(group, Group):
-                return word[0]
-            kinds = set(map(self.kind, self.leaves(group.name, dialect)))
-            if kinds & dialect.awaited - COLLECTIONS:
-                return group.name
-            return group.spelled([self.opened(member, dialect) for member in group.members])
+        def spelled(name: Value) -> str:
+            group = self.get(name)
+            if not isinstance(group, Group) or name not in parts:
+                return name
+            kinds = set(map(self.kind, self.leaves(name, dialect)))
+            if kinds & (dialect.awaited - COLLECTIONS):
+                return name
+            return group.spelled([spelled(member) for member in group.members])
 
-        return WORD.sub(spelled, text)
+        return WORD.sub(lambda word: spelled(word[0]), text)
 
     def of_yield(self, value: Value, dialect: Dialect) -> Fate:
         kind = self.kind(value)

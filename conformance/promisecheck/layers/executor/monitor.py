@@ -182,7 +182,7 @@ class ExecutorMonitor(Monitor):
         assert value is not None
         fate = self.things.of_yield(value, body.dialect)
         if fate.rule in GATHERING and not fate.allows(seen):
-            seen = Outcome(seen.state, self.things.opened(seen.value, body.dialect))
+            seen = Outcome(seen.state, self.things.opened(seen.value, value, body.dialect))
         if not fate.allows(seen):
             rule = self._blame(body, self._blame_misfit(value, body.dialect, fate, seen))
             raise Broken(rule, _resumption(body, fate), f"it {_arrival(seen)}")

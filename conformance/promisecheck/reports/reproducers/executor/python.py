@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from promisecheck.layers.executor import steps as s
-from promisecheck.model.program import Name, Program, Step, Value
+from promisecheck.model.program import Name, Program, Step, Value, all_steps
 from promisecheck.model.rule import Violation
 from promisecheck.model.target import Hello
 from promisecheck.model.trace import Trace
@@ -33,6 +33,9 @@ class ExecutorPython(PythonPrinter):
     def __init__(self, program: Program, hello: Hello) -> None:
         self.promises: set[Name] = set()
         self.routine, self.keyword = "", "yield"
+        # A cancellation may be no Exception.
+        cancels = any(isinstance(step, s.Cancel) for step in all_steps(program))
+        self.catchable = "BaseException" if cancels else "Exception"
         super().__init__(program, hello)
 
     def observations(self, trace: Trace, violation: Violation) -> list[str]:
@@ -120,8 +123,7 @@ class ExecutorPython(PythonPrinter):
     def print_yield(self, step: s.Yield) -> None:
         self.emit("try:")
         self.emit(f'    got("{self.routine}", ({self.keyword} {self.use(step.value)}))')
-        # A cancellation may be no Exception.
-        self.emit(f"except {'Base' * ('cancel' in self.features)}Exception as error:")
+        self.emit(f"except {self.catchable} as error:")
         self.emit(f'    caught("{self.routine}", error)')
         if step.escapes:
             self.emit("    raise")
