@@ -62,7 +62,7 @@ def test_the_tasks_of_asyncio_pass():
 
 
 def test_asyncio_fails_unless_it_declares_that_tasks_start_later(tmp_path):
-    adapter = mutant(ADAPTERS / "asyncio.py", tmp_path, ('"queued"', '"at once"'))
+    adapter = mutant(ADAPTERS / "asyncio.py", tmp_path, ('"queued"', '"at-once"'))
     assert failed(check_layer(adapter, programs=10)) == {"starts-at-once"}
 
 

@@ -42,7 +42,7 @@ class ExecutorLayer(Layer):
     event_type: Any = events.ExecutorEvent
     features = MappingProxyType({"wrap": "wrap"})
     traits = MappingProxyType(
-        {"yieldables": tuple(DIALECTS), "coroutine_start": ("at once", "queued")}
+        {"yieldables": tuple(DIALECTS), "coroutine_start": ("at-once", "queued")}
     )
     needs_one_of = frozenset(FEATURE_OF.values())
     lacking = "generator executor and no async functions"
