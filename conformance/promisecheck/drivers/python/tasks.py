@@ -1,0 +1,214 @@
+"""The tasks of the limit layer, which end when the program says so. Reproducers carry this file."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+Code = Callable[[], Any]
+
+
+class Ending(NamedTuple):
+    how: str
+    value: Any
+
+
+@dataclass
+class Host:
+    api: Any
+    show: Callable[[object], str]
+    log: Callable[..., None]
+
+
+def soon(host: Host, jobs: int, code: Code) -> None:
+    future, resolve, _ = host.api.deferred()
+    then = partial(soon, host, jobs - 1, code) if jobs > 1 else code
+    host.api.observe(future, lambda _: then(), lambda _: None)
+    resolve(None)
+
+
+def show_item(show: Callable[[object], str], item: Any) -> str:
+    """Spell one item of a batch's result."""
+    is_error = getattr(item, "is_error", None)
+    if is_error is False:
+        return f"value {show(item.value)}"
+    return f"error {show(item.error)}" if is_error is True else show(item)
+
+
+def log_outcome(host: Host, call: str, future: Any, is_batch: bool, then: Code) -> None:
+    """Log how a call settles."""
+
+    def record(state: str, value: object) -> None:
+        if is_batch and state == "fulfilled" and isinstance(value, list | tuple):
+            items = [show_item(host.show, item) for item in value]
+            host.log("settled", call=call, state=state, items=items)
+        else:
+            host.log("settled", call=call, state=state, value=host.show(value))
+        then()
+
+    host.api.observe(future, partial(record, "fulfilled"), partial(record, "rejected"))
+
+
+def as_one_function(tasks: list[Code]) -> list[Code]:
+    """One function for each task, each call of which is the next task."""
+    remaining = iter(tasks)
+    return [lambda: next(remaining, tasks[-1])()] * len(tasks)
+
+
+class Task:
+    def __init__(self, host: Host, name: str) -> None:
+        self.host, self.name = host, name
+        self.called = False
+        self.body: Code = lambda: None
+        self.twin: Task | None = None
+        """If that task is running, this one returns the same future."""
+        self.future: Any = None
+        self.ending: Ending | None = None
+        self.holders: list[Task] = []
+        """The tasks that end with this one's future, while that is pending."""
+
+    def start(self) -> Any:
+        api = self.host.api
+        self.host.log("started", task=self.name)
+        if self.called:
+            return api.deferred()[0]
+        self.called = True
+        self.body()
+        if not self.ending and self.twin and self.twin.holders:
+            self.twin.holders.append(self)
+            return self.twin.future
+        self.future, resolve, reject = api.deferred()
+        self.settlers = {"ok": resolve, "fail": reject, "cancel": lambda _: api.cancel(self.future)}
+        self.holders = [self]
+        if self.ending:
+            self.end(self.ending)
+        elif hasattr(api, "cancel"):
+            api.observe(self.future, lambda _: None, self.notice_failure)
+        return self.future
+
+    def end(self, ending: Ending) -> None:
+        """Now if it is running, and otherwise as soon as it starts."""
+        self.ending = self.ending or ending
+        holders, self.holders = self.holders, []
+        if not holders:
+            return
+        how, value = self.ending
+        for holder in holders:
+            self.host.log("ended", task=holder.name, how=how, value=self.host.show(value))
+        if how == "throw":
+            raise self.host.api.exception_for(value)
+        # The target may have cancelled the future just now, and the news be on its way to us.
+        with suppress(Exception) if hasattr(self.host.api, "cancel") else nullcontext():
+            self.settlers[how](value)
+
+    def notice_failure(self, error: object) -> None:
+        if not self.ending or (self.ending.how != "cancel" and error is not self.ending.value):
+            self.holders = []
+            self.host.log("interrupted", task=self.name)
+
+
+class Numbered(Exception):
+    """How a task of a flood fails, as some libraries take only exceptions for reasons."""
+
+
+class Flood:
+    """Many tasks under one limit, numbered from 1, which keep a tally in place of a log."""
+
+    def __init__(
+        self,
+        host: Host,
+        kind: str,
+        n: int | None,
+        size: int,
+        failing: bool = False,
+        pace: str = "settled",
+    ) -> None:
+        self.host, self.failing, self.pace = host, failing, pace
+        self.size = self.released = self.ended = 0
+        self.started: set[int] = set()
+        self.spare = 0
+        """Releases that no task has used yet."""
+        self.held: deque[Code] = deque()
+        """Ways to end the running tasks that wait to be released."""
+        self.seen: dict[str, Any] = {"peak": 0, "pending": 0, "threw": False}
+        if kind == "limiter":
+            self.limit = host.api.limiter(n)
+            self.refill(size)
+            return
+        records = kind == "gather" and host.api.traits.get("gather_results") != "bare"
+        label = ("error " if failing else "value ") if records else ""
+        future = getattr(host.api, kind)(self.tasks(size), *([n] if n else []))
+        self.watch(future, self.check_batch, label)
+
+    def refill(self, size: int) -> None:
+        for number, task in enumerate(self.tasks(size), self.size - size + 1):
+            self.watch(self.limit(task), self.check_call, number)
+
+    def release(self, count: int | None = None, newest_first: bool = False) -> None:
+        count = max(0, count or self.size - self.released)
+        self.released += count
+        take = self.held.pop if newest_first else self.held.popleft
+        ends = [take() for _ in range(min(count, len(self.held)))]
+        self.spare += count - len(ends)
+        for end in ends:
+            end()
+
+    def tally(self) -> dict[str, Any]:
+        started = len(self.started)
+        return {"waiting": self.size - started, "running": started - self.ended, **self.seen}
+
+    def tasks(self, count: int) -> list[Code]:
+        first, self.size = self.size + 1, self.size + count
+        return [partial(self.start, number) for number in range(first, first + count)]
+
+    def start(self, number: int) -> Any:
+        started, seen = self.started, self.seen
+        future, resolve, reject = self.host.api.deferred()
+        if number in started:
+            seen.setdefault("repeated", number)
+            return future
+        if number != len(started) + 1:
+            seen.setdefault("overtaken", len(started) + 1)
+        started.add(number)
+        seen["peak"] = max(seen["peak"], len(started) - self.ended)
+
+        def end() -> None:
+            self.ended += 1
+            reject(Numbered(number)) if self.failing else resolve(number)
+
+        if not self.spare:
+            self.held.append(end)
+            return future
+        self.spare -= 1
+        if self.failing and self.pace == "throw":
+            self.ended += 1
+            seen["threw"] = True
+            raise Numbered(number)
+        soon(self.host, 1, end) if self.pace == "next_job" else end()
+        return future
+
+    def watch(self, future: Any, check: Callable[[Any, str, Any], None], key: object) -> None:
+        self.seen["pending"] += 1
+        on_value, on_error = partial(check, key, "fulfilled"), partial(check, key, "rejected")
+        self.host.api.observe(future, on_value, on_error)
+
+    def check_call(self, number: int, state: str, value: object) -> None:
+        self.seen["pending"] -= 1
+        if self.show(value) != str(number) or (state == "rejected") != self.failing:
+            self.seen.setdefault("wrong", f"{state} with {self.show(value)} for task {number}")
+
+    def check_batch(self, label: str, state: str, items: object) -> None:
+        self.seen["pending"] -= 1
+        if state != "fulfilled" or not isinstance(items, list | tuple):
+            self.seen.setdefault("wrong", f"{state} with {self.show(items)}")
+            return
+        for number, item in enumerate(items, 1):
+            if (shown := show_item(self.show, item)) != f"{label}{number}":
+                self.seen.setdefault("wrong", f"{shown} for task {number}")
+        if len(items) != self.size:
+            self.seen.setdefault("wrong", f"{len(items)} results")
+
+    def show(self, value: object) -> str:
+        return str(value) if type(value) in (int, Numbered) else self.host.show(value)

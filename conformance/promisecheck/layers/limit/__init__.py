@@ -1,0 +1,85 @@
+"""The limit layer: `parallel`, `gather` and reusable limiters."""
+
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+from types import MappingProxyType
+from typing import get_args
+
+from promisecheck.layers.limit import rules as limit_rules
+from promisecheck.layers.limit import shapes
+from promisecheck.layers.limit.events import LimitEvent, Unhandled
+from promisecheck.layers.limit.generator import LimitGenerator
+from promisecheck.layers.limit.monitor import LimitMonitor
+from promisecheck.layers.limit.simpler import simpler
+from promisecheck.layers.limit.steps import Abandon, Batch, Flood, Kind, Limiter, LimitStep
+from promisecheck.layers.monitor import fault
+from promisecheck.model.layer import Decoder, Layer, Scope
+from promisecheck.model.program import Node, Program, nodes
+from promisecheck.model.rule import Judgement, rules_in
+from promisecheck.model.trace import Crashed, Hung, Trace
+
+
+class LimitLayer(Layer):
+    name = "limit"
+    rules = rules_in(limit_rules)
+    step_type = LimitStep
+    event_type = LimitEvent
+    features = MappingProxyType(
+        {
+            "parallel": "parallel",
+            "gather": "gather",
+            "limiter": "limiter",
+            "cancel": "cancellation",
+            "reports": "reports of unhandled rejections",
+            "default_limit": "default_limit trait",
+            "unstarted": "unstarted trait",
+            "siblings": "siblings trait",
+        }
+    )
+    traits = MappingProxyType(
+        {
+            "default_limit": int,
+            "unstarted": ("started", "dropped"),
+            "siblings": ("continue", "cancelled"),
+            "start_order": ("strict", "by_turn"),
+            "gather_results": ("records", "bare"),
+        }
+    )
+    needs_one_of = frozenset(get_args(Kind))
+    lacking = "parallel, gather or limiter"
+    programs = 3_000
+
+    def decoder(self, scope: Scope) -> Decoder:
+        return LimitGenerator(scope)
+
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        if isinstance(trace[0], Crashed | Hung):
+            empty = any(isinstance(step, Batch) and not step.tasks for step in program)
+            culprit = limit_rules.EMPTY_INPUT if empty else limit_rules.NEVER_THROWS
+            return Judgement([fault(culprit, trace[0]).violation], set())
+        judgement = LimitMonitor(scope).judge(trace)
+        # Most rules hold for all three functions, but an example shows one, which may be missing.
+        if judgement.violations and not scope.features.issuperset(_kinds_in(program)):
+            return Judgement([], set())
+        return judgement
+
+    def discover(self, run: Callable[[Program], Trace]) -> Iterator[str]:
+        if any(isinstance(event, Unhandled) for event in run((Abandon(),))):
+            yield "reports"
+
+    def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
+        return shapes.programs(scope, random)
+
+    def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
+        return simpler(node, scope)
+
+
+def _kinds_in(program: Program) -> Iterator[Kind]:
+    for node in nodes(program):
+        if isinstance(node, Batch | Flood):
+            yield node.kind
+        elif isinstance(node, Limiter):
+            yield "limiter"
+
+
+LAYER = LimitLayer()

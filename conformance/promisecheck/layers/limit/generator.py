@@ -1,0 +1,178 @@
+"""Decodes choices into programs of the limit layer."""
+
+from collections.abc import Callable, Sequence
+from typing import get_args
+
+from promisecheck.layers.choices import Choices
+from promisecheck.layers.limit import rules
+from promisecheck.layers.limit.steps import (
+    Batch,
+    BatchKind,
+    Cancel,
+    Ending,
+    Finish,
+    How,
+    Kind,
+    Limiter,
+    LimitStep,
+    Soon,
+    Submit,
+    Task,
+)
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Name, Program, Value
+
+LIMITS = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
+EXTRA_TASKS = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)
+"""How many more tasks a batch has than slots."""
+BURSTS = (1, 1, 1, 2, 2, 3, 3, 4, 5, 9)
+MOST_TASKS = 30
+DEEPEST = 2
+FALSY_ERROR = "falsyerror"
+
+Steps = list[LimitStep]
+
+
+class LimitGenerator(Choices):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.kinds: list[Kind] = [kind for kind in get_args(Kind) if kind in scope.features]
+        self.can_cancel = "cancel" in scope.features
+        self.default = scope.traits.get("default_limit") if scope.wants(rules.DEFAULT_LIMIT) else 0
+
+    def __call__(self, chunks: Sequence[bytes]) -> Program:
+        self.start(chunks[0])
+        self.choose_mix()
+        steps = self.open(self.pick(self.kinds))
+        for chunk in chunks[1:-1]:
+            self.load(_stretched(chunk))
+            steps += self.move()
+            steps += self.pause()
+        self.load(_stretched(chunks[-1]))
+        # Most rules on results apply only once everything has ended.
+        if not self.chance(15):
+            while self.unfinished:
+                steps += self.finish()
+                steps += self.pause()
+        return tuple(steps)
+
+    def start(self, chunk: bytes) -> None:
+        super().start(_stretched(chunk))
+        self.limiters: list[Name] = []
+        self.calls: list[Name] = []
+        self.unfinished: list[Name] = []
+        self.task_count = self.depth = 0
+
+    def choose_mix(self) -> None:
+        """A fault may need much of one thing, and hide behind any of another."""
+        wants = self.scope.wants
+        self.failing = self.pick((0, 15, 15, 40, 40, 90))
+        self.throwing = self.pick((0, 30, 80)) if wants(rules.THROW_IS_FAILURE) else 0
+        self.instant = self.pick((0, 15, 40, 80))
+        self.nesting = self.pick((0, 0, 10, 30))
+        self.pausing = self.pick((0, 20, 50, 100))
+        self.disorder = self.pick((0, 30, 60, 100))
+        self.sharing = 0 if self.can_cancel else self.pick((0, 0, 0, 0, 0, 40))
+        self.cancelling = self.pick((0, 0, 15, 40)) if self.can_cancel else 0
+        self.losing = self.pick((0, 0, 0, 40)) if self.can_cancel else 0
+
+    def move(self) -> Steps:
+        if self.calls and self.chance(self.cancelling):
+            return self.maybe_soon(lambda: [Cancel(self.pick(self.calls[-6:]))])
+        if self.unfinished and (self.task_count >= MOST_TASKS or not self.chance(45)):
+            return self.maybe_soon(self.finish)
+        if self.task_count >= MOST_TASKS:
+            return []
+        if self.limiters and not self.chance(10):
+            return self.maybe_soon(lambda: self.submit(self.pick(BURSTS)))
+        if self.unfinished and not self.chance(30):
+            return self.finish()
+        return self.open(self.pick(self.kinds))
+
+    def pause(self) -> Steps:
+        return [Idle()] if self.chance(self.pausing) else []
+
+    def maybe_soon(self, make: Callable[[], Steps]) -> Steps:
+        if not self.chance(2 * self.nesting):
+            return make()
+        return [Soon(1 + self.byte() % 6, self.nested(make))]
+
+    def nested(self, make: Callable[[], Steps]) -> tuple[LimitStep, ...]:
+        """The names that a body declares are of no use outside it."""
+        outer = self.limiters[:], self.calls[:]
+        self.depth += 1
+        body = tuple(make())
+        self.depth -= 1
+        self.limiters, self.calls = outer
+        return body
+
+    def body(self) -> tuple[LimitStep, ...]:
+        if self.nesting and self.depth < DEEPEST and self.chance(self.nesting):
+            return self.nested(self.move)
+        return ()
+
+    def open(self, kind: Kind) -> Steps:
+        n = self.pick(LIMITS)
+        if kind != "limiter":
+            return [self.batch(kind, n)]
+        limiter = Limiter(self.name("limit"), n)
+        self.limiters.append(limiter.id)
+        return [limiter, *self.submit(max(1, n + self.pick(EXTRA_TASKS) - 1), limiter.id)]
+
+    def submit(self, count: int, limiter: Name | None = None) -> Steps:
+        limiter = limiter or self.pick(self.limiters)
+        steps: Steps = []
+        for _ in range(count):
+            call = Submit(self.name("p"), limiter, self.task(), self.body())
+            self.calls.append(call.id)
+            steps.append(call)
+        return steps
+
+    def batch(self, kind: BatchKind, n: int) -> Batch:
+        by_default = self.default in range(1, MOST_TASKS) and self.chance(12)
+        n = int(self.default or 0) if by_default else n
+        fewest = 1 if rules.EMPTY_INPUT in self.scope.broken else 0
+        tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(EXTRA_TASKS))))
+        # Which task a call of the one function is follows from the order of starts.
+        one_function = self.scope.traits.get("start_order") != "by_turn" and self.chance(8)
+        call = Batch(
+            self.name("p"), kind, None if by_default else n, tasks, self.body(), one_function
+        )
+        self.calls.append(call.id)
+        return call
+
+    def task(self) -> Task:
+        name = self.name("t")
+        self.task_count += 1
+        if self.chance(self.instant):
+            return Task(name, self.ending(may_throw=True), self.body())
+        shares = self.sharing and self.unfinished and self.chance(self.sharing)
+        twin = self.pick(self.unfinished[-3:]) if shares else None
+        self.unfinished.append(name)
+        return Task(name, None, self.body(), twin)
+
+    def finish(self) -> Steps:
+        """The tasks that were handed over first are the likeliest to be running."""
+        reach = self.pick((2, 3, 4, 9)) if self.chance(self.disorder) else 1
+        task = self.pick(self.unfinished[:reach])
+        self.unfinished.remove(task)
+        return [Finish(task, self.ending())]
+
+    def ending(self, may_throw: bool = False) -> Ending:
+        if not self.chance(self.failing):
+            return Ending("ok", self.plain())
+        if self.losing and self.chance(self.losing):
+            return Ending("cancel", self.name("error"))
+        how: How = "throw" if may_throw and self.chance(self.throwing) else "fail"
+        return Ending(how, self.reason())
+
+    def reason(self) -> Value:
+        if self.scope.traits.get("reasons") != "exceptions":
+            return self.plain()
+        falsy = FALSY_ERROR in self.scope.values and self.chance(self.oddness)
+        return self.name(FALSY_ERROR if falsy else "error")
+
+
+def _stretched(chunk: bytes) -> bytes:
+    """One move can make a dozen tasks, which need more choices than a chunk has."""
+    return chunk + chunk[::-1] + chunk[1::2] + chunk[::2]

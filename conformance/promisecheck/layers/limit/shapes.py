@@ -1,0 +1,81 @@
+"""Floods of tasks, at the sizes where queues grow, wrap round or overflow the stack."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+
+from msgspec.structs import replace
+
+from promisecheck.layers.limit import rules
+from promisecheck.layers.limit.steps import Flood, Kind, Refill, Release
+from promisecheck.layers.sizes import LARGEST, at_every_size
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Idle, Program
+
+Shape = Callable[[Flood, Random], Program]
+NAME = "p1"
+IDLE = Idle()
+ALL = Release(NAME)
+LARGEST_DEFAULT = 5000
+
+
+def programs(scope: Scope, random: Random) -> Iterator[Program]:
+    floods = {kind: _floods(kind, scope) for kind in SHAPES if kind in scope.features}
+    # First, since how deep a stack can go varies: only far past that does a failure always recur.
+    for usual, *_, last in floods.values():
+        for flood in [usual, last] if usual.kind == "limiter" else [last]:
+            yield replace(flood, size=LARGEST), IDLE, ALL
+    default = float(scope.traits.get("default_limit", 0))
+    for kind, variants in floods.items():
+        if kind != "limiter" and scope.wants(rules.DEFAULT_LIMIT) and default < LARGEST_DEFAULT:
+            yield replace(variants[0], n=None, size=int(default) + 2), IDLE, ALL
+        for shape, size in at_every_size(SHAPES[kind], random):
+            flood = random.choice(variants) if random.random() < 0.5 else variants[0]
+            yield shape(replace(flood, size=size), random)
+
+
+def _floods(kind: Kind, scope: Scope) -> list[Flood]:
+    usual = Flood(NAME, kind, 1, 1)
+    floods = [usual, replace(usual, pace="next_job")]
+    if kind != "parallel":
+        floods.append(replace(usual, failing=True))
+        if scope.wants(rules.THROW_IS_FAILURE):
+            floods.append(replace(usual, failing=True, pace="throw"))
+    return floods
+
+
+def _of_size(flood: Flood, random: Random) -> Program:
+    """So many tasks in all."""
+    return _drained(replace(flood, n=random.choice((1, 2, 3, 5))), random)
+
+
+def _queued(flood: Flood, random: Random) -> Program:
+    """So many waiting."""
+    n = random.choice((1, 2, 4))
+    return _drained(replace(flood, n=n, size=flood.size + n), random)
+
+
+def _wide(flood: Flood, random: Random) -> Program:
+    """So many running."""
+    return _drained(replace(flood, n=flood.size, size=flood.size + 2), random)
+
+
+def _drained(flood: Flood, random: Random) -> Program:
+    steps = flood, IDLE, replace(ALL, newest_first=random.random() < 0.5)
+    if flood.kind != "limiter":
+        return steps
+    return *steps, IDLE, Refill(NAME, min(flood.n or 0, 5) + 2), IDLE, ALL
+
+
+def _wrapped(flood: Flood, random: Random) -> Program:
+    """The queue grows to that size after its front has moved on."""
+    first = max(2, flood.size // random.choice((1, 2, 4)))
+    gone = random.randint(1, first - 1)
+    start = replace(flood, size=first + 1), IDLE, Release(NAME, gone), IDLE
+    return *start, Refill(NAME, max(1, flood.size - first + gone)), IDLE, ALL
+
+
+SHAPES: dict[Kind, list[Shape]] = {
+    "limiter": [_of_size, _queued, _wide, _wrapped],
+    "parallel": [_of_size, _wide],
+    "gather": [_of_size, _wide],
+}

@@ -1,0 +1,56 @@
+"""Replacements for the parts of a limit program, for the reducer."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from promisecheck.layers.limit.steps import Batch, Ending, Flood, Limiter, Refill, Soon
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Node
+from promisecheck.model.values import kind, plainer
+
+# No bisecting: the least size that overflows the driver's stack would not overflow a script's.
+ROUND_SIZES = (1, 2, 3, 4, 5, 6, 10, 20, 40, 70, 300, 1100)
+
+
+def simpler(node: Node, scope: Scope) -> Iterator[Node]:
+    match node:
+        case Ending():
+            yield from _endings(node, scope)
+        case Limiter():
+            yield from (replace(node, n=n) for n in range(1, node.n))
+        case Soon():
+            yield from (replace(node, jobs=jobs) for jobs in range(1, node.jobs))
+        case Batch():
+            yield from _batches(node, scope)
+        case Refill():
+            yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
+        case Flood():
+            limit = _limit(node.n, scope)
+            for n in (n for n in (*ROUND_SIZES, limit) if n <= limit):
+                yield replace(node, n=n)
+                yield replace(node, n=n, size=n + 2)
+            yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
+
+
+def _endings(ending: Ending, scope: Scope) -> Iterator[Ending]:
+    yield replace(ending, how="ok")
+    if ending.how != "ok":
+        yield replace(ending, how="fail")
+    if ending.how == "ok" or scope.traits.get("reasons") != "exceptions":
+        yield from (replace(ending, value=value) for value in plainer(ending.value))
+    else:
+        yield replace(ending, value="error" + ending.value.removeprefix(kind(ending.value)))
+
+
+def _batches(batch: Batch, scope: Scope) -> Iterator[Batch]:
+    limit, tasks = _limit(batch.n, scope), batch.tasks
+    yield from (replace(batch, n=n) for n in range(1, min(limit, len(tasks) + 1) + 1))
+    # A task and a slot often have to go together.
+    if limit > 1:
+        for index in range(len(tasks)):
+            yield replace(batch, n=limit - 1, tasks=tasks[:index] + tasks[index + 1 :])
+
+
+def _limit(n: int | None, scope: Scope) -> int:
+    return n or int(scope.traits["default_limit"])

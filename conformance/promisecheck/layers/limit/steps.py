@@ -1,0 +1,130 @@
+"""The steps of the limit layer."""
+
+from typing import Literal, TypeAlias
+
+from promisecheck.model.program import Idle, Name, Node, Step, Value
+
+BatchKind: TypeAlias = Literal["parallel", "gather"]
+Kind: TypeAlias = Literal["limiter", "parallel", "gather"]
+How: TypeAlias = Literal["ok", "fail", "throw", "cancel"]
+"""A task's promise fulfils, rejects or is cancelled, or the task throws and returns none."""
+Pace: TypeAlias = Literal["settled", "next_job", "throw"]
+
+
+class Ending(Node, frozen=True):
+    how: How
+    value: Value
+
+
+class Task(Node, frozen=True):
+    """A function of no arguments. It runs `body`, and returns a promise for a `Finish` to settle.
+
+    Its name is no `id`: a step may finish a task that has not been handed over yet, or never is.
+    """
+
+    name: Name
+    ending: Ending | None = None
+    """With one, the task is over as soon as it has started."""
+    body: tuple["LimitStep", ...] = ()
+    twin: Name | None = None
+    """If that task is running, this one returns the very same promise."""
+
+
+class Limiter(Step, frozen=True):
+    id: Name
+    n: int
+
+    @property
+    def weight(self) -> int:
+        return self.n
+
+
+class Submit(Step, frozen=True):
+    """Hand a task to a limiter, and run `body` when the call settles."""
+
+    id: Name
+    limiter: Name
+    task: Task
+    body: tuple["LimitStep", ...] = ()
+
+
+class Batch(Step, frozen=True):
+    """Call `parallel` or `gather`, and run `body` when the call settles."""
+
+    id: Name
+    kind: BatchKind
+    n: int | None
+    tasks: tuple[Task, ...] = ()
+    body: tuple["LimitStep", ...] = ()
+    one_function: bool = False
+    """The list holds one function many times over, and each call of it is the next task."""
+
+    @property
+    def weight(self) -> int:
+        return 1 + len(self.tasks) + (self.n or len(self.tasks) + 1)
+
+
+class Finish(Step, frozen=True):
+    """End a task: now if it is running, and otherwise as soon as it starts."""
+
+    task: Name
+    ending: Ending
+
+
+class Cancel(Step, frozen=True):
+    call: Name
+
+
+class Soon(Step, frozen=True):
+    """Run `body` some jobs from now, in the midst of whatever the target is doing by then."""
+
+    jobs: int
+    body: tuple["LimitStep", ...] = ()
+
+    @property
+    def weight(self) -> int:
+        return self.jobs
+
+
+class Abandon(Step, frozen=True):
+    """Reject a promise that nothing handles, to learn whether the target reports that."""
+
+
+class Flood(Step, frozen=True):
+    """Hand over `size` tasks, which end with their own numbers once they are released."""
+
+    id: Name
+    kind: Kind
+    n: int | None
+    size: int
+    failing: bool = False
+    pace: Pace = "settled"
+    """How a task ends that was released before it started."""
+
+    @property
+    def weight(self) -> int:
+        return self.size + (self.n or 0)
+
+
+class Refill(Step, frozen=True):
+    """Hand more tasks to the limiter of a flood."""
+
+    flood: Name
+    size: int
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+class Release(Step, frozen=True):
+    """Let `count` more tasks of a flood end, or all that it has so far."""
+
+    flood: Name
+    count: int | None = None
+    newest_first: bool = False
+
+
+LimitStep: TypeAlias = (
+    Idle | Limiter | Submit | Batch | Finish | Cancel | Soon | Abandon | Flood | Refill | Release
+)

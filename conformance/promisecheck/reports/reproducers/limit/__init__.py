@@ -1,0 +1,1 @@
+"""Reproducers for the limit layer."""
