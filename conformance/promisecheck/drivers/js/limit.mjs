@@ -14,7 +14,10 @@ export const startClock = (patient) => new VirtualClock(patient);
 export const newState = () => ({ tasks: new Map(), floods: new Map() });
 
 /** @param {import("./adapter.mjs").Api} api */
-export const features = (api) => TRAITS_WITH_RULES.filter((trait) => trait in api.traits);
+export const features = (api) => [
+  "volume",
+  ...TRAITS_WITH_RULES.filter((trait) => trait in api.traits),
+];
 
 /** @param {Run} run @returns {import("./tasks.mjs").Host} */
 const hostOf = (run) => ({
@@ -68,7 +71,10 @@ export const steps = {
     const names = tasks.map((/** @type {Step} */ task) => task.name);
     const defined = tasks.map((/** @type {Step} */ task) => define(run, task));
     run.log({ event: "batched", call: id, kind, n, tasks: names });
-    const promise = run.api[kind](one_function ? asOneFunction(defined) : defined, ...(n ? [n] : []));
+    const promise = run.api[kind](
+      one_function ? asOneFunction(defined) : defined,
+      ...(n ? [n] : []),
+    );
     logOutcome(hostOf(run), id, promise, true, codeOf(run, body));
   },
 
@@ -85,9 +91,9 @@ export const steps = {
     else Promise.reject(new Error());
   },
 
-  flood(run, { id, kind, n, size, failing = false, pace }) {
-    run.log({ event: "flooded", flood: id, kind, n, failing });
-    run.state.floods.set(id, new Flood(hostOf(run), { kind, n, size, failing, pace }));
+  flood(run, { id, kind, n, size, failing, last_differs: lastDiffers, pace }) {
+    run.log({ event: "flooded", flood: id, kind, n, size });
+    run.state.floods.set(id, new Flood(hostOf(run), { kind, n, size, failing, lastDiffers, pace }));
   },
 
   refill(run, { flood, size }) {

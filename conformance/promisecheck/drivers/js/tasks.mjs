@@ -14,7 +14,11 @@ import { foreignDeferred } from "./thenables.mjs";
 const gate = ({ api }) => (api.deferred ?? foreignDeferred)();
 
 /** @param {import("./adapter.mjs").Deferred} made @param {Ending} ending */
-const settle = (made, { how, value }) => (how === "ok" ? made.resolve(value) : made.reject(value));
+function settle(made, { how, value }) {
+  if (how === "throw") throw value;
+  if (how === "ok") made.resolve(value);
+  else made.reject(value);
+}
 
 /** @param {number} jobs @param {() => void} code */
 export function soon(jobs, code) {
@@ -92,10 +96,11 @@ export class Task {
     for (const { name } of this.holders.splice(0)) {
       this.host.log({ event: "ended", task: name, how, value: this.host.show(value) });
     }
-    if (how === "throw") throw value;
     settle(this.made, this.ending);
   }
 }
+
+/** @typedef {{kind: string, n: number | null, size: number, failing?: boolean, lastDiffers?: boolean, pace?: string}} Shape */
 
 /** Many tasks under one limit, numbered from 1, which keep a tally in place of a log. */
 export class Flood {
@@ -111,36 +116,31 @@ export class Flood {
   held = [];
 
   /** @type {Record<string, any>} */
-  seen = { peak: 0, pending: 0, threw: false };
+  seen = { peak: 0, pending: 0, failed: false, threw: false };
 
-  /** @param {Host} host @param {{kind: string, n: number | null, size: number, failing?: boolean, pace?: string}} shape */
-  constructor(host, { kind, n, size, failing = false, pace = "settled" }) {
+  /** @param {Host} host @param {Shape} shape */
+  constructor(host, { kind, n, size, failing = false, lastDiffers = false, pace = "settled" }) {
     this.host = host;
-    this.failing = failing;
     this.pace = pace;
+    this.fails = (/** @type {number} */ number) => failing !== (lastDiffers && number === size);
     if (kind === "limiter") {
       this.limit = host.api.limiter(n);
       this.refill(size);
-      return;
+    } else {
+      const promise = host.api[kind](this.tasks(size), ...(n ? [n] : []));
+      this.watch(promise, (state, result) => this.batchMisfit(kind, state, result));
     }
-    const label = kind === "gather" ? (failing ? "error " : "value ") : "";
-    this.watch(host.api[kind](this.tasks(size), ...(n ? [n] : [])), (state, items) => {
-      if (state !== "fulfilled" || !Array.isArray(items)) return `${state} with ${host.show(items)}`;
-      const shown = Array.from(items, (item) => showItem(host, item));
-      const index = shown.findIndex((item, i) => item !== label + (i + 1));
-      if (index >= 0) return `${shown[index]} for task ${index + 1}`;
-      return items.length === size ? undefined : `${items.length} results`;
-    });
   }
 
   /** @param {number} size */
   refill(size) {
     const first = this.size + 1;
     this.tasks(size).forEach((task, index) => {
+      const number = first + index;
       this.watch(this.limit(task), (state, value) =>
-        value === first + index && (state === "rejected") === this.failing
+        value === number && (state === "rejected") === this.fails(number)
           ? undefined
-          : `${state} with ${this.host.show(value)} for task ${first + index}`,
+          : `${state} with ${this.host.show(value)} for task ${number}`,
       );
     });
   }
@@ -153,6 +153,7 @@ export class Flood {
     for (const end of ends) end();
   }
 
+  /** @returns {Record<string, any>} */
   tally() {
     const { size } = this.started;
     return { waiting: this.size - size, running: size - this.ended, ...this.seen };
@@ -176,23 +177,37 @@ export class Flood {
     if (number !== started.size + 1) seen.overtaken ??= started.size + 1;
     started.add(number);
     seen.peak = Math.max(seen.peak, started.size - this.ended);
-    const end = () => {
+    const fails = this.fails(number);
+    const end = (how = fails ? "fail" : "ok") => {
       this.ended++;
-      settle(made, { how: this.failing ? "fail" : "ok", value: number });
+      seen.failed ||= fails;
+      seen.threw ||= how === "throw";
+      settle(made, { how, value: number });
     };
     if (!this.spare) {
       this.held.push(end);
       return made.promise;
     }
     this.spare--;
-    if (this.failing && this.pace === "throw") {
-      this.ended++;
-      seen.threw = true;
-      throw number;
-    }
     if (this.pace === "next_job") soon(1, end);
-    else end();
+    else end(fails && this.pace === "throw" ? "throw" : undefined);
     return made.promise;
+  }
+
+  /** What is wrong with a batch's outcome. @param {string} kind @param {string} state @param {any} result */
+  batchMisfit(kind, state, result) {
+    const { host, size } = this;
+    const whole = () => `${state} with ${host.show(result)}`;
+    if (kind === "parallel" && this.fails(size)) {
+      return state === "rejected" && result === size ? undefined : whole();
+    }
+    if (state === "rejected" || !Array.isArray(result)) return whole();
+    for (let number = 1; number <= result.length; number++) {
+      const label = kind === "gather" ? (this.fails(number) ? "error " : "value ") : "";
+      const shown = showItem(host, result[number - 1]);
+      if (shown !== label + number) return `${shown} for task ${number}`;
+    }
+    return result.length === size ? undefined : `${result.length} results`;
   }
 
   /** @param {any} promise @param {(state: string, value: any) => string | undefined} misfit */

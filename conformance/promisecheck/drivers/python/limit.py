@@ -111,10 +111,9 @@ def abandon(run: Run, step: Step) -> None:
 
 
 def flood(run: Run, step: Step) -> None:
-    kind, n, failing = step["kind"], step["n"], step.get("failing", False)
-    run.log("flooded", flood=step["id"], kind=kind, n=n, failing=failing)
-    made = Flood(host_of(run), kind, n, step["size"], failing, step.get("pace", "settled"))
-    run.state.floods[step["id"]] = made
+    shape = {name: value for name, value in step.items() if name not in ("step", "id")}
+    run.log("flooded", flood=step["id"], kind=step["kind"], n=step["n"], size=step["size"])
+    run.state.floods[step["id"]] = Flood(host_of(run), **shape)
 
 
 def refill(run: Run, step: Step) -> None:

@@ -123,28 +123,28 @@ class Flood:
         n: int | None,
         size: int,
         failing: bool = False,
+        last_differs: bool = False,
         pace: str = "settled",
     ) -> None:
-        self.host, self.failing, self.pace = host, failing, pace
+        self.host, self.pace = host, pace
+        self.fails = lambda number: failing != (last_differs and number == size)
         self.size = self.released = self.ended = 0
         self.started: set[int] = set()
         self.spare = 0
         """Releases that no task has used yet."""
         self.held: deque[Code] = deque()
         """Ways to end the running tasks that wait to be released."""
-        self.seen: dict[str, Any] = {"peak": 0, "pending": 0, "threw": False}
+        self.seen: dict[str, Any] = {"peak": 0, "pending": 0, "failed": False, "threw": False}
         if kind == "limiter":
             self.limit = host.api.limiter(n)
             self.refill(size)
-            return
-        records = kind == "gather" and host.api.traits.get("gather_results") != "bare"
-        label = ("error " if failing else "value ") if records else ""
-        future = getattr(host.api, kind)(self.tasks(size), *([n] if n else []))
-        self.watch(future, self.check_batch, label)
+        else:
+            future = getattr(host.api, kind)(self.tasks(size), *([n] if n else []))
+            self.watch(future, partial(self.batch_misfit, kind))
 
     def refill(self, size: int) -> None:
         for number, task in enumerate(self.tasks(size), self.size - size + 1):
-            self.watch(self.limit(task), self.check_call, number)
+            self.watch(self.limit(task), partial(self.call_misfit, number))
 
     def release(self, count: int | None = None, newest_first: bool = False) -> None:
         count = max(0, count or self.size - self.released)
@@ -174,41 +174,52 @@ class Flood:
         started.add(number)
         seen["peak"] = max(seen["peak"], len(started) - self.ended)
 
-        def end() -> None:
+        fails = self.fails(number)
+
+        def end(throws: bool = False) -> None:
             self.ended += 1
-            reject(Numbered(number)) if self.failing else resolve(number)
+            seen["failed"] |= fails
+            if throws:
+                seen["threw"] = True
+                raise Numbered(number)
+            reject(Numbered(number)) if fails else resolve(number)
 
         if not self.spare:
             self.held.append(end)
             return future
         self.spare -= 1
-        if self.failing and self.pace == "throw":
-            self.ended += 1
-            seen["threw"] = True
-            raise Numbered(number)
-        soon(self.host, 1, end) if self.pace == "next_job" else end()
+        if self.pace == "next_job":
+            soon(self.host, 1, end)
+        else:
+            end(throws=fails and self.pace == "throw")
         return future
 
-    def watch(self, future: Any, check: Callable[[Any, str, Any], None], key: object) -> None:
+    def watch(self, future: Any, misfit: Callable[[str, object], str | None]) -> None:
+        def record(state: str, result: object) -> None:
+            self.seen["pending"] -= 1
+            if wrong := misfit(state, result):
+                self.seen.setdefault("wrong", wrong)
+
         self.seen["pending"] += 1
-        on_value, on_error = partial(check, key, "fulfilled"), partial(check, key, "rejected")
-        self.host.api.observe(future, on_value, on_error)
+        self.host.api.observe(future, partial(record, "fulfilled"), partial(record, "rejected"))
 
-    def check_call(self, number: int, state: str, value: object) -> None:
-        self.seen["pending"] -= 1
-        if self.show(value) != str(number) or (state == "rejected") != self.failing:
-            self.seen.setdefault("wrong", f"{state} with {self.show(value)} for task {number}")
+    def call_misfit(self, number: int, state: str, result: object) -> str | None:
+        """What is wrong with the outcome of one task."""
+        if self.show(result) == str(number) and (state == "rejected") == self.fails(number):
+            return None
+        return f"{state} with {self.show(result)} for task {number}"
 
-    def check_batch(self, label: str, state: str, items: object) -> None:
-        self.seen["pending"] -= 1
-        if state != "fulfilled" or not isinstance(items, list | tuple):
-            self.seen.setdefault("wrong", f"{state} with {self.show(items)}")
-            return
-        for number, item in enumerate(items, 1):
+    def batch_misfit(self, kind: str, state: str, result: object) -> str | None:
+        if kind == "parallel" and self.fails(self.size):
+            return self.call_misfit(self.size, state, result)
+        if state == "rejected" or not isinstance(result, list | tuple):
+            return f"{state} with {self.show(result)}"
+        records = kind == "gather" and self.host.api.traits.get("gather_results") != "bare"
+        for number, item in enumerate(result, 1):
+            label = ("error " if self.fails(number) else "value ") if records else ""
             if (shown := show_item(self.show, item)) != f"{label}{number}":
-                self.seen.setdefault("wrong", f"{shown} for task {number}")
-        if len(items) != self.size:
-            self.seen.setdefault("wrong", f"{len(items)} results")
+                return f"{shown} for task {number}"
+        return None if len(result) == self.size else f"{len(result)} results"
 
     def show(self, value: object) -> str:
         return str(value) if type(value) in (int, Numbered) else self.host.show(value)

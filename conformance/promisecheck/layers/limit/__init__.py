@@ -9,13 +9,13 @@ from promisecheck.layers.limit import rules as limit_rules
 from promisecheck.layers.limit import shapes
 from promisecheck.layers.limit.events import LimitEvent, Unhandled
 from promisecheck.layers.limit.generator import LimitGenerator
-from promisecheck.layers.limit.monitor import LimitMonitor
+from promisecheck.layers.limit.monitor import FEW, LimitMonitor
 from promisecheck.layers.limit.simpler import simpler
 from promisecheck.layers.limit.steps import Abandon, Batch, Flood, Kind, Limiter, LimitStep
 from promisecheck.layers.monitor import fault
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
-from promisecheck.model.rule import Judgement, rules_in
+from promisecheck.model.rule import Judgement, Rule, rules_in
 from promisecheck.model.trace import Crashed, Hung, Trace
 
 
@@ -54,9 +54,7 @@ class LimitLayer(Layer):
 
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
         if isinstance(trace[0], Crashed | Hung):
-            empty = any(isinstance(step, Batch) and not step.tasks for step in program)
-            culprit = limit_rules.EMPTY_INPUT if empty else limit_rules.NEVER_THROWS
-            return Judgement([fault(culprit, trace[0]).violation], set())
+            return Judgement([fault(_culprit(program), trace[0]).violation], set())
         judgement = LimitMonitor(scope).judge(trace)
         # Most rules hold for all three functions, but an example shows one, which may be missing.
         if judgement.violations and not scope.features.issuperset(_kinds_in(program)):
@@ -72,6 +70,16 @@ class LimitLayer(Layer):
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
         return simpler(node, scope)
+
+
+def _culprit(program: Program) -> Rule:
+    """The rule to blame for a program that left no trace."""
+    for step in program:
+        if isinstance(step, Flood) and step.size > FEW:
+            return limit_rules.MANY_TASKS
+        if isinstance(step, Batch) and not step.tasks:
+            return limit_rules.EMPTY_INPUT
+    return limit_rules.NEVER_THROWS
 
 
 def _kinds_in(program: Program) -> Iterator[Kind]:

@@ -73,7 +73,7 @@ class Flooded(Event, frozen=True):
     flood: Name
     kind: Kind
     n: int | None
-    failing: bool
+    size: int
 
 
 class Tallied(Event, frozen=True):
@@ -85,8 +85,9 @@ class Tallied(Event, frozen=True):
     peak: int
     pending: int
     """How many of its calls have not settled."""
+    failed: bool
     threw: bool
-    """Whether one of its tasks has thrown."""
+    """Whether one of its tasks has failed, and whether one did so by throwing."""
     repeated: int | None = None
     """The first task that started twice."""
     overtaken: int | None = None

@@ -14,6 +14,8 @@ from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
 from promisecheck.model.trace import Idled, Threw, Uncaught
 
+FEW = 20
+
 
 class LimitMonitor(Monitor):
     def __init__(self, scope: Scope) -> None:
@@ -44,8 +46,8 @@ class LimitMonitor(Monitor):
         self._call(event.call, self.slots[event.call], event.tasks)
 
     def on_flooded(self, event: e.Flooded) -> None:
-        self.floods[event.flood] = self._new_slots(event.kind, event.n)
-        self.floods[event.flood].failed = event.failing
+        slots = self.floods[event.flood] = self._new_slots(event.kind, event.n)
+        slots.many = event.size > FEW and not slots.by_default
         self.any_waited = True
 
     def on_ended(self, event: e.Ended) -> None:
@@ -163,6 +165,8 @@ class LimitMonitor(Monitor):
         del self.unhandled[:1]
 
     def on_threw(self, event: Threw | Uncaught) -> None:
+        if any(slots.many for slots in self.floods.values()):
+            raise fault(rules.MANY_TASKS, event)
         thrown = any(t.how == "throw" and t.value == event.error for t in self.tasks.values())
         thrown |= any(slots.threw for slots in self.floods.values())
         last = next(reversed(self.calls.values()), None)
@@ -192,8 +196,8 @@ class LimitMonitor(Monitor):
         slots = call.slots
         if call.failed_in is not None and self.siblings:
             self._check_siblings(call)
-        if call.failed_in is not None and call.unended > slots.n:
-            self.exercised.add(rules.HOLDS_AFTER_FAILURE)
+        if call.unended > slots.n and (call.cancelled or call.failed_in is not None):
+            self.exercised.add(slots.exceeded_rule())  # Though no task is owed a slot.
         if call.settled:
             if any(task.started for task in call.tasks):
                 self.exercised.add(rules.STARTS_ONCE)
@@ -206,7 +210,7 @@ class LimitMonitor(Monitor):
             self._spoil(slots, results.rule_for(call), expected, f"{call.name} pending")
         else:
             self.exercised.add(rules.WAITS_FOR_TASKS)
-            if slots.cancelled and not call.cancelled and slots.running:
+            if slots.running and any(other.cancelled for other in self.slots.values()):
                 self.exercised.add(rules.CANCEL_SPARES_OTHERS)
 
     def _check_siblings(self, call: Call) -> None:
@@ -253,9 +257,10 @@ class LimitMonitor(Monitor):
         if self.idled_at != self.now - 1:
             return
         slots = self.floods[tally.flood]
-        slots.running, slots.threw = tally.running, tally.threw
+        slots.running, slots.failed, slots.threw = tally.running, tally.failed, tally.threw
         unended = tally.waiting + tally.running
-        pending = unended if slots.kind == "limiter" else min(unended, 1)
+        given_up = slots.kind == "parallel" and slots.failed
+        pending = unended if slots.kind == "limiter" else int(unended > 0 and not given_up)
         if tally.repeated is not None:
             expected = f"task {tally.repeated} starts once"
             self._spoil(slots, rules.STARTS_ONCE, expected, "it started again")
@@ -268,9 +273,11 @@ class LimitMonitor(Monitor):
             self._spoil(slots, rules.WAITS_FOR_TASKS, *_pending(pending, tally.pending))
         if tally.wrong is not None:
             self._spoil(slots, slots.result_rule(), "each task's own number", tally.wrong)
-        self._check_slots(slots, tally.waiting)
+        self._check_slots(slots, 0 if given_up else tally.waiting)
         if tally.pending != pending:
             self._spoil(slots, slots.result_rule(), *_pending(pending, tally.pending))
+        if slots.many and not unended:
+            self.exercised.add(rules.MANY_TASKS)
 
     def _exceeded(self, slots: Slots, running: int) -> None:
         expected = f"at most {slots.n:.0f} running"
@@ -278,7 +285,7 @@ class LimitMonitor(Monitor):
 
     def _spoil(self, slots: Slots, rule: Rule, expected: str, observed: str) -> None:
         if not slots.spoilt:
-            self.flag(rule, expected, observed)
+            self.flag(rules.MANY_TASKS if slots.many else rule, expected, observed)
         self.any_spoilt = slots.spoilt = True
 
 

@@ -8,6 +8,7 @@ from promisecheck.layers.limit.steps import (
     Finish,
     Flood,
     Limiter,
+    Release,
     Submit,
     Task,
 )
@@ -51,7 +52,7 @@ _CANCEL_2 = Finish("t2", Ending("cancel", "error2"))
 NEVER_EXCEEDED = _rule(
     "never-exceeded",
     "At no moment are more than `n` tasks running.",
-    *_limited(1, _T1, _T2),
+    *(*_limited(1, _T1, _T2), Idle(), _OK_1, Submit("p3", "limit1", _T3)),
 )
 NO_IDLE_SLOT = _rule(
     "no-idle-slot",
@@ -141,6 +142,12 @@ NEVER_THROWS = _rule(
     "never-throws",
     "A call returns a promise; nothing throws, raises an uncaught error or blocks the thread.",
     *(*_limited(1, _T1), _OK_1),
+    last_resort=True,
+)
+MANY_TASKS = _rule(
+    "many-tasks",
+    "The other rules hold for any number of tasks and of slots, and no stack overflows.",
+    *(Flood("p1", "limiter", 2, 100), Idle(), Release("p1")),
     last_resort=True,
 )
 

@@ -1,6 +1,8 @@
 """Floods of tasks, at the sizes where queues grow, wrap round or overflow the stack."""
 
 from collections.abc import Callable, Iterator
+from heapq import merge
+from itertools import chain
 from random import Random
 
 from msgspec.structs import replace
@@ -15,29 +17,35 @@ Shape = Callable[[Flood, Random], Program]
 NAME = "p1"
 IDLE = Idle()
 ALL = Release(NAME)
-LARGEST_DEFAULT = 5000
+MODEST = 2000
+"""The largest flood for a driver that has not declared `volume`, as tasks cost it more."""
 
 
 def programs(scope: Scope, random: Random) -> Iterator[Program]:
     floods = {kind: _floods(kind, scope) for kind in SHAPES if kind in scope.features}
+    in_volume = "volume" in scope.features
     # First, since how deep a stack can go varies: only far past that does a failure always recur.
     for usual, *_, last in floods.values():
-        for flood in [usual, last] if usual.kind == "limiter" else [last]:
-            yield replace(flood, size=LARGEST), IDLE, ALL
-    default = float(scope.traits.get("default_limit", 0))
-    for kind, variants in floods.items():
-        if kind != "limiter" and scope.wants(rules.DEFAULT_LIMIT) and default < LARGEST_DEFAULT:
-            yield replace(variants[0], n=None, size=int(default) + 2), IDLE, ALL
-        for shape, size in at_every_size(SHAPES[kind], random):
-            flood = random.choice(variants) if random.random() < 0.5 else variants[0]
-            yield shape(replace(flood, size=size), random)
+        for flood in [usual] if usual.kind == "parallel" else [usual, last]:
+            yield replace(flood, size=LARGEST if in_volume else MODEST), IDLE, ALL
+
+    default = int(scope.traits.get("default_limit", 0))
+    if scope.wants(rules.DEFAULT_LIMIT) and default <= MODEST:
+        for kind in (kind for kind in floods if kind != "limiter"):
+            yield Flood(NAME, kind, None, default + 2), IDLE, ALL
+
+    by_kind = [[(kind, shape) for shape in SHAPES[kind]] for kind in floods]
+    series = by_kind if in_volume else [list(chain(*by_kind))]
+    cases = (at_every_size(variants, random) for variants in series)
+    for (kind, shape), size in merge(*cases, key=lambda case: case[1]):
+        yield shape(replace(random.choice(floods[kind]), size=size), random)
 
 
 def _floods(kind: Kind, scope: Scope) -> list[Flood]:
     usual = Flood(NAME, kind, 1, 1)
-    floods = [usual, replace(usual, pace="next_job")]
+    floods = [usual, replace(usual, pace="next_job"), replace(usual, last_differs=True)]
     if kind != "parallel":
-        floods.append(replace(usual, failing=True))
+        floods += [replace(usual, failing=True, last_differs=last) for last in (False, True)]
         if scope.wants(rules.THROW_IS_FAILURE):
             floods.append(replace(usual, failing=True, pace="throw"))
     return floods

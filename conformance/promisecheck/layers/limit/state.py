@@ -16,6 +16,8 @@ class Slots:
     kind: Kind
     n: float
     by_default: bool = False
+    many: bool = False
+    """A flood so large that its size takes the blame, until a small one fails too."""
     waiting: list["TaskState"] = field(default_factory=list)
     """The tasks that are owed a slot, in order."""
     running: int = 0

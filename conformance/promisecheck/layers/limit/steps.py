@@ -98,6 +98,8 @@ class Flood(Step, frozen=True):
     n: int | None
     size: int
     failing: bool = False
+    last_differs: bool = False
+    """Task number `size` goes the other way than `failing` says."""
     pace: Pace = "settled"
     """How a task ends that was released before it started."""
 

@@ -83,6 +83,7 @@ class LimitJavaScript(JavaScriptPrinter):
     def print_flood(self, step: s.Flood) -> None:
         fields = [f'kind: "{step.kind}"', f"n: {json.dumps(step.n)}", f"size: {step.size}"]
         fields += ["failing: true"] if step.failing else []
+        fields += ["lastDiffers: true"] if step.last_differs else []
         fields += [f'pace: "{step.pace}"'] if step.pace != "settled" else []
         self.emit(f"// {flood_in_words(step)}")
         self.emit(f"const {step.id} = flood({{ {', '.join(fields)} }});")

@@ -16,5 +16,6 @@ def flood_in_words(flood: Flood) -> str:
         "settled": f"{verb} at once",
         "next_job": f"{verb} a job after they start",
         "throw": "throw" if flood.failing else f"{verb} at once",
-    }
-    return f"When released, the running tasks {verb} with their numbers; the rest {rest[flood.pace]}."
+    }[flood.pace]
+    text = f"Once released, running tasks {verb} with their numbers, and the rest {rest}"
+    return f"{text}; the last does the opposite." if flood.last_differs else f"{text}."

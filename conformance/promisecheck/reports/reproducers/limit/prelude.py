@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace  # noqa: F401 - a program makes some values with it
 from typing import Any
 
 from promisecheck.drivers.python.tasks import Code, Ending, Flood, Host, Task, log_outcome, soon

@@ -89,6 +89,7 @@ class LimitPython(PythonPrinter):
     def print_flood(self, step: s.Flood) -> None:
         fields = [f'"{step.kind}"', f"n={step.n}", f"size={step.size}"]
         fields += ["failing=True"] if step.failing else []
+        fields += ["last_differs=True"] if step.last_differs else []
         fields += [f'pace="{step.pace}"'] if step.pace != "settled" else []
         self.emit(f"# {flood_in_words(step)}")
         self.emit(f"{step.id} = flood({', '.join(fields)})")

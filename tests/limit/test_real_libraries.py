@@ -1,0 +1,98 @@
+"""Known bugs of published releases are found, and nothing else is blamed."""
+
+import os
+from typing import NamedTuple
+
+import pytest
+
+from support import TESTS, check, mutant, retargeted, run_script, with_release
+
+pytestmark = pytest.mark.releases
+
+ADAPTERS = TESTS / "adapters" / "limit"
+
+
+class Case(NamedTuple):
+    target: str
+    rules: set[str]
+    mended_in: str | None = None
+
+
+NPM = [
+    Case("co-parallel-0.0.1", {"no-idle-slot"}, "co-parallel"),
+    Case("co-gather", {"throw-is-failure"}, "co-gather-0.0.1"),
+    Case("throat-6.0.1", {"many-tasks"}, "throat"),
+    Case("promise-limit", {"many-tasks"}, "p-limit"),
+    Case("async-1.0.0", {"unstarted-as-declared"}, "async-1.1.0"),
+    Case("tiny-async-pool-1.0.4", {"no-stray-rejection"}, "tiny-async-pool"),
+    # It races its running tasks only when they fill the slots, so the last few go unwatched.
+    Case("tiny-async-pool", {"no-stray-rejection-when-full"}, "p-map"),
+]
+SOUND = ["co-parallel", "co-gather-0.0.1", "throat", "async", "async-1.1.0"]
+SOUND += ["p-limit", "p-map", "p-all", "p-queue"]
+
+PYPI = {
+    "twisted==26.10.0": Case("twisted", {"many-tasks"}),
+    "anyio==4.14.1": Case("anyio", {"never-exceeded"}, "anyio==4.14.2"),
+    "anyio==4.14.2": Case("anyio", set()),
+    "trio==0.35.0": Case("trio", set()),
+    "aiometer==1.0.0": Case("aiometer", {"cancel-loses-no-result"}),
+    "aioitertools==0.13.0": Case(
+        "aioitertools", {"gather-records-errors", "gather-survives-cancel"}
+    ),
+    "asyncio-pool==0.6.0": Case("asyncio_pool", {"empty-input", "passes-outcome"}),
+}
+# The same bug, in a program that needs more than one change to show it without them.
+ECHOES = {"no-stray-rejection-when-full", "cancel-keeps-slots", "holds-after-failure"}
+
+
+def environment(*requirements):
+    env = with_release(*requirements) if requirements else os.environ
+    path = [str(ADAPTERS / "shared"), *filter(None, [env.get("PYTHONPATH")])]
+    return env | {"PYTHONPATH": os.pathsep.join(path)}
+
+
+def failures(run):
+    return {rule.removeprefix("limit.") for rule in run.having("fail")}
+
+
+def scripts(run, case):
+    assert case.rules <= failures(run) <= case.rules | (ECHOES if case.rules else set()), run.output
+    for rule in case.rules:
+        counterexample = run.counterexample(f"limit.{rule}")
+        assert counterexample["steps"] <= 6
+        yield counterexample["reproducer"]
+
+
+@pytest.mark.parametrize("case", NPM, ids=lambda case: case.target)
+def test_a_bug_on_npm_is_found(case):
+    for script in scripts(check(f"npm:{case.target}", "--layer", "limit"), case):
+        assert run_script(script).returncode == 1
+        assert run_script(retargeted(script, case.target, case.mended_in)).returncode == 0
+
+
+@pytest.mark.parametrize("package", SOUND)
+def test_a_sound_package_passes(package):
+    run = check(f"npm:{package}", "--layer", "limit")
+    assert run.status == 0, run.output
+
+
+@pytest.mark.parametrize("release", PYPI)
+def test_a_release_on_pypi_has_just_its_known_bugs(release):
+    case, env = PYPI[release], environment(release)
+    run = check(ADAPTERS / f"{case.target}.py", "--layer", "limit", env=env)
+    for script in scripts(run, case):
+        assert run_script(script, "python", env=env).returncode == 1
+        if case.mended_in:
+            assert run_script(script, "python", env=environment(case.mended_in)).returncode == 0
+
+
+def test_asyncio_passes():
+    run = check(ADAPTERS / "asyncio.py", "--layer", "limit", env=environment())
+    assert run.status == 0, run.output
+
+
+def test_trio_has_no_strict_order(tmp_path):
+    adapter = mutant(ADAPTERS / "trio.py", tmp_path, ('"by_turn"', '"strict"'))
+    run = check(adapter, "--layer", "limit", "--programs", 30, env=environment("trio==0.35.0"))
+    assert "starts-in-order" in failures(run)
