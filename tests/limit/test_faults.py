@@ -8,6 +8,7 @@ from support import check, mutant, run_script
 
 # For most faults a rule's example is enough.
 PROGRAMS = {
+    "limit.no-idle-slot": 30,
     "limit.passes-outcome": 150,
     "limit.gather-records-errors": 150,
     "limit.never-throws": 30,

@@ -162,7 +162,7 @@ DEFAULT_LIMIT = _rule(
 UNSTARTED_AS_DECLARED = _rule(
     "unstarted-as-declared",
     "After `parallel` has failed, waiting tasks start or not as the `unstarted` trait declares.",
-    *(_batch("parallel", 2, _T1, _T2, _T3), _FAIL_1, Idle(), _OK_2),
+    *(_batch("parallel", 2, _T1, _T2, _T3, Task("t4")), _FAIL_1, Idle(), _OK_2),
     needs=("parallel", "unstarted"),
     optional=True,
     last_resort=True,
@@ -178,7 +178,7 @@ SIBLINGS_AS_DECLARED = _rule(
 CANCEL_KEEPS_SLOTS = _rule(
     "cancel-keeps-slots",
     "Cancelling a call or a task's promise neither loses a slot nor adds one.",
-    *(*_limited(1, _T1, _T2, _T3), Idle(), _OK_1, Cancel("p2"), _OK_2),
+    *(*_limited(1, _T1, _T2, _T3), Idle(), Cancel("p2"), _OK_1),
     needs=("cancel",),
     optional=True,
     last_resort=True,
