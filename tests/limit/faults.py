@@ -1,7 +1,5 @@
 """For each rule, a correct implementation and the edits that make it break that rule."""
 
-# ruff: noqa: E501 - an edit is easiest to read on one line
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -80,5 +80,5 @@ def test_cancelled_siblings_have_to_be_declared_so(tmp_path):
 
 
 def test_order_by_turn_still_puts_earlier_turns_first(tmp_path):
-    edits = ("waiters.shift()", "waiters.pop()"), ('unstarted: "started"', 'start_order: "by_turn"')
+    edits = ("waiters.shift()", "waiters.pop()"), ('unstarted: "started"', 'start_order: "by-turn"')
     assert run(mutant(SEMAPHORE, tmp_path, *edits)).having("fail") == {"limit.starts-in-order"}

@@ -9,8 +9,6 @@ from support import check, mutant, run_script
 # For most faults a rule's example is enough.
 PROGRAMS = {
     "limit.no-idle-slot": 30,
-    "limit.passes-outcome": 150,
-    "limit.gather-records-errors": 150,
     "limit.never-throws": 30,
     "limit.no-stray-rejection-when-full": 30,
     "limit.cancel-spares-others": 100,

@@ -93,6 +93,6 @@ def test_asyncio_passes():
 
 
 def test_trio_has_no_strict_order(tmp_path):
-    adapter = mutant(ADAPTERS / "trio.py", tmp_path, ('"by_turn"', '"strict"'))
+    adapter = mutant(ADAPTERS / "trio.py", tmp_path, ('"by-turn"', '"submission"'))
     run = check(adapter, "--layer", "limit", "--programs", 30, env=environment("trio==0.35.0"))
     assert "starts-in-order" in failures(run)

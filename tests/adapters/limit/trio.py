@@ -8,7 +8,7 @@ import trio
 import trio.testing
 
 # trio runs the tasks of one turn in a random order.
-traits = {"reasons": "exceptions", "start_order": "by_turn"}
+traits = {"reasons": "exceptions", "start_order": "by-turn"}
 nursery = None
 
 

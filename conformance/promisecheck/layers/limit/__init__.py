@@ -5,6 +5,7 @@ from random import Random
 from types import MappingProxyType
 from typing import get_args
 
+from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.limit import rules as limit_rules
 from promisecheck.layers.limit import shapes
 from promisecheck.layers.limit.events import LimitEvent, Unhandled
@@ -41,7 +42,7 @@ class LimitLayer(Layer):
             "default_limit": int,
             "unstarted": ("started", "dropped"),
             "siblings": ("continue", "cancelled"),
-            "start_order": ("strict", "by_turn"),
+            "start_order": ("submission", "by-turn"),
             "gather_results": ("records", "bare"),
         }
     )
@@ -55,11 +56,15 @@ class LimitLayer(Layer):
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
         if isinstance(trace[0], Crashed | Hung):
             return Judgement([fault(_culprit(program), trace[0]).violation], set())
-        judgement = LimitMonitor(scope).judge(trace)
+        return LimitMonitor(scope).judge(trace)
+
+    def examples(self, scope: Scope) -> Iterator[Program]:
         # Most rules hold for all three functions, but an example shows one, which may be missing.
-        if judgement.violations and not scope.features.issuperset(_kinds_in(program)):
-            return Judgement([], set())
-        return judgement
+        usable = [p for p in super().examples(scope) if scope.features.issuperset(_kinds_in(p))]
+        yield from usable
+        if scope.traits.get("reasons") != "exceptions":
+            for program in usable:
+                yield from with_odd_values(program, scope)
 
     def discover(self, run: Callable[[Program], Trace]) -> Iterator[str]:
         if any(isinstance(event, Unhandled) for event in run((Abandon(),))):

@@ -134,7 +134,7 @@ class LimitGenerator(Choices):
         fewest = 1 if rules.EMPTY_INPUT in self.scope.broken else 0
         tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(EXTRA_TASKS))))
         # Which task a call of the one function is follows from the order of starts.
-        one_function = self.scope.traits.get("start_order") != "by_turn" and self.chance(8)
+        one_function = self.scope.traits.get("start_order") != "by-turn" and self.chance(8)
         call = Batch(
             self.name("p"), kind, None if by_default else n, tasks, self.body(), one_function
         )

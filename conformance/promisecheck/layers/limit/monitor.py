@@ -22,7 +22,7 @@ class LimitMonitor(Monitor):
         super().__init__(scope)
         self.unstarted = scope.traits.get("unstarted")
         self.siblings = scope.traits.get("siblings")
-        self.strict_order = scope.traits.get("start_order", "strict") == "strict"
+        self.strict_order = scope.traits.get("start_order", "submission") == "submission"
         self.bare = scope.traits.get("gather_results") == "bare"
         self.slots: dict[Name, Slots] = {}
         self.floods: dict[Name, Slots] = {}
