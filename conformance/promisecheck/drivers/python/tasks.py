@@ -127,7 +127,7 @@ class Flood:
         pace: str = "settled",
     ) -> None:
         self.host, self.pace = host, pace
-        self.fails = lambda number: failing != (last_differs and number == size)
+        self.failing, self.odd_one = failing, size if last_differs else None
         self.size = self.released = self.ended = 0
         self.started: set[int] = set()
         self.spare = 0
@@ -158,6 +158,9 @@ class Flood:
     def tally(self) -> dict[str, Any]:
         started = len(self.started)
         return {"waiting": self.size - started, "running": started - self.ended, **self.seen}
+
+    def fails(self, number: int) -> bool:
+        return self.failing != (number == self.odd_one)
 
     def tasks(self, count: int) -> list[Code]:
         first, self.size = self.size + 1, self.size + count

@@ -31,8 +31,8 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
 
     default = int(scope.traits.get("default_limit", 0))
     if scope.wants(rules.DEFAULT_LIMIT) and default <= MODEST:
-        for kind in (kind for kind in floods if kind != "limiter"):
-            yield Flood(NAME, kind, None, default + 2), IDLE, ALL
+        batches = (Flood(NAME, kind, None, default + 2) for kind in floods if kind != "limiter")
+        yield from ((flood, IDLE, ALL) for flood in batches)
 
     by_kind = [[(kind, shape) for shape in SHAPES[kind]] for kind in floods]
     series = by_kind if in_volume else [list(chain(*by_kind))]
