@@ -141,6 +141,10 @@ def _if_in_scope(node: Node, hidden: frozenset[Name]) -> Any:
             parts[field] = _if_in_scope(value, hidden)
             if parts[field] is None:
                 return None
+        elif value and isinstance(value, tuple) and isinstance(value[0], Node):
+            parts[field] = tuple(_if_in_scope(item, hidden) for item in value)
+            if None in parts[field]:
+                return None
         elif not hidden.isdisjoint(texts(value)):
             return None
     return type(node)(**parts)

@@ -20,6 +20,7 @@ KINDS = (
     "symbol",
     "bare",  # an object with no prototype
     "inert",  # an object whose `then` cannot be called
+    "falsyerror",  # an exception that tests false
 )
 EVERYDAY_KINDS = frozenset({"object", "error"})
 

@@ -19,6 +19,7 @@ CONSTANTS = {
 KINDS: dict[str, Callable[[], object]] = {
     "object": object,
     "error": Exception,
+    "falsyerror": type("FalsyError", (Exception,), {"__bool__": lambda self: False}),
     "array": list,
     "function": lambda: lambda: None,
     "inert": lambda: SimpleNamespace(then=5),

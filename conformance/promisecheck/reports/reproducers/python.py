@@ -22,6 +22,7 @@ LITERALS = {
 MAKERS = {
     "object": "object()",
     "error": "Exception()",
+    "falsyerror": 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()',
     "array": "[]",
     "function": "lambda: None",
     "inert": "SimpleNamespace(then=5)",

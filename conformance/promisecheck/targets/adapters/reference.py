@@ -21,6 +21,7 @@ gather = promiseref.gather
 limiter = promiseref.limiter
 traits = {
     "default_limit": 5,
+    "unstarted": "started",
     "timer_ties": "in-order",
     "overdue_timers": "by-deadline",
     "infinite_delay": "refused",
