@@ -1,22 +1,59 @@
-"""Writes the rule tables of SPEC.md from the rules. `make spec` runs this."""
+"""Writes the generated parts of SPEC.md: the rules, and the clauses. `make spec` runs this."""
 
 import re
 from pathlib import Path
 
+from promisecheck import targets
+from promisecheck.engine.check import Check
 from promisecheck.layers import LAYERS
+from promisecheck.model.rule import Profile
+from promisecheck.reports.explanation import run_example
+from promisecheck.selection import rules_citing
 
 SPEC = Path(__file__).parents[1] / "SPEC.md"
-TABLE = re.compile(r"(<!-- rules: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+GENERATED = re.compile(r"(<!-- (?:rules: (\w+)|clauses) -->\n).*?(<!-- end -->)", re.DOTALL)
+APLUS_CLAUSES = """
+    2.1.1.1 2.1.2.1 2.1.2.2 2.1.3.1 2.1.3.2 2.2.1.1 2.2.1.2 2.2.2.1 2.2.2.2 2.2.2.3 2.2.3.1
+    2.2.3.2 2.2.3.3 2.2.4 2.2.5 2.2.6.1 2.2.6.2 2.2.7 2.2.7.1 2.2.7.2 2.2.7.3 2.2.7.4 2.3.1
+    2.3.2.1 2.3.2.2 2.3.2.3 2.3.3.1 2.3.3.2 2.3.3.3 2.3.3.3.1 2.3.3.3.2 2.3.3.3.3 2.3.3.3.4.1
+    2.3.3.3.4.2 2.3.3.4 2.3.4
+"""
 
 
-def table(layer):
-    rows = (f"| `{r.id}` | {r.claim} | {r.profile} | {r.source} |" for r in LAYERS[layer].rules)
-    return "\n".join(["| Rule | Claim | Profile | Source |", "|---|---|---|---|", *rows, ""])
+def entry(rule, runtimes):
+    examples = (run_example(rule, runtime, "javascript") for runtime in runtimes)
+    example = next((each for each in examples if each.events), None)
+    language = "js" if example else "python"
+    code, events = example or run_example(rule, runtimes[0], "python")
+    outcome = f"\nOutcome: {'; '.join(events)}\n" if events else ""
+    return (
+        f"**`{rule.id}`** ({rule.profile}; {rule.source})<br>\n{rule.claim}\n"
+        f"<details><summary>Example</summary>\n\n```{language}\n{code}\n```\n{outcome}</details>\n\n"
+    )
 
 
-def with_current_tables(text):
-    return TABLE.sub(lambda found: found[1] + table(found[2]) + found[3], text)
+def clauses():
+    rows = (
+        f"| {clause} | {', '.join(f'`{rule.id}`' for rule in rules_citing(clause, parts=False))} |\n"
+        for clause in APLUS_CLAUSES.split()
+    )
+    return "".join(["| Clause | Rules |\n|---|---|\n", *rows])
+
+
+def regenerated(text):
+    with (
+        Check(targets.resolve("reference"), Profile.EXACT, LAYERS) as reference,
+        Check(targets.resolve("node"), Profile.EXACT, LAYERS) as node,
+    ):
+
+        def part(found):
+            if found[2] is None:
+                return found[1] + clauses() + found[3]
+            entries = (entry(rule, [reference, node]) for rule in LAYERS[found[2]].rules)
+            return found[1] + "".join(entries) + found[3]
+
+        return GENERATED.sub(part, text)
 
 
 if __name__ == "__main__":
-    SPEC.write_text(with_current_tables(SPEC.read_text()))
+    SPEC.write_text(regenerated(SPEC.read_text()))

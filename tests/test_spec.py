@@ -1,28 +1,49 @@
-"""SPEC.md and the rules say the same."""
+"""SPEC.md, the rules and `explain` say the same."""
 
 import re
 
 import pytest
 
 from promisecheck.layers import LAYERS, RULES
-from spec_tables import SPEC, with_current_tables
-
-APLUS_CLAUSES = """
-    2.1.1.1 2.1.2.1 2.1.2.2 2.1.3.1 2.1.3.2 2.2.1.1 2.2.1.2 2.2.2.1 2.2.2.2 2.2.2.3 2.2.3.1
-    2.2.3.2 2.2.3.3 2.2.4 2.2.5 2.2.6.1 2.2.6.2 2.2.7 2.2.7.1 2.2.7.2 2.2.7.3 2.2.7.4 2.3.1
-    2.3.2.1 2.3.2.2 2.3.2.3 2.3.3.1 2.3.3.2 2.3.3.3 2.3.3.3.1 2.3.3.3.2 2.3.3.3.3 2.3.3.3.4.1
-    2.3.3.3.4.2 2.3.3.4 2.3.4
-"""
+from promisecheck.model.rule import Profile
+from spec_tables import SPEC, regenerated
+from support import command, open_driver, scope_of
 
 
-def test_the_tables_are_current():
+def test_the_rules_and_the_outcomes_of_their_examples_are_current():
     text = SPEC.read_text()
-    assert with_current_tables(text) == text, "run make spec"
+    assert regenerated(text) == text, "run make spec"
     assert re.findall(r"<!-- rules: (\w+) -->", text) == list(LAYERS)
 
 
-@pytest.mark.parametrize("clause", APLUS_CLAUSES.split())
-def test_a_rule_of_the_aplus_profile_cites_the_clause_or_its_parent(clause):
-    sources = (rule.source for rule in RULES.values() if rule.profile == "aplus")
-    cited = {number for source in sources for number in re.findall(r"\d(?:\.\d){2,}", source)}
-    assert cited & {clause, clause.rpartition(".")[0]}
+@pytest.mark.parametrize("name", LAYERS)
+@pytest.mark.parametrize("target", ["reference", "node"])
+def test_each_example_keeps_every_rule_and_exercises_its_own(target, name):
+    layer = LAYERS[name]
+    with open_driver(target, layer) as driver:
+        driver.patience = 10
+        has_layer = layer.needs_one_of & driver.hello().features
+        assert has_layer or (target, name) == ("node", "limit")
+        if has_layer:
+            scope = scope_of(driver, layer, Profile.EXACT)
+            for rule in filter(scope.allows, layer.rules):
+                judgement = layer.judge(rule.example, driver.run(rule.example), scope)
+                assert (rule.id, judgement.violations) == (rule.id, [])
+                assert rule in judgement.exercised, rule.id
+
+
+def test_explain_shows_a_rule_with_its_example_and_the_order_of_events():
+    javascript = command("explain", "promise.handlers-in-order").stdout
+    assert RULES["promise.handlers-in-order"].claim in javascript
+    assert "Promises/A+ 2.2.6" in javascript
+    assert 'const p2 = p1.promise.then(spy("h1"));' in javascript
+    assert "1. h1(1) runs\n    2. h2(1) runs\n    3. idle" in javascript
+    assert command("explain", "2.2.6.1").stdout == javascript
+    assert "resolve1(1)" in command("explain", "2.2.6", "--language", "python").stdout
+
+
+def test_explain_lists_the_rules_and_suggests_the_nearest():
+    assert [line.split()[0] for line in command("explain").stdout.splitlines()] == list(RULES)
+    typo, clause = command("explain", "limit.never-exceded"), command("explain", "2.9")
+    assert (typo.returncode, clause.returncode) == (2, 2)
+    assert "Did you mean limit.never-exceeded" in typo.stderr

@@ -49,6 +49,20 @@ def find_rule(rule_id: str, place: str = "") -> Rule:
     return RULES[rule_id]
 
 
+def rules_citing(clause: str, parts: bool = True) -> list[Rule]:
+    """The rules on a clause of Promises/A+ and on its parts, or else on the one it is part of."""
+    cited = {
+        rule: re.findall(r"\d(?:\.\d){2,}", rule.source)
+        for rule in RULES.values()
+        if rule.profile is Profile.APLUS
+    }
+    pattern = re.escape(clause) + (r"(\.\d)*" if parts else "")
+    for wanted in (pattern, re.escape(clause.rpartition(".")[0])):
+        if found := [r for r in cited if any(re.fullmatch(wanted, n) for n in cited[r])]:
+            return found
+    raise CannotCheck(f"no rule cites Promises/A+ {clause}", "Its clauses run from 2.1 to 2.3.4.")
+
+
 def find_layer(name: str) -> Layer:
     if name not in LAYERS:
         raise CannotCheck(f"there is no layer {name}", f"The layers are {', '.join(LAYERS)}.")

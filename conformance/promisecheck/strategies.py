@@ -17,8 +17,7 @@ from hypothesis import strategies as st
 from promisecheck import targets
 from promisecheck.engine import strategy
 from promisecheck.engine.check import Check, Verdict
-from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
+from promisecheck.engine.lab import Finding
 from promisecheck.layers import LAYERS
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Profile
@@ -36,9 +35,7 @@ class Checker:
     def __init__(self, target: str, layer: str = "promise", profile: str = "standard") -> None:
         self._layer = find_layer(layer)
         self._check = Check(targets.resolve(target), Profile(profile), LAYERS)
-        self._driver = Driver(self._check.target, self._layer)
-        self._driver.patience = CONFIRM_SECONDS
-        self.close = finalize(self, _close, self._check, self._driver)
+        self.close = finalize(self, self._check.close)
 
     def __enter__(self) -> Self:
         return self
@@ -51,13 +48,10 @@ class Checker:
         if not self._check.has(self._layer):
             raise CannotCheck(f"{self._check.target.name} has no {self._layer.lacking}")
         decoder = self._layer.decoder(self._check.scope(self._layer))
-        return strategy.programs(decoder).filter(self._driver.supports)
+        return strategy.programs(decoder).filter(lambda p: not self._check.hello.missing_steps(p))
 
     def run(self, program: Program) -> Trace:
-        trace = self._driver.run(program)
-        if self._layer.left_unusable(trace):
-            self._driver.close()
-        return trace
+        return self._check.run(self._layer, program)
 
     def check(self, program: Program, ignore: Collection[str] = ()) -> None:
         """Raise AssertionError, with the text of the command, if the program breaks a rule."""
@@ -68,8 +62,3 @@ class Checker:
                 finding = Finding(self._layer, program, trace, violation, recurs=True)
                 result = rule_result(self._check, Verdict(violation.rule, "fail", 0, None, finding))
                 raise AssertionError(terminal.plain_problem(result))
-
-
-def _close(check: Check, driver: Driver) -> None:
-    check.close()
-    driver.close()

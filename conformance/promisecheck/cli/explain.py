@@ -10,10 +10,9 @@ from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.rule import Profile, Rule
-from promisecheck.model.target import CannotCheck
 from promisecheck.reports.explanation import run_example
 from promisecheck.reports.terminal import WIDTH
-from promisecheck.selection import find_rule
+from promisecheck.selection import find_rule, rules_citing
 
 
 @click.command()
@@ -35,27 +34,8 @@ def explain(rule: str | None, language: str) -> None:
         click.echo("\n".join(f"{r.id:<{width}}  {r.profile:<8}  {r.claim}" for r in RULES.values()))
         return
     clause = re.fullmatch(r"(?:(?:Promises/)?A\+ ?)?(\d(?:\.\d+)+)\.?", rule)
-    rules = _citing(clause[1]) if clause else [find_rule(rule)]
+    rules = rules_citing(clause[1]) if clause else [find_rule(rule)]
     click.echo("\n\n".join(_explanation(each, language) for each in rules))
-
-
-def _citing(clause: str) -> list[Rule]:
-    """The rules on the clause and on its parts, or else on the clause that it is part of."""
-    cited = {
-        rule: re.findall(r"\d(?:\.\d){2,}", rule.source)
-        for rule in RULES.values()
-        if rule.profile is Profile.APLUS
-    }
-    parent = clause.rpartition(".")[0]
-    within = [
-        r for r, numbers in cited.items() if any(f"{n}.".startswith(f"{clause}.") for n in numbers)
-    ]
-    found = within or [rule for rule, numbers in cited.items() if parent in numbers]
-    if not found:
-        raise CannotCheck(
-            f"no rule cites Promises/A+ {clause}", "Its clauses run from 2.1 to 2.3.4."
-        )
-    return found
 
 
 def _explanation(rule: Rule, language: str) -> str:

@@ -7,13 +7,14 @@ from typing import Self
 
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import HASTY_SECONDS, Finding
+from promisecheck.engine.lab import CONFIRM_SECONDS, HASTY_SECONDS, Finding
 from promisecheck.engine.search import Effort, Search, steered_around
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import Hello, Target
+from promisecheck.model.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ class Check:
         if not self.profile.includes(rule.profile):
             return False
         return not rule.optional or self.scope(self.layers[rule.layer]).allows(rule)
+
+    def run(self, layer: Layer, program: Program) -> Trace:
+        """Run one program, outside any search."""
+        driver = self._drivers[layer.name]
+        driver.patience = CONFIRM_SECONDS
+        trace = driver.run(program)
+        if layer.left_unusable(trace):
+            driver.close()
+        return trace
 
     def search(self, layer: Layer, effort: Effort, known: Mapping[Rule, Program]) -> None:
         if layer.name in self.harvests or not self.has(layer):

@@ -1,14 +1,10 @@
 """One folder for each chapter of SPEC.md."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
+from promisecheck.layers import combinator, executor, limit, loop, pool, promise
 from promisecheck.model.layer import Layer
 
-NAMES = ("promise", "combinator", "executor", "loop", "pool", "limit")
 LAYERS: dict[str, Layer] = {
-    name: import_module(f"{__name__}.{name}").LAYER
-    for name in NAMES
-    if find_spec(f"{__name__}.{name}")
+    chapter.LAYER.name: chapter.LAYER
+    for chapter in (promise, combinator, executor, loop, pool, limit)
 }
 RULES = {rule.id: rule for layer in LAYERS.values() for rule in layer.rules}

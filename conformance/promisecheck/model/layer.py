@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from promisecheck.model.program import Node, Program
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Trace, Uncaught, told
+from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, Trace, Uncaught, told
 
 CHUNK_BYTES = 48
 MAX_CHUNKS = 40
@@ -72,7 +72,8 @@ class Layer(ABC):
 
     def story(self, trace: Trace, scope: Scope) -> list[str]:
         """What the target did, in words, without what differs from run to run."""
-        return told(trace)
+        reports = () if "reports" in scope.features else (UNHANDLED, TAKEN_BACK)
+        return [line for line in told(trace) if not line.startswith(reports)]
 
     def left_unusable(self, trace: Trace) -> bool:
         """Whether the target may be in no state to run another program."""

@@ -20,6 +20,8 @@ Trace: TypeAlias = Sequence[Event]
 AT_ONCE = ", at once"
 """Ends the words for a call that came while the program was on the stack."""
 
+UNHANDLED, TAKEN_BACK = "reported as unhandled:", "a report is taken back"
+
 State: TypeAlias = Literal["fulfilled", "rejected"]
 
 

@@ -5,8 +5,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from promisecheck.engine.check import Check
-from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import CONFIRM_SECONDS
 from promisecheck.model.rule import Rule
 from promisecheck.reports.reproducers import snippet_of
 
@@ -21,8 +19,6 @@ def run_example(rule: Rule, runtime: Check, language: str) -> Example:
     layer = runtime.layers[rule.layer]
     scope, events = runtime.scope(layer), []
     if runtime.has(layer) and scope.allows(rule):
-        with Driver(runtime.target, layer) as driver:
-            driver.patience = CONFIRM_SECONDS
-            events = layer.story(driver.run(rule.example), scope)
+        events = layer.story(runtime.run(layer, rule.example), scope)
     hello = replace(runtime.hello, language=language, features=scope.features)
     return Example(snippet_of(layer, rule.example, runtime.target, hello), events)

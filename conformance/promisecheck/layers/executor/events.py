@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from promisecheck.layers.executor.steps import NestedForm, Via
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, State
+from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, CommonEvent, Event, State
 
 
 class Made(Event, frozen=True):
@@ -54,10 +54,16 @@ class Asked(Event, frozen=True):
 
     name: Name
 
+    def told(self) -> list[str]:
+        return [f"{self.name} is called"]
+
 
 class Began(Event, frozen=True):
     body: Name
     arguments: tuple[Value, ...]
+
+    def told(self) -> list[str]:
+        return [f"{self.body}({', '.join(self.arguments)}) begins"]
 
 
 class Yielded(Event, frozen=True):
@@ -72,11 +78,19 @@ class Resumed(Event, frozen=True):
     state: State
     value: Value
 
+    def told(self) -> list[str]:
+        return [
+            f"{self.body} has {self.value} {'sent' if self.state == 'fulfilled' else 'thrown'} in"
+        ]
+
 
 class CleaningUp(Event, frozen=True):
     """A body entered a `finally` block."""
 
     body: Name
+
+    def told(self) -> list[str]:
+        return [f"{self.body} enters finally"]
 
 
 class Ended(Event, frozen=True):
@@ -94,19 +108,29 @@ class Settled(Event, frozen=True):
     state: State
     value: Value
 
+    def told(self) -> list[str]:
+        return [f"{self.name} {self.state} with {self.value}"]
+
 
 class Altered(Event, frozen=True):
     """At the end, a collection no longer holds what it was made with."""
 
     name: Name
 
+    def told(self) -> list[str]:
+        return [f"{self.name} has been changed"]
+
 
 class Unhandled(Event, frozen=True):
     reason: Value
 
+    def told(self) -> list[str]:
+        return [f"{UNHANDLED} {self.reason}"]
+
 
 class HandledLate(Event, frozen=True):
-    pass
+    def told(self) -> list[str]:
+        return [TAKEN_BACK]
 
 
 class Turned(Event, frozen=True):
@@ -119,6 +143,9 @@ class Counting(Event, frozen=True):
 
 class Ticked(Event, frozen=True):
     """One link of that chain ran."""
+
+    def told(self) -> list[str]:
+        return ["a job of the counting chain runs"]
 
 
 ExecutorEvent: TypeAlias = (

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, State
+from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, CommonEvent, Event, State
 
 
 class Opened(Event, frozen=True):
@@ -30,6 +30,9 @@ class Batched(Event, frozen=True):
 class Started(Event, frozen=True):
     task: Name
 
+    def told(self) -> list[str]:
+        return [f"{self.task} starts"]
+
 
 class Ended(Event, frozen=True):
     """Logged before the target can know."""
@@ -44,6 +47,9 @@ class Interrupted(Event, frozen=True):
 
     task: Name
 
+    def told(self) -> list[str]:
+        return [f"{self.task} is cancelled"]
+
 
 class Cancelled(Event, frozen=True):
     call: Name
@@ -56,13 +62,21 @@ class Settled(Event, frozen=True):
     items: tuple[str, ...] | None = None
     """In place of `value`, the list that a batch gave. A record is `value 1` or `error 1`."""
 
+    def told(self) -> list[str]:
+        value = self.value if self.items is None else f"[{', '.join(self.items)}]"
+        return [f"{self.call} {self.state} with {value}"]
+
 
 class Unhandled(Event, frozen=True):
     reason: Value
 
+    def told(self) -> list[str]:
+        return [f"{UNHANDLED} {self.reason}"]
+
 
 class HandledLate(Event, frozen=True):
-    pass
+    def told(self) -> list[str]:
+        return [TAKEN_BACK]
 
 
 class Turned(Event, frozen=True):
@@ -94,6 +108,10 @@ class Tallied(Event, frozen=True):
     """The first task before which a later one started."""
     wrong: str | None = None
     """The first result that is not its task's own number."""
+
+    def told(self) -> list[str]:
+        counts = f"{self.waiting} waiting, {self.running} running, at most {self.peak} at once"
+        return [f"{self.flood} has {counts}; calls pending: {self.pending}"]
 
 
 LimitEvent: TypeAlias = (
