@@ -7,7 +7,7 @@ from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.layers import LAYERS
 from promisecheck.model.rule import Profile
-from promisecheck.reports.explanation import run_example
+from promisecheck.reports.explanation import example_of
 from promisecheck.selection import rules_citing
 
 SPEC = Path(__file__).parents[1] / "SPEC.md"
@@ -20,11 +20,8 @@ APLUS_CLAUSES = """
 """
 
 
-def entry(rule, runtimes):
-    examples = (run_example(rule, runtime, "javascript") for runtime in runtimes)
-    example = next((each for each in examples if each.events), None)
-    language = "js" if example else "python"
-    code, events = example or run_example(rule, runtimes[0], "python")
+def entry(rule, reference, node):
+    language, code, _, events = example_of(rule, reference, [node], "javascript")
     outcome = f"\nOutcome: {'; '.join(events)}\n" if events else ""
     return (
         f"**`{rule.id}`** ({rule.profile}; {rule.source})<br>\n{rule.claim}\n"
@@ -33,11 +30,11 @@ def entry(rule, runtimes):
 
 
 def clauses():
-    rows = (
-        f"| {clause} | {', '.join(f'`{rule.id}`' for rule in rules_citing(clause, parts=False))} |\n"
-        for clause in APLUS_CLAUSES.split()
-    )
-    return "".join(["| Clause | Rules |\n|---|---|\n", *rows])
+    rows = ["| Clause | Rules |\n|---|---|\n"]
+    for clause in APLUS_CLAUSES.split():
+        rules = ", ".join(f"`{rule.id}`" for rule in rules_citing(clause, parts=False))
+        rows.append(f"| {clause} | {rules} |\n")
+    return "".join(rows)
 
 
 def regenerated(text):
@@ -49,7 +46,7 @@ def regenerated(text):
         def part(found):
             if found[2] is None:
                 return found[1] + clauses() + found[3]
-            entries = (entry(rule, [reference, node]) for rule in LAYERS[found[2]].rules)
+            entries = (entry(rule, reference, node) for rule in LAYERS[found[2]].rules)
             return found[1] + "".join(entries) + found[3]
 
         return GENERATED.sub(part, text)

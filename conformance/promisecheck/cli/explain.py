@@ -10,7 +10,7 @@ from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.rule import Profile, Rule
-from promisecheck.reports.explanation import run_example
+from promisecheck.reports.explanation import example_of
 from promisecheck.reports.terminal import WIDTH
 from promisecheck.selection import find_rule, rules_citing
 
@@ -39,11 +39,13 @@ def explain(rule: str | None, language: str) -> None:
 
 
 def _explanation(rule: Rule, language: str) -> str:
-    for name in ("reference", "node") if which("node") else ("reference",):
-        with Check(targets.resolve(name), Profile.EXACT, LAYERS) as runtime:
-            code, events = run_example(rule, runtime, language)
-        if events:
-            break
+    with (
+        Check(targets.resolve("reference"), Profile.EXACT, LAYERS) as reference,
+        Check(targets.resolve("node"), Profile.EXACT, LAYERS) as node,
+    ):
+        _, code, name, events = example_of(
+            rule, reference, [node] if which("node") else [], language
+        )
     parts = [
         click.style(rule.id, bold=True),
         fill(rule.claim, WIDTH, initial_indent="  ", subsequent_indent="  "),

@@ -26,6 +26,7 @@ JSDOC = re.compile(r"/\*\*.*?\*/\s*", re.DOTALL)
 
 class JavaScriptPrinter(Printer):
     indentation = "  "
+    makers = MAKERS
     own_import = re.compile(r'^import [^;]* from "(\.[^"]*)";\n', re.MULTILINE)
     parts = "Promise, deferred"
     """What the body takes from the target."""

@@ -18,6 +18,10 @@ STEPS_PER_SECOND = 400
 """Enough for a library that takes a real timer for each step."""
 
 
+class Unprintable(Exception):
+    """The program has a step or a value that the language does not."""
+
+
 class Line(NamedTuple):
     depth: int
     text: str
@@ -29,6 +33,8 @@ class Printer(ABC):
 
     prelude: ClassVar[Path]
     indentation: ClassVar[str]
+    makers: ClassVar[dict[str, str]]
+    """An expression for each kind of value."""
     own_import: ClassVar[re.Pattern[str]]
     """Finds the imports of our own files, which the script has to carry."""
 
@@ -40,6 +46,8 @@ class Printer(ABC):
         self.print_steps(program)
         body, self.lines = self.lines, []
         for value in self.values:
+            if kind(value) not in self.makers:
+                raise Unprintable(value)
             self.declare(value)
         self.lines += body
 
@@ -59,7 +67,10 @@ class Printer(ABC):
 
     def print_steps(self, steps: Iterable[Step]) -> None:
         for step in steps:
-            getattr(self, f"print_{wire_name(type(step).__name__)}")(step)
+            method = getattr(self, f"print_{wire_name(type(step).__name__)}", None)
+            if method is None:
+                raise Unprintable(step)
+            method(step)
 
     def emit(self, text: str, *, bookkeeping: bool = False) -> None:
         self.lines.append(Line(self.depth, text, bookkeeping))

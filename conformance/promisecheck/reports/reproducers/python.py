@@ -31,6 +31,7 @@ MAKERS = {
 
 class PythonPrinter(Printer):
     indentation = "    "
+    makers = MAKERS
     own_import = re.compile(r"^from promisecheck\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 
     def print_idle(self, step: Idle) -> None:
