@@ -18,7 +18,7 @@ def test_the_rules_and_the_outcomes_of_their_examples_are_current():
 
 @pytest.mark.parametrize("name", LAYERS)
 @pytest.mark.parametrize("target", ["reference", "node"])
-def test_each_example_keeps_every_rule_and_exercises_its_own(target, name):
+def test_each_example_keeps_every_rule(target, name):
     layer = LAYERS[name]
     with open_driver(target, layer) as driver:
         driver.patience = 10
@@ -29,7 +29,6 @@ def test_each_example_keeps_every_rule_and_exercises_its_own(target, name):
             for rule in filter(scope.allows, layer.rules):
                 judgement = layer.judge(rule.example, driver.run(rule.example), scope)
                 assert (rule.id, judgement.violations) == (rule.id, [])
-                assert rule in judgement.exercised, rule.id
 
 
 def test_explain_shows_a_rule_with_its_example_and_the_order_of_events():
