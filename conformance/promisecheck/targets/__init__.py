@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promisecheck.model.target import CannotCheck, Target
+from promisecheck.targets.engines import ENGINES, command_for
 
 ADAPTERS = Path(__file__).parent / "adapters"
 DRIVERS = Path(__file__).parent.parent / "drivers"
 LANGUAGES = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
-ENGINES = {"node": ("node",), "deno": ("deno", "run", "--allow-all"), "bun": ("bun",)}
 
 
 class Builtin(NamedTuple):
@@ -24,6 +24,8 @@ class Builtin(NamedTuple):
 BUILTINS = {
     "reference": Builtin("reference.py", "The runtime that comes with promisecheck", "promiseref"),
     "node": Builtin("engine.mjs", "Node's own promises"),
+    "deno": Builtin("engine.mjs", "Deno's own promises and await"),
+    "bun": Builtin("engine.mjs", "Bun's own promises and await"),
 }
 FORMS = {
     "npm:NAME": "A package that is installed here, or one of its files",
@@ -34,19 +36,26 @@ FORMS = {
 
 
 def resolve(name: str, engine: str | None = None, python: str | None = None) -> Target:
-    commands = {
-        "javascript": (*ENGINES[engine or "node"], str(DRIVERS / "js" / "main.mjs")),
-        "python": (python or sys.executable, str(DRIVERS / "python" / "__main__.py")),
-    }
+    if name in ENGINES:
+        if engine not in (None, name):
+            cause = f"the target {name} is an engine, so it cannot run on {engine}"
+            raise CannotCheck(cause, f"To check that one, name it as the target: {engine}")
+        engine = name
+
+    def driver(language: str) -> tuple[str, ...]:
+        if language == "python":
+            return python or sys.executable, str(DRIVERS / "python" / "__main__.py")
+        return command_for(engine or "node", DRIVERS / "js" / "main.mjs")
+
     if builtin := BUILTINS.get(name):
         adapter = ADAPTERS / builtin.adapter
-        command = commands[LANGUAGES[adapter.suffix]]
+        command = driver(LANGUAGES[adapter.suffix])
         return Target(name, command, str(adapter), builtin=True, package=builtin.package)
     scheme, _, rest = name.partition(":")
     if scheme == "npm":
-        return Target(name, commands["javascript"], _package(rest))
+        return Target(name, driver("javascript"), _package(rest))
     if scheme == "py" and rest:
-        return Target(name, commands["python"], rest)
+        return Target(name, driver("python"), rest)
     if scheme == "exec":
         return Target(name, _words(rest), "")
     path = Path(name)
@@ -55,7 +64,7 @@ def resolve(name: str, engine: str | None = None, python: str | None = None) -> 
     if not path.is_file():
         raise CannotCheck(f"there is no file {name}", f"The current directory is {Path.cwd()}.")
     # Relative, so that a reproducer also works in another checkout.
-    return Target(name, commands[LANGUAGES[path.suffix]], f"./{os.path.relpath(path)}")
+    return Target(name, driver(LANGUAGES[path.suffix]), f"./{os.path.relpath(path)}")
 
 
 def _package(package: str) -> str:

@@ -21,7 +21,11 @@ async function importHere(specifier) {
   try {
     return await import(pathToFileURL(requireHere.resolve(specifier)).href);
   } catch (error) {
-    if (/** @type {any} */ (error)?.code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
+    // A package may export itself to `import` only, and Bun then says that there is none.
+    const { code } = Object(error);
+    const { Bun } = /** @type {any} */ (globalThis);
+    if (Bun && code === "MODULE_NOT_FOUND") return import(Bun.resolveSync(specifier, process.cwd()));
+    if (code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
     const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
     return vm.runInThisContext("(s) => import(s)", { filename: here, importModuleDynamically })(
       specifier,

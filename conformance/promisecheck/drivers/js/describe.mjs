@@ -5,11 +5,14 @@ import { VALUES } from "./values.mjs";
 
 const DRIVER = new URL(".", import.meta.url).pathname;
 
+// Deno and Bun also give a version of Node: the one that they imitate.
+const ENGINE = ["Deno", "Bun"].find((name) => process.versions[name.toLowerCase()]) ?? "Node";
+
 /** @param {string} specifier @param {import("./adapter.mjs").Api} api @param {string[]} notes @param {import("./run.mjs").Layer} layer */
 export function describeTarget(specifier, api, notes, layer) {
   return {
     language: "javascript",
-    runtime: `Node ${process.versions.node}`,
+    runtime: `${ENGINE} ${process.versions[ENGINE.toLowerCase()]}`,
     version: manifestOf(specifier)?.version,
     features: [...featuresOf(api), ...(layer.features?.(api) ?? [])],
     values: VALUES,
@@ -31,7 +34,7 @@ export function describeFailure(specifier, error) {
   const where = place && !place.startsWith(DRIVER) ? `, at ${place}` : "";
   return {
     error: `${error?.name ?? "it threw"}: ${cause}${where}`,
-    hint: "Make it load in plain Node, or write an adapter file that sets up what it needs.",
+    hint: `Make it load in plain ${ENGINE}, or write an adapter file that sets up what it needs.`,
   };
 }
 

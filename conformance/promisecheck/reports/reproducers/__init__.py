@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from promisecheck.engine.lab import Finding
 from promisecheck.model.target import Hello, Target
+from promisecheck.reports.reproducers import words
 from promisecheck.reports.reproducers.printer import Printer
 
 
@@ -19,6 +20,8 @@ class Reproducer(NamedTuple):
 
 
 def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproducer:
+    if not target.specifier:  # Only its own driver can load it, whatever the language.
+        return Reproducer(words.snippet(finding.program), words.account(finding))
     module = import_module(f"{__name__}.{finding.layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(finding.program, hello)
     return Reproducer(printer.snippet(), printer.script(finding.trace, finding.violation, target))

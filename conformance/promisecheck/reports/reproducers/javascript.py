@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from promisecheck.model.program import Idle, Value
+from promisecheck.model.program import Idle, Program, Value
 from promisecheck.model.rule import Violation
-from promisecheck.model.target import Target
+from promisecheck.model.target import Hello, Target
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import kind
 from promisecheck.reports.reproducers.printer import Printer, heading
+from promisecheck.targets.engines import ENGINES
 
 MAKERS = {
     "object": "{}",
@@ -29,6 +30,10 @@ class JavaScriptPrinter(Printer):
     own_import = re.compile(r'^import [^;]* from "(\.[^"]*)";\n', re.MULTILINE)
     parts = "Promise, deferred"
     """What the body takes from the target."""
+
+    def __init__(self, program: Program, hello: Hello) -> None:
+        super().__init__(program, hello)
+        self.engine = hello.runtime.partition(" ")[0].lower()
 
     def print_idle(self, step: Idle) -> None:
         self.emit("await idle();")
@@ -53,6 +58,7 @@ class JavaScriptPrinter(Printer):
         return "\n".join(
             [
                 *(f"// {line}".rstrip() for line in heading(violation)),
+                f"//   {' '.join((self.engine, *ENGINES[self.engine].options))} reproducer.mjs",
                 "",
                 f"async function program({{ {self.parts} }}) {{",
                 f"{self.body()}\n  await idle();\n}}\n",

@@ -38,10 +38,25 @@ export function enter(code) {
   }
 }
 
+// Bun does not list its timers, so there we note each that is set.
+let timersSet = 0;
+for (const key of process.versions.bun ? ["setTimeout", "setImmediate"] : []) {
+  const set = Reflect.get(globalThis, key);
+  Reflect.set(globalThis, key, (/** @type {any[]} */ ...args) => {
+    timersSet++;
+    return set(...args);
+  });
+}
+
+/** Whether a timer or an immediate is waiting, or has been set since the last call. */
+function busy() {
+  const recent = timersSet > 0;
+  timersSet = 0;
+  return recent || process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate/.test(kind));
+}
+
 /** Waits until the event loop is empty, or holds nothing but open handles. */
 export function drain() {
-  const busy = () =>
-    process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate/.test(kind));
   return new EnginePromise((resolve) => {
     const done = () => {
       clearInterval(poll);

@@ -1,0 +1,18 @@
+<?php
+// Guzzle Promises, from Debian's php-guzzlehttp-promises.
+
+use GuzzleHttp\Promise\{Create, Promise, Utils};
+
+require 'GuzzleHttp/Promise/autoload.php';
+
+return [
+    'deferred' => function () {
+        $promise = new Promise();
+        return [$promise, $promise->resolve(...), $promise->reject(...)];
+    },
+    'resolved' => Create::promiseFor(...),
+    'rejected' => Create::rejectionFor(...),
+    'catch' => fn ($promise, $handler) => $promise->otherwise($handler),
+    'drain' => fn () => Utils::queue()->run(),
+    'traits' => [],
+];
