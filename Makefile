@@ -2,19 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 LIBRARIES := tests/node_modules/.package-lock.json
+ENGINES := tests/engines/node_modules/.package-lock.json
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: demo test test-releases lint format spec
+.PHONY: demo test test-releases engines lint format spec
 
 demo: $(INSTALLED)
 	$(BIN)/promisecheck run reference --profile exact
 
+# Ends with a list of what it skipped for want of a program, such as Deno or PHP.
 test: $(INSTALLED) $(LIBRARIES)
-	$(BIN)/pytest -n auto -m "not releases"
+	$(BIN)/pytest -n auto -rfEs -m "not releases"
 
 # The known bugs of published libraries, each found on the real release.
 test-releases: $(INSTALLED) $(LIBRARIES)
-	$(BIN)/pytest -n auto -m releases
+	$(BIN)/pytest -n auto -rfEs -m releases
+
+# Deno and Bun, for the tests.
+engines: $(ENGINES)
 
 lint: $(INSTALLED) $(TOOLS)
 	$(BIN)/ruff check
@@ -27,9 +32,10 @@ format: $(INSTALLED) $(TOOLS)
 	$(BIN)/ruff format
 	npx biome check --write
 
-# Rewrites the rule tables of SPEC.md from the rules.
+# Rewrites the rule tables of SPEC.md from the rules, and the protocol's schema from its types.
 spec: $(INSTALLED)
 	$(BIN)/python tests/spec_tables.py
+	$(BIN)/python tests/protocol_schema.py
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -38,6 +44,9 @@ $(INSTALLED): pyproject.toml
 
 $(LIBRARIES): tests/package-lock.json
 	cd tests && npm ci
+
+$(ENGINES): tests/engines/package-lock.json
+	cd tests/engines && npm ci
 
 $(TOOLS): package-lock.json
 	npm ci

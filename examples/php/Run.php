@@ -6,14 +6,13 @@ declare(strict_types=1);
 final class Run
 {
     public const STEPS = [
-        'deferred', 'construct', 'resolved', 'rejected', 'resolve', 'reject', 'then', 'catch',
-        'thenable', 'answer', 'chain', 'fan',
+        'deferred', 'construct', 'resolved', 'rejected', 'resolve', 'reject', 'then', 'thenable',
+        'answer',
     ];
     private array $trace = [];
     private array $promises = [];
     private array $resolvers = [];
     private array $thenables = [];
-    private array $tallies = [];
     /** How many lists of steps are on the stack. */
     private int $depth = 0;
     private bool $threw = false;
@@ -67,7 +66,6 @@ final class Run
                     'resolved' => $this->wrap($step, 'resolve'),
                     'rejected' => $this->wrap($step, 'reject'),
                     'resolve', 'reject' => $this->settle($step, $step->step),
-                    'then', 'catch' => $this->attach($step),
                     'answer' => $this->answer($step, $callAtHand),
                     default => $this->{$step->step}($step),
                 };
@@ -150,18 +148,15 @@ final class Run
         }
     }
 
-    private function attach(object $step): void
+    private function then(object $step): void
     {
         $given = [$step->on_fulfilled ?? null, $step->on_rejected ?? null];
         $this->log(
-            'attached', promise: $step->id, of: $step->of, method: $step->step,
+            'attached', promise: $step->id, of: $step->of, method: 'then',
             on_fulfilled: $given[0]->id ?? null, on_rejected: $given[1]->id ?? null,
         );
         $handlers = array_map(fn ($one) => is_object($one) ? $this->handler($one) : null, $given);
-        $source = $this->values->get($step->of);
-        $this->keep($step->id, $step->step === 'then'
-            ? $source->then(...$handlers)
-            : $this->library['catch']($source, $handlers[1]));
+        $this->keep($step->id, $this->values->get($step->of)->then(...$handlers));
     }
 
     private function handler(object $handler): Closure
@@ -190,11 +185,13 @@ final class Run
             $call = $record->count++;
             $this->log('read', thenable: $id);
             $this->log('called', thenable: $id, call: $call, this: $id, sync: $this->depth > 0);
-            $answer = fn (string $how, string $name) => $this->give($id, $call, $how, $name, match ($how) {
-                'resolve' => $resolve,
-                'reject' => $reject,
-                'throw' => fn () => throw $this->values->throwable($name),
-            });
+            $answer = function (string $how, string $name) use ($id, $call, $resolve, $reject) {
+                $this->log('answered', thenable: $id, call: $call, how: $how, value: $this->spell($name));
+                if ($how === 'throw') {
+                    throw $this->values->throwable($name);
+                }
+                ($how === 'resolve' ? $resolve : $reject)($this->values->get($name));
+            };
             $recurs = $call < ($step->recurs ?? 0);
             $withItself = (object) ['step' => 'answer', 'how' => 'resolve', 'value' => $id];
             $this->perform($recurs ? [$withItself] : $step->body ?? [], $answer);
@@ -204,12 +201,6 @@ final class Run
             }
             $this->perform($record->answers, $answer);
         }));
-    }
-
-    private function give(string $thenable, int $call, string $how, string $name, callable $to): void
-    {
-        $this->log('answered', thenable: $thenable, call: $call, how: $how, value: $this->spell($name));
-        $to($this->values->get($name));
     }
 
     private function answer(object $step, ?Closure $callAtHand): void
@@ -222,90 +213,24 @@ final class Run
         }
     }
 
-    private function resolvedWith(mixed $value): object
-    {
-        [$promise, $resolve] = $this->library['deferred']();
-        $resolve($value);
-        return $promise;
-    }
-
-    private function recur(object $head, int $left): object
-    {
-        return $left ? $this->resolvedWith(0)->then(fn () => $this->recur($head, $left - 1)) : $head;
-    }
-
-    private function chain(object $step): void
-    {
-        $this->log('chained', promise: $step->id, of: $step->of, link: $step->link);
-        $last = $this->values->get($step->of);
-        for ($i = 0; $i < $step->size && $step->link !== 'recursion'; $i++) {
-            $last = match ($step->link) {
-                'empty' => $last->then(),
-                'handler' => $last->then(fn ($value) => $value),
-                'resolve' => $this->resolvedWith($last),
-                'return' => $this->resolvedWith(0)->then(fn () => $last),
-                'thenable' => new Thenable(fn ($resolve) => $resolve($last)),
-            };
-        }
-        $this->keep($step->id, match ($step->link) {
-            'recursion' => $this->recur($last, $step->size),
-            'thenable' => $this->resolvedWith($last),
-            default => $last,
-        });
-    }
-
-    private function fan(object $step): void
-    {
-        $this->log('fanned', tally: $step->id, of: $step->of, size: $step->size);
-        $this->tallies[$step->id] = [];
-        for ($i = 0; $i < $step->size; $i++) {
-            $this->watch($this->values->get($step->of), function ($state, $value) use ($step, $i) {
-                $this->tallies[$step->id][] = ["$state with $value", $i];
-            });
-        }
-    }
-
-    /** Calls `$note` with the state, and with the value as a trace spells it. */
-    private function watch(mixed $promise, Closure $note): void
-    {
-        $promise->then(
-            fn ($value) => $note('fulfilled', $this->values->show($value)),
-            fn ($reason) => $note('rejected', $this->values->show($reason)),
-        );
-    }
-
-    private static function tally(array $notes): string
-    {
-        $runs = [];
-        for ($start = 0; $start < count($notes); $start += $length) {
-            [$label, $first] = $notes[$start];
-            $length = 1;
-            while (($notes[$start + $length] ?? null) === [$label, $first + $length]) {
-                $length++;
-            }
-            $runs[] = "$label #$first" . ($length > 1 ? '..' . ($first + $length - 1) : '');
-        }
-        return implode(', ', $runs);
-    }
-
     private function probe(): void
     {
-        $tallies = (object) array_map(self::tally(...), $this->tallies);
         [$outcomes, $aliases] = [new stdClass(), new stdClass()];
         foreach ($this->promises as $name => $promise) {
             $outcomes->$name = [];
             if ($this->spell($name) !== $name) {
                 $aliases->$name = $this->spell($name);
             }
+            $note = fn (string $state) => function ($value) use ($outcomes, $name, $state) {
+                $outcomes->$name[] = ['state' => $state, 'value' => $this->values->show($value)];
+            };
             try {
-                $this->watch($promise, function ($state, $value) use ($outcomes, $name) {
-                    $outcomes->$name[] = compact('state', 'value');
-                });
+                $promise->then($note('fulfilled'), $note('rejected'));
             } catch (Throwable $error) {
                 $this->logThrow($error);
             }
         }
         $this->drain();
-        $this->log('probed', outcomes: $outcomes, aliases: $aliases, tallies: $tallies);
+        $this->log('probed', outcomes: $outcomes, aliases: $aliases);
     }
 }

@@ -8,7 +8,7 @@ require __DIR__ . '/Run.php';
 
 const PROTOCOL = 1;
 
-// A library that needs ever more memory should end this process, and not the machine.
+// A library that recurses without end should use up this much, and not the machine's memory.
 ini_set('memory_limit', '256M');
 
 /** PHP cannot open a pipe by its path, but it can by its number. */
@@ -19,7 +19,7 @@ function openPipe(string $variable, string $mode)
 
 function hello(array $library): array
 {
-    $parts = ['deferred', 'executor', 'resolved', 'rejected', 'catch'];
+    $parts = ['deferred', 'executor', 'resolved', 'rejected'];
     return [
         'language' => 'php',
         'runtime' => 'PHP ' . PHP_VERSION,

@@ -12,7 +12,6 @@ return [
     },
     'resolved' => Create::promiseFor(...),
     'rejected' => Create::rejectionFor(...),
-    'catch' => fn ($promise, $handler) => $promise->otherwise($handler),
     'drain' => fn () => Utils::queue()->run(),
     'traits' => [],
 ];

@@ -13,7 +13,6 @@ return [
     'executor' => fn ($executor) => new Promise($executor),
     'resolved' => React\Promise\resolve(...),
     'rejected' => React\Promise\reject(...),
-    'catch' => fn ($promise, $handler) => $promise->otherwise($handler),
     'drain' => fn () => null,
     // It has no queue: a handler runs within the call that settles its promise, or attaches it.
     'traits' => ['dispatch' => 'inline', 'reentrant_handler' => 'nested'],

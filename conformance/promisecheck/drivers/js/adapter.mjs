@@ -24,7 +24,8 @@ async function importHere(specifier) {
     // A package may export itself to `import` only, and Bun then says that there is none.
     const { code } = Object(error);
     const { Bun } = /** @type {any} */ (globalThis);
-    if (Bun && code === "MODULE_NOT_FOUND") return import(Bun.resolveSync(specifier, process.cwd()));
+    if (Bun && code === "MODULE_NOT_FOUND")
+      return import(Bun.resolveSync(specifier, process.cwd()));
     if (code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
     const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
     return vm.runInThisContext("(s) => import(s)", { filename: here, importModuleDynamically })(

@@ -1,0 +1,54 @@
+"""Programs in plain words."""
+
+import re
+
+import pytest
+
+from promisecheck.layers import RULES
+from promisecheck.layers.combinator.steps import Combine, Finally
+from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Resolve, Then, Thenable
+from promisecheck.model.program import Idle, texts
+from promisecheck.reports.reproducers.words import snippet
+
+
+def test_promise_steps_read_as_sentences():
+    program = (
+        Deferred("p1"),
+        Thenable("t1", (Answer("t1", "reject", "2"),), throws="error1"),
+        Then("p2", "p1", Handler("h1", returns="t1"), "false"),
+        Idle(),
+        Resolve("p1", "1"),
+    )
+    assert snippet(program).splitlines() == [
+        "make a pending promise p1",
+        "make a thenable t1 with a then that will:",
+        "  have t1 call back to reject with 2",
+        "  throw error1",
+        "call then on p1 to get p2, with:",
+        "  a fulfilment handler h1 that will return t1",
+        "  false in place of a rejection handler",
+        "wait until the target is idle",
+        "resolve p1 with 1",
+    ]
+
+
+def test_other_steps_are_told_by_their_fields():
+    program = (
+        Combine("p2", "all", ("p1", "3")),
+        Finally("p3", "p2", Handler("h1", (Resolve("p1", "1"),), throws="2")),
+    )
+    assert snippet(program).splitlines() == [
+        "combine p2: combinator all, inputs [p1, 3]",
+        "finally p3: of p2",
+        "  callback:",
+        "    handler h1: throws 2",
+        "      body:",
+        "        resolve p1 with 1",
+    ]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_no_name_or_number_of_an_example_is_left_out(rule):
+    program = RULES[rule].example
+    named = {text for text in texts(program) if re.fullmatch(r"[a-z]*\d+", text)}
+    assert named <= set(re.findall(r"\w+", snippet(program)))

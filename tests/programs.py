@@ -1,0 +1,29 @@
+"""Lets a test say that it needs a program: skipped without it, and failed where CI is set."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ENGINES = Path(__file__).parent / "engines" / "node_modules" / ".bin"
+PATH = os.pathsep.join([str(ENGINES), *os.get_exec_path()])
+"""The engines that `make engines` installs come first, as the tests know their bugs."""
+HOW_TO_GET = {
+    "deno": "make engines",
+    "bun": "make engines",
+    "php": "apt-get install php-cli",
+    "actionlint": "micromamba install -c conda-forge actionlint",
+}
+
+
+def need(program):
+    """The program's path."""
+    return shutil.which(program, path=PATH) or go_without(program, HOW_TO_GET[program])
+
+
+def go_without(thing, remedy):
+    reason = f"needs {thing}: {remedy}"
+    if os.environ.get("CI"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
