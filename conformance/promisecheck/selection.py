@@ -8,6 +8,7 @@ import msgspec
 
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.layer import Layer
+from promisecheck.model.loading import load_program
 from promisecheck.model.program import Program, texts, weight
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
@@ -39,7 +40,11 @@ def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()
 def find_rule(rule_id: str, place: str = "") -> Rule:
     if rule_id not in RULES:
         close = get_close_matches(rule_id, RULES, cutoff=0.5)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "SPEC.md lists the rules."
+        hint = (
+            f"Did you mean {' or '.join(close)}?"
+            if close
+            else "`promisecheck explain` lists the rules."
+        )
         raise CannotCheck(f"{place}there is no rule {rule_id}", hint)
     return RULES[rule_id]
 
@@ -53,7 +58,7 @@ def find_layer(name: str) -> Layer:
 def parse_program(steps: object, layer: Layer, place: str) -> Program:
     """A stored program, which a person may have edited."""
     try:
-        program: Program = msgspec.convert(steps, tuple[layer.step_type, ...])  # type: ignore[name-defined]
+        program = load_program(steps, layer.step_type)
     except msgspec.ValidationError as error:
         raise CannotCheck(f"{place}: {error}") from None
     # Reproducers are code, and must get nothing but names and literals from a file.
