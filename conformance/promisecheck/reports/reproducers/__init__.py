@@ -30,6 +30,8 @@ def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproduc
 
 
 def snippet_of(layer: Layer, program: Program, target: Target, hello: Hello) -> str:
+    if not target.specifier:
+        return words.snippet(program)
     module = import_module(f"{__name__}.{layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(program, hello)
     return printer.snippet()

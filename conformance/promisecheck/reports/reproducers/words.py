@@ -76,7 +76,7 @@ def _tell(node: Node) -> list[str]:
         case s.Chain():
             return [f"pass {node.of} on to {node.id} through {node.size:,} {LINKS[node.link]}"]
         case s.Fan():
-            return [f"attach {node.size:,} numbered pairs of handlers to {node.of}"]
+            return [f"attach {node.size:,} numbered pairs of handlers to {node.of}, as {node.id}"]
     return _by_fields(node)
 
 
