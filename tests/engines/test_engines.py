@@ -47,12 +47,13 @@ def test_deno_keeps_every_rule():
     assert not {id for id in run.having("unchecked") if id.startswith(("promise", "combinator"))}
 
 
-def test_bun_has_two_bugs_that_node_does_not(tmp_path):
+def test_bun_has_three_bugs_that_node_does_not(tmp_path):
     need("bun")
-    run = check("bun", "--profile", "exact", "--programs", 300)
+    run = check("bun", "--profile", "exact")
     assert run.output.startswith("bun on Bun 1.5.0,")
     bugs = {
         "combinator.finally-takes-three-jobs",
+        "executor.await-job-count",  # Await skips a job for a thenable that gives a promise.
         "promise.late-handling-is-reported",  # https://github.com/oven-sh/bun/pull/41877
     }
     assert run.having("fail") == bugs

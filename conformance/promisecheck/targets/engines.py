@@ -18,7 +18,7 @@ class Engine(NamedTuple):
 
 # Left to themselves, Deno and Bun download a package that is missing.
 ENGINES = {
-    "node": Engine((), "Install Node 20 or later from https://nodejs.org."),
+    "node": Engine((), "Install node, version 20 or later, from https://nodejs.org."),
     "deno": Engine(
         ("run", "--allow-all", "--cached-only", "--no-lock", "--unstable-detect-cjs"),
         "Run npm install --save-dev deno, or see https://deno.com.",
