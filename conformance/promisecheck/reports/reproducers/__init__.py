@@ -11,6 +11,7 @@ from promisecheck.engine.lab import Finding
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
 from promisecheck.model.target import Hello, Target
+from promisecheck.reports.reproducers import words
 from promisecheck.reports.reproducers.printer import Printer
 
 
@@ -21,12 +22,16 @@ class Reproducer(NamedTuple):
 
 
 def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproducer:
+    if not target.specifier:  # Only its own driver can load it, whatever the language.
+        return Reproducer(words.snippet(finding.program), words.account(finding))
     module = import_module(f"{__name__}.{finding.layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(finding.program, hello)
     return Reproducer(printer.snippet(), printer.script(finding.trace, finding.violation, target))
 
 
 def snippet_of(layer: Layer, program: Program, target: Target, hello: Hello) -> str:
+    if not target.specifier:
+        return words.snippet(program)
     module = import_module(f"{__name__}.{layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(program, hello)
     return printer.snippet()
