@@ -23,6 +23,8 @@ CLEAR_LINE = "\r\x1b[K"
 FORMATS = {
     "json": "Write the report, with a script for each failure.",
     "junit": "Write JUnit XML.",
+    "html": "Write a page with a matrix of the rules, in which each failure opens.",
+    "markdown": "Write a summary for a CI job.",
 }
 
 
@@ -60,6 +62,14 @@ def _render(name: str, reports: Sequence[Report]) -> bytes:
         from promisecheck.reports.junit import as_junit
 
         return as_junit(reports)
+    if name == "html":
+        from promisecheck.reports.html import as_html
+
+        return as_html(reports)
+    if name == "markdown":
+        from promisecheck.reports.markdown import as_markdown
+
+        return as_markdown(reports)
     if len(reports) > 1:
         raise CannotCheck("--json holds one target under one profile, and these runs have several")
     return as_json(reports[0])

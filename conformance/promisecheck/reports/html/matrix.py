@@ -1,0 +1,87 @@
+"""Arranges reports as tables of rules by targets, one for each layer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from promisecheck.layers import RULES
+from promisecheck.model.result import Report, RuleResult
+from promisecheck.reports import summary
+
+EXTENSIONS = {"javascript": "mjs", "python": "py"}
+PLACES = {rule_id: place for place, rule_id in enumerate(RULES)}
+
+
+@dataclass
+class Column:
+    number: int
+    label: str
+    report: Report
+
+    @cached_property
+    def results(self) -> dict[str, RuleResult]:
+        return {result.id: result for result in self.report.rules}
+
+    def anchor(self, result: RuleResult) -> str:
+        return f"t{self.number}-{_slug(result.id)}"
+
+    def script_name(self, result: RuleResult) -> str:
+        return f"{_slug(result.id)}.{EXTENSIONS.get(self.report.language, 'txt')}"
+
+
+@dataclass
+class Row:
+    rule: RuleResult
+    """The first result for the rule, which gives its claim and source."""
+    results: list[RuleResult | None]
+
+    @property
+    def has_finding(self) -> bool:
+        return any(result and summary.is_finding(result) for result in self.results)
+
+
+@dataclass
+class Matrix:
+    layer: str
+    columns: list[Column]
+    rows: list[Row]
+    absent: dict[str, list[Column]]
+    """The targets that have no verdict in the layer and so no column, by reason."""
+
+
+def matrices_of(columns: Sequence[Column]) -> list[Matrix]:
+    layers = summary.layers_of([column.report for column in columns])
+    return [_matrix(layer, columns) for layer in layers]
+
+
+def _matrix(layer: str, columns: Sequence[Column]) -> Matrix:
+    matrix = Matrix(layer, [], [], {})
+    rules: dict[str, RuleResult] = {}
+    for column in columns:
+        results = summary.in_layer(column.report, layer)
+        if any(result.status != "unchecked" or result.change for result in results):
+            matrix.columns.append(column)
+            rules = {result.id: result for result in results} | rules
+        else:
+            reasons = "; ".join(summary.unchecked_by_reason(results)) or "it was not in the run"
+            matrix.absent.setdefault(reasons, []).append(column)
+    for rule in sorted(rules.values(), key=lambda rule: PLACES.get(rule.id, len(PLACES))):
+        matrix.rows.append(Row(rule, [column.results.get(rule.id) for column in matrix.columns]))
+    return matrix
+
+
+class Scripts:
+    """Reproducers share most of their text, so the page holds each paragraph once."""
+
+    def __init__(self) -> None:
+        self.paragraphs: dict[str, int] = {}
+
+    def add(self, script: str) -> str:
+        """The numbers of its paragraphs, from which the page puts it together again."""
+        known = self.paragraphs
+        return " ".join(str(known.setdefault(part, len(known))) for part in script.split("\n\n"))
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9.]", "-", text)
