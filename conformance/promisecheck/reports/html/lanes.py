@@ -25,6 +25,8 @@ class Span:
 @dataclass
 class Lane:
     task: str
+    call: str
+    """What the program cancels, to cancel this task."""
     waiting: Span
     runs: list[Span] = field(default_factory=list)
     """More than one, if the target started the task again."""
@@ -81,7 +83,7 @@ class Charts:
             case {"event": "batched", "call": str(name), "tasks": [*tasks]}:
                 self._open(name, event.get("n"))
                 for task in tasks:
-                    self._submit(name, str(task))
+                    self._submit(name, str(task), call=name)
             case {"event": "flooded", "flood": str(name)}:
                 self._open(name, event.get("n")).flood = True
             case {"event": "tallied", "flood": str(name), "running": int(now), "peak": int(peak)}:
@@ -89,9 +91,11 @@ class Charts:
                     chart.reach(self.length, now)
                     chart.peak = max(chart.peak, peak)
             case {"event": "submitted", "limiter": str(name), "task": str(task)}:
-                self._submit(name, task)
+                self._submit(name, task, call=str(event.get("call")))
             case {"event": "submitted", "name": str(task)} if not event.get("unseen"):
-                self._submit(POOL, task)
+                self._submit(POOL, task, call=task)
+            case {"event": "cancelled"}:
+                self._cancel(event.get("call") or event.get("name"))
             case {"event": "idled" | "rested"}:
                 self.idle_points.append(self.length)
             case {"event": kind, "task": str(task)} | {"event": kind, "name": str(task)}:
@@ -103,10 +107,15 @@ class Charts:
         chart = self._charts[name] = Chart(name, limit if isinstance(limit, int) else None)
         return chart
 
-    def _submit(self, name: str, task: str) -> None:
+    def _submit(self, name: str, task: str, call: str) -> None:
         if chart := self._charts.get(name):
-            chart.lanes.append(Lane(task, Span(self.length)))
+            chart.lanes.append(Lane(task, call, Span(self.length)))
             self._lanes[task] = chart, chart.lanes[-1]
+
+    def _cancel(self, call: object) -> None:
+        for _, lane in self._lanes.values():
+            if lane.call == call and not lane.runs:
+                lane.waiting.end, lane.waiting.ending = self.length, "cancel"
 
     def _advance(self, chart: Chart, lane: Lane, kind: object, how: str) -> None:
         now = self.length
@@ -118,8 +127,6 @@ class Charts:
         elif kind in ("ended", "interrupted") and run:
             chart.reach(now, chart.running - 1)
             run.end, run.ending = now, "cancel" if kind == "interrupted" else how
-        elif kind == "cancelled" and not lane.runs:
-            lane.waiting.end, lane.waiting.ending = now, "cancel"
 
 
 def charts_of(layer: str, found: Counterexample, traits: dict[str, Any]) -> Charts:

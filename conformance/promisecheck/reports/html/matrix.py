@@ -64,8 +64,8 @@ def _matrix(layer: str, columns: Sequence[Column]) -> Matrix:
             matrix.columns.append(column)
             rules = {result.id: result for result in results} | rules
         else:
-            reasons = "; ".join(summary.unchecked_by_reason(results)) or "it was not in the run"
-            matrix.absent.setdefault(reasons, []).append(column)
+            reasons = "; ".join(summary.unchecked_by_reason(results))
+            matrix.absent.setdefault(reasons or "the run left this layer out", []).append(column)
     for rule in sorted(rules.values(), key=lambda rule: PLACES.get(rule.id, len(PLACES))):
         matrix.rows.append(Row(rule, [column.results.get(rule.id) for column in matrix.columns]))
     return matrix
