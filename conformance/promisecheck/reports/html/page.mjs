@@ -83,7 +83,9 @@ function onKey(event) {
   const sideways = event.key === "ArrowLeft" || event.key === "ArrowRight";
   const line = sideways
     ? cell.closest("tr")?.querySelectorAll("td a")
-    : cell.closest("tbody")?.querySelectorAll(`tr:not([hidden]) td:nth-child(${cell.cellIndex + 1}) a`);
+    : cell
+        .closest("tbody")
+        ?.querySelectorAll(`tr:not([hidden]) td:nth-child(${cell.cellIndex + 1}) a`);
   const links = /** @type {HTMLElement[]} */ ([...(line ?? [])]);
   const step = event.key === "ArrowRight" || event.key === "ArrowDown" ? 1 : -1;
   links[links.findIndex((link) => cell.contains(link)) + step]?.focus();

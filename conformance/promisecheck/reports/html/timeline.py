@@ -138,7 +138,7 @@ def _moments(number: int, event: Any) -> Iterator[Moment]:
             yield Moment(number, "", _text(event))
 
 
-def _worded(number: int, kind: str, fields: dict[str, Any]) -> Moment:
+def _worded(number: int, kind: str, fields: dict[Any, Any]) -> Moment:
     for actor, wordings in WORDINGS.items():
         for wording in wordings.get(kind, ()):
             used = set(FIELD.findall(wording))
@@ -158,7 +158,7 @@ def _fate(calls: Any) -> str:
     return _text(calls)
 
 
-def _details(fields: dict[str, Any]) -> str:
+def _details(fields: dict[Any, Any]) -> str:
     return "; ".join(
         key.replace("_", " ") + ("" if value is True else f": {_text(value)}")
         for key, value in fields.items()
