@@ -12,11 +12,12 @@ TESTS = Path(__file__).resolve().parents[1]
 PICTURE = TESTS.parent / "docs" / "report.png"
 PACKAGES = ("bluebird", "es6-promise", "kew", "lie", "promise", "q", "rsvp", "vow", "when", "yaku")
 TARGETS = ("node", *(f"npm:{package}" for package in PACKAGES))
-FAILURE = "failed: promise.first-answer-wins, npm:when"
+FAILURE = "failed: promise.self-return-rejects, npm:lie"
 # The failure stands under the matrix, where in a browser it would cover it.
 STYLE = """
-  header .caveat, .legend, #targets, dialog footer { display: none }
-  body { padding-bottom: 1rem }
+  header, .tools, .legend, .layer h2, #targets, .key, dialog footer { display: none }
+  body { padding-block: 1rem }
+  .matrix { width: 100% }
   dialog { position: static; width: auto; max-height: none; margin-top: 1rem }
 """
 SHOW = """link => {
@@ -28,7 +29,7 @@ SHOW = """link => {
 def promisecheck(*arguments):
     line = [sys.executable, "-m", "promisecheck", *arguments]
     done = subprocess.run(line, cwd=TESTS, stdout=subprocess.DEVNULL, check=False)
-    assert done.returncode in (0, 1)
+    assert done.returncode in (0, 1), arguments
 
 
 def write_page(folder):
@@ -43,11 +44,11 @@ def photograph(path):
     with sync_playwright() as playwright:
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
-        page = browser.new_page(viewport={"width": 1040, "height": 800})
+        page = browser.new_page(viewport={"width": 1100, "height": 800})
         page.goto(path.as_uri())
-        page.add_style_tag(content=STYLE)
         page.get_by_label("Only rules with a failure").check()
-        page.get_by_role("searchbox").fill("2.3.3")
+        page.get_by_role("searchbox").fill("2.3 rejects")
+        page.add_style_tag(content=STYLE)
         page.get_by_label(FAILURE).evaluate(SHOW)
         page.screenshot(path=PICTURE, full_page=True)
 

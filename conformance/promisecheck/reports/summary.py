@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from promisecheck.layers import NAMES, RULES
+from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Profile
 from promisecheck.reports.terminal import STATUS_WORDS
@@ -80,7 +80,7 @@ def tally(results: Iterable[RuleResult]) -> str:
 def layers_of(reports: Sequence[Report]) -> list[str]:
     """In the order of the specification, and then those that this release does not have."""
     found = dict.fromkeys(result.layer for report in reports for result in report.rules)
-    return sorted(found, key=lambda name: NAMES.index(name) if name in NAMES else len(NAMES))
+    return [name for name in LAYERS | found if name in found]
 
 
 def in_layer(report: Report, layer: str) -> list[RuleResult]:

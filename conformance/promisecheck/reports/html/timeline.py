@@ -15,7 +15,7 @@ Actor: TypeAlias = Literal["program", "target", "idle", "end", ""]
 MOST_ROWS = 60
 LONGEST_TEXT = 300
 FIELD = re.compile(r"\{(\w+)\}")
-NAME = re.compile(r"\b[a-z]+\d+\b")
+NAME = re.compile(r"\b[a-z]+\d+(?:\[\d+\])?")
 
 # An event takes the first wording for which it has the fields, as layers share names of events.
 # Any other event, and any field that a wording leaves out, is shown as the trace has it.
@@ -104,7 +104,8 @@ def timeline_of(found: Counterexample) -> list[Moment]:
         for number, event in enumerate(events_of(found), 1)
         for moment in _moments(number, event)
     ]
-    alike = [moment for moment in moments if moment.text == found.observed]
+    readings = (found.observed, found.observed.replace(" was ", " ", 1))
+    alike = [moment for moment in moments if moment.text in readings]
     if len(alike) == 1:
         alike[0].diverges = True
     names = set(NAME.findall(f"{found.expected} {found.observed}"))
