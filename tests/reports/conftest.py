@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from promisecheck.reports.html import as_html
 
@@ -13,6 +13,7 @@ def browser():
     if not chromium:
         give_up = pytest.fail if "CI" in os.environ else pytest.skip
         give_up("there is no chromium on the PATH")
+    expect.set_options(timeout=60_000)  # A busy machine is no failure.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -50,6 +50,7 @@ def photograph(path):
         page.get_by_role("searchbox").fill("2.3 rejects")
         page.add_style_tag(content=STYLE)
         page.get_by_label(FAILURE).evaluate(SHOW)
+        page.mouse.move(0, 0)
         page.screenshot(path=PICTURE, full_page=True)
 
 
