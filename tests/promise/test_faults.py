@@ -2,6 +2,7 @@
 
 import pytest
 
+from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
 from promisecheck.layers import RULES
 from support import TARGETS, check, mutant, retargeted, run_script
@@ -61,7 +62,7 @@ RANDOM_SCHEDULER = [
 
 
 def test_every_rule_has_a_fault():
-    assert set(FAULTS) == {
+    assert FAULTS.keys() | DIALECT_FAULTS.keys() == {
         id for id, rule in RULES.items() if rule.layer in ("promise", "combinator")
     }
 

@@ -20,8 +20,16 @@ KINDS = (
     "symbol",
     "bare",  # an object with no prototype
     "inert",  # an object whose `then` cannot be called
+    "falsyerror",  # an exception that tests false
+    "stopiteration",
+    "baseerror",  # a BaseException that is no Exception
 )
 EVERYDAY_KINDS = frozenset({"object", "error"})
+EXCEPTION_KINDS = frozenset({"error", "falsyerror"})
+UNRAISABLE_KINDS = frozenset({"stopiteration", "baseerror"})
+"""Exceptions that a program hands over but never raises, as Python gives that its own meaning."""
+CANCELLED = "CancelledError"
+"""The reason that a cancelled promise shows."""
 
 
 def kind(value: Value) -> str:

@@ -2,7 +2,7 @@
 
 import { argument, keep, steps as promiseSteps } from "./promise.mjs";
 
-export { finish, newState, startClock } from "./promise.mjs";
+export { features, finish, newState, startClock } from "./promise.mjs";
 
 /** @type {import("./run.mjs").Steps} */
 export const steps = {
@@ -26,8 +26,10 @@ export const steps = {
     const { combinator, size, timing = "settled", rejecting = false, last_differs = false } = shape;
     const rejects = (/** @type {number} */ i) => rejecting !== (last_differs && i === size - 1);
     const made = Array.from({ length: size }, () => run.api.deferred());
+    const reason = (/** @type {number} */ i) =>
+      run.api.traits.reasons === "exceptions" ? Object.assign(new Error(), { name: i }) : i;
     const settle = (/** @type {number} */ i) =>
-      rejects(i) ? made[i].reject(i) : made[i].resolve(i);
+      rejects(i) ? made[i].reject(reason(i)) : made[i].resolve(i);
     const indexes = [...made.keys()];
 
     if (timing === "settled" || timing === "plain") indexes.forEach(settle);

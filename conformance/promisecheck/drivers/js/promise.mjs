@@ -10,6 +10,8 @@ import { foreignDeferred, makeThenable, PRIMITIVES } from "./thenables.mjs";
 /** @param {boolean} patient */
 export const startClock = (patient) => new VirtualClock(patient);
 
+export const features = () => ["then"];
+
 export const newState = () => ({
   /** The names of the promises to probe. */
   promises: [],
@@ -78,7 +80,19 @@ function settle(run, { promise, value: name }, how) {
   const value = run.get(name);
   run.log({ event: "settling", promise, how, value: run.show(value) });
   const settler = run.state.resolvers.get(promise)[how];
-  settler(value);
+  try {
+    settler(value);
+  } catch (error) {
+    const { second_settle = "ignored", reasons } = run.api.traits;
+    if (second_settle === "ignored" && reasons !== "exceptions") throw error;
+    run.log({ event: "refused", error: run.show(error) });
+  }
+}
+
+/** @param {Run} run @param {Step} step @param {"observing" | "piping"} event */
+function listen(run, { of, on_fulfilled, on_rejected }, event) {
+  run.log({ event, of, on_fulfilled: on_fulfilled.id, on_rejected: on_rejected.id });
+  run.get(of).then(argument(run, on_fulfilled), argument(run, on_rejected));
 }
 
 /** @param {Run} run @param {Step} step @param {"resolve" | "reject"} how @param {Function} make */
@@ -179,6 +193,8 @@ export const steps = {
   reject: (run, step) => settle(run, step, "reject"),
   then: (run, step) => attach(run, step, "then", [step.on_fulfilled, step.on_rejected]),
   catch: (run, step) => attach(run, step, "catch", [step.on_rejected]),
+  observe: (run, step) => listen(run, step, "observing"),
+  pipe: (run, step) => listen(run, step, "piping"),
 
   thenable(run, step) {
     const then = thenMethod(run, step);

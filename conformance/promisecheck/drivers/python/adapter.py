@@ -16,9 +16,14 @@ def running_inline(observer: object) -> Iterator[Callable[[], None]]:
     yield lambda: None
 
 
+def call_then(promise: Any, on_value: object, on_error: object) -> None:
+    promise.then(on_value, on_error)
+
+
 DEFAULTS = {
     "running": running_inline,
-    "observe": lambda promise, on_value, on_error: promise.then(on_value, on_error),
+    "observe": call_then,
+    "pipe": call_then,
     "exception_for": lambda reason: reason,
     "traits": {},
 }

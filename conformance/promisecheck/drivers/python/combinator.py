@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import promise
-from .promise import State, argument, finish, keep, name_of
+from .promise import EXTRA_VALUES, State, argument, features, finish, keep, name_of
 from .run import Run, Step
 
-__all__ = ["STEPS", "State", "finish"]
+__all__ = ["EXTRA_VALUES", "STEPS", "State", "features", "finish"]
 
 
 def finally_(run: Run, step: Step) -> None:
@@ -35,11 +35,15 @@ def combine_many(run: Run, step: Step) -> None:
     rejects = [step.get("rejecting", False)] * step["size"]
     rejects[-1] ^= step.get("last_differs", False)
     made = [run.api.deferred() for _ in indexes]
+    exceptions_only = run.api.traits.get("reasons") == "exceptions"
 
     def settle(order: Iterable[int]) -> None:
         for i in order:
             _, resolve, reject = made[i]
-            (reject if rejects[i] else resolve)(i)
+            if rejects[i]:
+                reject(run.values.bind(str(i), Exception()) if exceptions_only else i)
+            else:
+                resolve(i)
 
     if timing in ("settled", "plain"):
         settle(indexes)

@@ -6,8 +6,12 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from .adapter import call_then
 from .run import Run, Step
 from .show import runs
+from .values import UNRAISABLE
+
+EXTRA_VALUES = list(UNRAISABLE)
 
 Call = Callable[[str, str], None]
 """One call of a thenable's `then`; this logs an answer to it, and gives it."""
@@ -56,8 +60,29 @@ class Thenable:
         run.perform(list(self.answers), answer)
 
 
+def features(api: Any) -> list[str]:
+    found = ["cancel"] if hasattr(api, "cancel") else []
+    # With no other way to observe a promise, a missing `then` is a fault and not a dialect.
+    return [*found, "then"] if api.observe is call_then or has_then(api) else found
+
+
+def has_then(api: Any) -> bool:
+    if not hasattr(api, "deferred"):
+        return False
+    with api.running(Run(api, SimpleNamespace(State=State))):
+        return hasattr(api.deferred()[0], "then")
+
+
+def may_refuse(api: Any) -> bool:
+    """Whether the adapter says that a resolving function can raise."""
+    return bool(
+        api.traits.get("second_settle", "ignored") != "ignored"
+        or api.traits.get("reasons") == "exceptions"
+    )
+
+
 def keep(run: Run, name: str, promise: Any) -> None:
-    if not hasattr(promise, "then"):
+    if run.api.observe is call_then and not hasattr(promise, "then"):
         run.log("no_promise", promise=name, value=run.show(promise))
     run.values.bind(name, promise)
     run.state.promises.append(name)
@@ -126,7 +151,25 @@ def wrap(how: str, run: Run, step: Step) -> None:
 def settle(run: Run, step: Step, _call_at_hand: Call | None = None) -> None:
     value, how = run.get(step["value"]), step["step"]
     run.log("settling", promise=step["promise"], how=how, value=run.show(value))
-    run.state.resolvers[step["promise"]][how](value)
+    try:
+        run.state.resolvers[step["promise"]][how](value)
+    except Exception as error:
+        if not may_refuse(run.api):
+            raise
+        run.log("refused", error=run.show(error))
+
+
+def cancel(run: Run, step: Step, _call_at_hand: Call | None = None) -> None:
+    run.log("cancelling", promise=step["promise"])
+    run.api.cancel(run.get(step["promise"]))
+
+
+def listen(event: str, run: Run, step: Step) -> None:
+    """Call the adapter's `observe` or `pipe`."""
+    on_fulfilled, on_rejected = step["on_fulfilled"], step["on_rejected"]
+    run.log(event, of=step["of"], on_fulfilled=on_fulfilled["id"], on_rejected=on_rejected["id"])
+    handlers = argument(run, on_fulfilled), argument(run, on_rejected)
+    getattr(run.api, step["step"])(run.get(step["of"]), *handlers)
 
 
 def attach(run: Run, step: Step) -> None:
@@ -199,7 +242,8 @@ def fan(run: Run, step: Step) -> None:
     run.state.tallies[step["id"]] = lambda: runs(calls)
     promise = run.get(step["of"])
     for index in range(step["size"]):
-        promise.then(partial(record, "fulfilled", index), partial(record, "rejected", index))
+        handlers = partial(record, "fulfilled", index), partial(record, "rejected", index)
+        run.api.observe(promise, *handlers)
 
 
 STEPS: dict[str, Callable[..., None]] = {
@@ -211,6 +255,9 @@ STEPS: dict[str, Callable[..., None]] = {
     "reject": settle,
     "then": attach,
     "catch": attach,
+    "observe": partial(listen, "observing"),
+    "pipe": partial(listen, "piping"),
+    "cancel": cancel,
     "thenable": thenable,
     "answer": answer,
     "chain": chain,
@@ -227,7 +274,8 @@ def finish(run: Run) -> None:
         outcomes[name].append({"state": state, "value": run.show(value)})
 
     def probe(name: str) -> None:
-        run.get(name).then(partial(record, name, "fulfilled"), partial(record, name, "rejected"))
+        handlers = partial(record, name, "fulfilled"), partial(record, name, "rejected")
+        run.api.observe(run.get(name), *handlers)
 
     run.watches_reports = False
     for name in outcomes:

@@ -19,11 +19,18 @@ CONSTANTS = {
 KINDS: dict[str, Callable[[], object]] = {
     "object": object,
     "error": Exception,
+    "falsyerror": type("FalsyError", (Exception,), {"__bool__": lambda self: False}),
     "array": list,
     "function": lambda: lambda: None,
     "inert": lambda: SimpleNamespace(then=5),
 }
 VALUES = [*CONSTANTS, *KINDS]
+UNRAISABLE: dict[str, Callable[[], object]] = {
+    "stopiteration": StopIteration,
+    "baseerror": BaseException,
+}
+"""Only for the layers that ask for them, and that take care not to raise them."""
+MAKERS = KINDS | UNRAISABLE
 
 
 class Values:
@@ -42,7 +49,7 @@ class Values:
             return self.by_name[name]
         if name.isdigit():
             return int(name)
-        return self.bind(name, KINDS[name.rstrip("0123456789")]())
+        return self.bind(name, MAKERS[name.rstrip("0123456789")]())
 
     def show(self, value: object) -> str:
         return self.names.get(id(value)) or show(value, self.names)

@@ -121,9 +121,9 @@ class Combination(Fate):
             if each.name and each.outcome and fates.turn in (each.turn, each.watched_in)
         ]
         for source in self.sources:
-            fates.watch(source, self._take)
+            fates.watch(source, self.take)
         if not self.sources:
-            self._complete()
+            self.complete()
 
     def contenders(self) -> list[Fate]:
         """The inputs that could decide the result, the surest first."""
@@ -171,19 +171,22 @@ class Combination(Fate):
         self.fates.apply(wrapper, "resolve", value, self.rule)
         return wrapper
 
-    def _take(self, outcome: Outcome) -> None:
+    def take(self, outcome: Outcome) -> None:
         if outcome.state not in self.behaviour.decided_by:
             self.missing -= 1
             if not self.missing:
                 self.rule = self.behaviour.complete
-                self._complete()
+                self.complete()
         elif outcome == self.claimed:
             self.decide(outcome)
 
-    def _complete(self) -> None:
+    def complete(self) -> None:
         outcomes = [each.outcome for each in self.sources if each.outcome]
-        if result := collected(self.combinator, outcomes):
+        if result := self.result(outcomes):
             self.fates.settle(self, result)
+
+    def result(self, outcomes: list[Outcome]) -> Outcome | None:
+        return collected(self.combinator, outcomes)
 
     def _arrival(self, source: Fate) -> int | None:
         """Where in the trace the combinator's job for an input was queued, if that is certain."""

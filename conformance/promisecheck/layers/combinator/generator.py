@@ -3,9 +3,12 @@
 from math import inf
 from typing import get_args
 
-from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator import dialect_rules, rules
 from promisecheck.layers.combinator.steps import Combinator, Combine, Finally
+from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS
+from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenerator
+from promisecheck.layers.promise.traits import CHAINING
 from promisecheck.model.program import Name, Value
 
 
@@ -19,8 +22,17 @@ class CombinatorGenerator(PromiseGenerator):
         self.answers_twice &= self.scope.broken.isdisjoint(
             (rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER)
         )
+        self.takes_any_input = INPUTS.of(self.scope) == "any"
+        self.any_takes_over = (
+            ANY_LOSERS.of(self.scope) == "cancelled" or CHAINING.of(self.scope) == "in_place"
+        )
+        if self.any_takes_over:
+            self.adopts_by_hand = False
+        self.cancels &= self.scope.broken.isdisjoint(
+            (dialect_rules.CANCELLED_INPUT_FAILS, dialect_rules.ALL_SETTLED_OUTLASTS_CANCEL)
+        )
         self.own_moves = [self.combine] * 3 if self.combinators else []
-        if "finally" in self.scope.features:
+        if "finally" in self.scope.features and (CHAINING.of(self.scope) == "new"):
             self.own_moves.append(self.finally_)
         return [
             Move(self.settle, (3, 5)),
@@ -43,20 +55,31 @@ class CombinatorGenerator(PromiseGenerator):
 
     def own_move(self) -> None:
         self.has_own_move = True
-        self.pick(self.own_moves)()
+        self.pick(self.own_moves or [self.then])()
 
     def combine(self) -> None:
         inputs: list[Value] = []
         for _ in range(self.pick((2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 6))):
             inputs.append(self.pick(inputs) if inputs and self.chance(10) else self.input())
-        name = self.name("p")
-        self.emit(Combine(name, self.pick(self.combinators), tuple(inputs)))
+        name, combinator = self.name("p"), self.pick(self.combinators)
+        if combinator == "any" and self.any_takes_over:
+            inputs = [self.watched_input() for _ in inputs]
+        self.emit(Combine(name, combinator, tuple(inputs)))
         self.declare(name, self.rank_above(*inputs))
 
+    def watched_input(self) -> Name:
+        """An input with no other use, and handlers that show what becomes of it."""
+        name = self.private()
+        self.observe_idly(name)
+        if self.chance(25):
+            self.used.add(name)
+            self.emit(self.settling(name, self.chance(self.failing)))
+        return name
+
     def input(self) -> Value:
-        if self.chance(15):
+        if self.takes_any_input and self.chance(15):
             return self.plain()
-        if self.chance(self.adopting) and self.depth < MAX_DEPTH:
+        if self.takes_any_input and self.chance(self.adopting) and self.depth < MAX_DEPTH:
             return self.adoptable(inf)
         return self.promise() if self.chance(30) else self.fresh_input()
 
@@ -66,3 +89,9 @@ class CombinatorGenerator(PromiseGenerator):
     def finally_(self) -> None:
         of, callback = self.promise(), self.argument(missing=15)
         self.derive(Finally(self.name("p"), of, callback), callback)
+
+
+class FutureCombinatorGenerator(CombinatorGenerator, FutureGenerator):
+    def repertoire(self) -> list[Move]:
+        self.pipes = False  # They would hide from the probe who won a race.
+        return super().repertoire()

@@ -59,8 +59,12 @@ class CombinatorMonitor(PromiseMonitor):
         self.reactions.add(FinallyReaction(source, derived, event.callback, event.callback, rule))
         self.suspect = self.crash_rule if event.callback else rule
 
+    def kind_of_combination(self, event: Combined) -> type[Combination]:
+        return Combination
+
     def on_combined(self, event: Combined) -> None:
-        combination = Combination(self.fates, event, self.now, self.probed.get(event.promise))
+        claimed = self.probed.get(event.promise)
+        combination = self.kind_of_combination(event)(self.fates, event, self.now, claimed)
         self._register(event.promise, combination)
         self.calls.append(event)
         self.undecided.append(combination)

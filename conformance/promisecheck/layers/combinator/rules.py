@@ -245,7 +245,7 @@ RESULT_TAKES_ONE_JOB = Rule(
     "ECMAScript, PerformPromiseAll and its siblings",
     (Combine("p1", "all", ("1",)), Then("p2", "p1", Handler("h1")), *jobs.RULER),
     Profile.EXACT,
-    needs=("all",),
+    needs=("all", "then"),
     last_resort=True,
 )
 FINALLY_TAKES_THREE_JOBS = Rule(

@@ -6,14 +6,26 @@ from random import Random
 from types import MappingProxyType
 from typing import Any
 
+from msgspec.structs import replace
+
 from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.monitor import fault
-from promisecheck.layers.promise import events, shapes, steps
+from promisecheck.layers.promise import events, grammar, shapes, steps
+from promisecheck.layers.promise.dialect_monitor import DialectMonitor
+from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import PromiseGenerator
 from promisecheck.layers.promise.job_order import JobOrderMonitor
 from promisecheck.layers.promise.monitor import CHAIN_RULES, PromiseMonitor
-from promisecheck.layers.promise.rules import RULES, adoption, host
+from promisecheck.layers.promise.rules import RULES, adoption, dialects, host, state
 from promisecheck.layers.promise.simpler import simpler
+from promisecheck.layers.promise.traits import (
+    CHAINING,
+    TRAITS,
+    Trait,
+    departures,
+    left_out,
+    steered,
+)
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
@@ -24,6 +36,7 @@ FEATURE_SHOWN_BY = {
     events.HandledLate: "late-reports",
     Uncaught: "throws-unhandled",
 }
+THROW_AFTER_FULFILLING = (steps.Construct("p1", (steps.Resolve("p1", "1"),), throws="error1"),)
 
 
 class PromiseLayer(Layer):
@@ -33,6 +46,8 @@ class PromiseLayer(Layer):
     event_type: Any = events.PromiseEvent
     features = MappingProxyType(
         {
+            "then": "then method",
+            "cancel": "cancellation",
             "executor": "constructor",
             "resolved": "Promise.resolve",
             "cast": "Promise.resolve",
@@ -45,18 +60,39 @@ class PromiseLayer(Layer):
     needs_one_of = frozenset({"deferred"})
     lacking = "promises"
     programs = 10_000
+    rules_on_misuse: tuple[Rule, ...] = (dialects.ODD_REASON_NOT_LOST,)
+
+    dialect: tuple[Trait, ...] = TRAITS
+    traits = MappingProxyType({trait.name: trait.values for trait in dialect})
 
     monitor = PromiseMonitor
+    dialect_monitor = DialectMonitor
     job_order_monitor = JobOrderMonitor
 
     def decoder(self, scope: Scope) -> Decoder:
-        return PromiseGenerator(scope)
+        chains = CHAINING.of(scope) == "new"
+        generator = PromiseGenerator if chains else FutureGenerator
+        return generator(steered(self.dialect, scope))
+
+    def left_out(self, scope: Scope) -> set[Rule]:
+        return left_out(self.dialect, scope)
 
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        if not scope.traits and "then" in scope.features and "cancel" not in scope.features:
+            return self._judge(self.monitor(scope), program, trace)
+        judgement = self._judge(self.dialect_monitor(scope), program, trace)
+        in_force = list(departures(self.dialect, scope))
+        heirs = {old: each.rule for each in in_force for old in each.replaces}
+        at_fault = {old: each.rule for each in in_force for old in each.excludes} | heirs
+        return Judgement(
+            [replace(v, rule=at_fault.get(v.rule, v.rule)) for v in judgement.violations],
+            {heirs.get(rule, rule) for rule in judgement.exercised},
+        )
+
+    def _judge(self, monitor: PromiseMonitor, program: Program, trace: Trace) -> Judgement:
         if isinstance(trace[0], Crashed | Hung):
             return Judgement([fault(self.culprit(program), trace[0]).violation], set())
-        monitor = self.monitor(scope)
-        judgement = monitor.judge(trace)
+        scope, judgement = monitor.scope, monitor.judge(trace)
         if scope.profile is not Profile.EXACT or not monitor.complete or monitor.derailed:
             return judgement
         exact = self.job_order_monitor(scope).judge(trace)
@@ -88,10 +124,23 @@ class PromiseLayer(Layer):
                 yield feature
 
     def examples(self, scope: Scope) -> list[Program]:
-        plain = list(super().examples(scope))
+        rules = set(filter(scope.allows, self.rules)) - self.left_out(scope)
+        plain = [rule.example for rule in self.rules if rule in rules]
         small = (example for example in plain if weight(example) < 20)
         varied = (variant for example in small for variant in with_odd_values(example, scope))
-        return [*plain, *filterfalse(_passes_function_as_junk, varied)]
+        programs = [*plain, *filterfalse(_passes_function_as_junk, varied)]
+        if state.EXECUTOR_LATE_THROW_IGNORED in rules and any(departures(self.dialect, scope)):
+            # Once `settles-once` has failed, this could pass for an echo of it.
+            programs.insert(0, THROW_AFTER_FULFILLING)
+        # These overstep the dialect on purpose.
+        misuses = [rule.example for rule in self.rules_on_misuse if rule in rules]
+        return [*self.admitted(programs, scope), *misuses]
+
+    def admitted(self, programs: Iterable[Program], scope: Scope) -> Iterator[Program]:
+        return (each for each in programs if all(self.admits(node, scope) for node in nodes(each)))
+
+    def admits(self, node: Node, scope: Scope) -> bool:
+        return grammar.admits(node, scope)
 
     def left_unusable(self, trace: Trace) -> bool:
         """An error that escapes from a job queue can stop it for good, and then no probe runs."""
@@ -100,9 +149,12 @@ class PromiseLayer(Layer):
         return not answered and super().left_unusable(trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        return shapes.programs(random)
+        return self.admitted(shapes.programs(random), scope)
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
+        return (each for each in self.replacements(node, scope) if self.admits(each, scope))
+
+    def replacements(self, node: Node, scope: Scope) -> Iterable[Node]:
         return simpler(node, scope)
 
 

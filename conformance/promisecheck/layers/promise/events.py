@@ -36,6 +36,16 @@ class Settling(Event, frozen=True):
     value: Value
 
 
+class Refused(Event, frozen=True):
+    """A resolving function raised, in a target whose traits say that one may."""
+
+    error: Value
+
+
+class Cancelling(Event, frozen=True):
+    promise: Name
+
+
 class Wrapped(Event, frozen=True):
     """`Promise.resolve` or `Promise.reject` was called."""
 
@@ -52,6 +62,18 @@ class Attached(Event, frozen=True):
     on_rejected: Name | None = None
     junk: bool = False
     """Something that cannot be called was passed for a handler."""
+
+
+class Observing(Event, frozen=True):
+    of: Name
+    on_fulfilled: Name
+    on_rejected: Name
+
+
+class Piping(Event, frozen=True):
+    of: Name
+    on_fulfilled: Name
+    on_rejected: Name
 
 
 class NoPromise(Event, frozen=True):
@@ -144,5 +166,5 @@ class Probed(Event, frozen=True):
 PromiseEvent: TypeAlias = (
     CommonEvent | Made | Entered | Constructed | Settling | Wrapped | Attached | NoPromise | Ran
     | Finished | Defined | Read | Called | Answered | Tainted | Chained | Fanned
-    | Unhandled | HandledLate | Turned | Probed
+    | Unhandled | HandledLate | Turned | Probed | Refused | Cancelling | Observing | Piping
 )  # fmt: skip

@@ -102,6 +102,10 @@ class Fates:
     def is_plain(self, value: Value) -> bool:
         return value not in self.promises and value not in self.thenables
 
+    def adopts(self, value: Value, by_hand: bool) -> bool:
+        """Whether the value is adopted from a resolve function, or else from a handler."""
+        return value in self.promises or value in self.thenables
+
     def watch(self, fate: Fate, watcher: Callable[[Outcome], None]) -> None:
         fate.watched_in = self.turn
         if fate.outcome is None:

@@ -2,17 +2,16 @@
 
 The first chunk sets the program's mix, so that programs differ in kind and a common fault does not
 hide the rest. The second settles what is still open at the end. Each other chunk makes one move.
-
-Programs have no adoption cycle: every promise and thenable has a rank, and adopts only lower ones.
 """
 
 from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple, get_args
 
-from promisecheck.layers.choices import Choices
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.rules import adoption, handlers, state
+from promisecheck.layers.promise.builder import Builder
+from promisecheck.layers.promise.grammar import can_be_given_to_reject, can_be_thrown
+from promisecheck.layers.promise.rules import adoption, dialects, handlers, state
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
@@ -28,18 +27,7 @@ class Move(NamedTuple):
     """The mix picks one."""
 
 
-class Block(NamedTuple):
-    """The steps of one body, and the names that they can see."""
-
-    steps: list[Step]
-    promises: list[Name]
-    resolvable: list[Name]
-    adoptable: list[Name]
-    """Promises, foreign ones too, and thenables."""
-    thenables: list[Name]
-
-
-class PromiseGenerator(Choices):
+class PromiseGenerator(Builder):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.adopts_by_hand = scope.wants(state.RESOLVE_ADOPTS)
@@ -60,6 +48,11 @@ class PromiseGenerator(Choices):
         self.answers_twice = scope.wants(adoption.FIRST_ANSWER_WINS)
         self.getters_throw = scope.wants(adoption.GETTER_THROW_REJECTS)
         self.settles_from_thenables = not scope.broken & {*state.IGNORING_RULES}
+        self.cancels = all(
+            map(scope.wants, (dialects.CANCEL_SETTLES, dialects.LATE_CANCEL_IGNORED))
+        )
+        self.gives_odd_reasons = dialects.ODD_REASON_NOT_LOST not in scope.broken
+        self.takes_any_reason = all(can_be_thrown(odd, scope) for odd in ("1", *self.odd_values))
         self.moves = self.repertoire()
 
     def repertoire(self) -> list[Move]:
@@ -90,14 +83,11 @@ class PromiseGenerator(Choices):
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
-        self.block = Block([], [], [], [], [])
-        self.depth = 0
-        self.rank: dict[Name, float] = {}
         self.foreign: set[Name] = set()
         self.used: set[Name] = set()
         """Promises whose resolving functions some step calls, and thenables that one answers."""
         self.adopters: set[Name] = set()
-        self.focus: Name | None = None
+        self.constructed: set[Name] = set()
         self.menu = [move.make for move in self.moves for _ in range(self.pick(move.weights))]
         self.adopting = self.pick((0, 25, 45, 70))
         self.thenable_share = self.pick((0, 30, 60, 100))
@@ -105,6 +95,7 @@ class PromiseGenerator(Choices):
         self.failing = self.pick((0, 30, 50, 80))
         self.nesting = self.pick((0, 20, 50))
         self.focusing = self.pick((0, 30, 70))
+        self.cancelling = self.pick((0, 0, 15, 40)) if self.cancels else 0
 
     def finish(self) -> None:
         """Settle most of what is open, so that handlers run."""
@@ -117,50 +108,17 @@ class PromiseGenerator(Choices):
                 self.idle()
             if self.chance(12):
                 continue
-            fails, value = self.chance(self.failing), self.plain()
-            if name in self.block.thenables:
-                self.emit(s.Answer(name, "reject" if fails else "resolve", value))
+            fails = self.chance(self.failing)
+            if name not in self.block.thenables:
+                self.emit(self.settling(name, fails))
+            elif fails:
+                self.emit(s.Answer(name, "reject", self.throwable(self.plain())))
             else:
-                self.emit((s.Reject if fails else s.Resolve)(name, value))
-
-    # Bookkeeping
-
-    def emit(self, step: Step) -> None:
-        self.block.steps.append(step)
-
-    def declare(self, name: Name, rank: float) -> Name:
-        self.rank[name] = rank
-        self.block.promises.append(name)
-        self.block.adoptable.append(name)
-        return name
-
-    def rank_above(self, *values: Value) -> float:
-        return max([self.rank.get(value, 0) for value in values], default=0) + 0.01
-
-    def rank_below(self, limit: float) -> float:
-        return self.byte() if limit == inf else limit - 1 - self.byte() % 8
-
-    def enter(self) -> Block:
-        outer = self.block
-        self.block = Block([], *(names.copy() for names in outer[1:]))
-        self.depth += 1
-        return outer
-
-    def leave(self, outer: Block) -> Program:
-        body, self.block = self.block.steps, outer
-        self.depth -= 1
-        return tuple(body)
+                self.emit(s.Answer(name, "resolve", self.plain()))
 
     def nested_moves(self) -> None:
         while self.depth < MAX_DEPTH and self.chance(self.nesting):
             self.pick(self.menu)()
-
-    def among(self, names: Sequence[Name]) -> Name:
-        """One of `names`, often the one picked last: some faults need much on one promise."""
-        if not (self.focus in names and self.chance(self.focusing)):
-            self.focus = names[-1] if self.chance(30) else self.pick(names)
-        assert self.focus
-        return self.focus
 
     # Values
 
@@ -171,7 +129,29 @@ class PromiseGenerator(Choices):
         if self.chance(self.oddness // 2) and self.wraps_reasons and self.depth < MAX_DEPTH:
             names = self.block.adoptable
             return self.pick(names) if names and self.chance(60) else self.thenable(inf)
-        return self.plain()
+        return self.throwable(self.plain())
+
+    def throwable(self, value: Value) -> Value:
+        if self.takes_any_reason or can_be_thrown(value, self.scope):
+            return value
+        return self.name("error")
+
+    def will_cancel(self, promise: Name) -> bool:
+        """Not one with an executor, which may be running before its promise exists."""
+        return promise not in self.constructed and self.chance(self.cancelling)
+
+    def settling(self, promise: Name, fails: bool) -> Step:
+        """A step that settles a promise directly."""
+        if self.cancelling and self.will_cancel(promise):
+            return s.Cancel(promise)
+        value = self.plain()
+        if not fails:
+            return s.Resolve(promise, value)
+        if self.takes_any_reason or (
+            self.gives_odd_reasons and can_be_given_to_reject(value, self.scope)
+        ):
+            return s.Reject(promise, value)
+        return s.Reject(promise, self.throwable(value))
 
     def throws(self, percent: int, rule: Rule, settling: Name) -> Value | None:
         if not self.chance(percent) or rule in self.scope.broken:
@@ -206,8 +186,8 @@ class PromiseGenerator(Choices):
             body: list[Step] = []
             meddles = self.chance(self.misbehaving // 3) and self.settles_from_thenables
             if meddles and self.block.resolvable:
-                settle = s.Reject if self.chance(50) else s.Resolve
-                body.append(settle(self.among(self.block.resolvable), self.plain()))
+                fails = self.chance(50)
+                body.append(self.settling(self.among(self.block.resolvable), fails))
             answers = (not self.chance(35)) + (self.chance(self.misbehaving) and self.answers_twice)
             body += [self.answer(name, rank) for _ in range(answers)]
             rule = adoption.THEN_LATE_THROW_IGNORED if answers else adoption.THEN_THROW_REJECTS
@@ -262,12 +242,20 @@ class PromiseGenerator(Choices):
         self.block.adoptable.append(name)
         return name
 
+    def private(self) -> Name:
+        """A promise that later moves may settle, but use in no other way."""
+        name = self.name("p")
+        self.emit(s.Deferred(name))
+        self.block.resolvable.append(name)
+        self.rank[name] = -inf
+        return name
+
     def settled(self, below: float = inf) -> Name:
         fails = self.chance(self.failing)
         if not (self.has_rejected if fails else self.has_resolved):
             name = self.deferred(below)
             self.used.add(name)
-            self.emit((s.Reject if fails else s.Resolve)(name, self.plain()))
+            self.emit(self.settling(name, fails))
             return name
         name, rank = self.name("p"), self.rank_below(below)
         if fails:
@@ -285,6 +273,7 @@ class PromiseGenerator(Choices):
         name = self.name("p")
         self.rank[name] = rank = self.rank_below(inf)
         self.block.resolvable.append(name)
+        self.constructed.add(name)
         outer = self.enter()
         # The promise itself does not exist yet, but its resolving functions do.
         for _ in range(self.pick((1, 1, 0, 2))):
@@ -308,10 +297,14 @@ class PromiseGenerator(Choices):
         if promise in self.used and ignoring in self.scope.broken:
             return
         self.used.add(promise)
+        if self.cancelling and self.will_cancel(promise):
+            self.emit(s.Cancel(promise))
+            return
         if how == "reject":
             self.emit(s.Reject(promise, self.reason()))
             return
-        adopts = self.adopts_by_hand and promise not in self.foreign
+        # What cancelling does to a promise that is locked in differs from dialect to dialect.
+        adopts = self.adopts_by_hand and promise not in self.foreign and not self.cancelling
         value = self.resolution(self.rank[promise]) if adopts else self.plain()
         if value in self.rank:
             self.adopters.add(promise)
@@ -345,6 +338,9 @@ class PromiseGenerator(Choices):
     def then(self) -> None:
         of, arguments = self.promise(), (self.argument(missing=20), self.argument(missing=45))
         self.derive(s.Then(self.name("p"), of, *arguments), *arguments)
+
+    def observe_idly(self, of: Name) -> None:
+        self.emit(s.Then(self.name("p"), of, s.Handler(self.name("h")), s.Handler(self.name("h"))))
 
     def catch(self) -> None:
         of, argument = self.promise(), self.argument(missing=10)
@@ -382,4 +378,4 @@ class PromiseGenerator(Choices):
         if by_hand:
             self.emit(s.Resolve(source, value))
         else:
-            self.emit((s.Reject if fails else s.Resolve)(source, self.plain()))
+            self.emit(self.settling(source, fails))

@@ -80,8 +80,11 @@ class PromiseMonitor(Monitor):
         self._check_executor(event.promise)
         self.exercised.add(state.EXECUTOR_RUNS_AT_ONCE)
 
+    def resolvable(self, promise: Name) -> Fate:
+        return self.fates.promises[promise]
+
     def on_settling(self, event: e.Settling) -> None:
-        fate = self.fates.promises[event.promise]
+        fate = self.resolvable(event.promise)
         if fate.first is None:
             fate.first = Attempt(event.how, event.value, SETTLING_RULES[event.how])
             self._settle_directly(fate, fate.first)
@@ -89,11 +92,14 @@ class PromiseMonitor(Monitor):
             if event.how == "resolve" and not self.fates.is_plain(event.value):
                 self.exercised.add(state.RESOLVE_ADOPTS)
         elif not fate.foreign:
-            adopting = fate.first.how == "resolve" and not self.fates.is_plain(fate.first.value)
+            adopting = fate.first.how == "resolve" and self.fates.adopts(fate.first.value, True)
             self.suspect = state.rule_that_ignores(event.how, adopting)
             fate.ignored.append(Attempt(event.how, event.value, self.suspect))
             self.fates.mark_decoy(event.value, self.suspect)
             self.exercised.add(self.suspect)
+
+    def on_refused(self, event: e.Refused) -> None:
+        raise Broken(self.suspect, "the call returns", f"it threw {event.error}")
 
     def on_wrapped(self, event: e.Wrapped) -> None:
         resolving = event.how == "resolve"

@@ -56,6 +56,9 @@ class Reaction:
 
 
 class Reactions:
+    inline = False
+    """Handlers are due at once, and not in a job."""
+
     def __init__(self, monitor: Monitor, fates: Fates) -> None:
         self.monitor, self.fates = monitor, fates
         self.by_handler: dict[Name | None, Reaction] = {}
@@ -77,7 +80,7 @@ class Reactions:
         source, seen = reaction.source, reaction.outcome_seen(event)
         self._check_manner(reaction, event)
         if reaction in self.owed and seen == source.outcome:
-            self._check_order(reaction, event.handler)
+            self.check_order(reaction, event.handler)
             self.owed.remove(reaction)
         elif self.doubt is None:
             self.doubt = self._unexpected(reaction, event, seen)
@@ -111,9 +114,10 @@ class Reactions:
         self.fates.settle(reaction.derived, outcome)
 
     def _check_manner(self, reaction: Reaction, event: Ran) -> None:
-        if event.sync:
+        if event.sync != self.inline:
             rule = reaction.overriding or handlers.HANDLERS_NEVER_SYNCHRONOUS
-            self.monitor.flag(rule, f"{event.handler} runs in a later job", "it ran at once")
+            due, seen = ("at once", "in a later job")[:: 1 if self.inline else -1]
+            self.monitor.flag(rule, f"{event.handler} runs {due}", f"it ran {seen}")
         if reaction.overriding:
             return
         self.monitor.exercised.update(EXERCISED_BY_ANY_CALL)
@@ -121,7 +125,7 @@ class Reactions:
             expected = f"{event.handler} has no this"
             self.monitor.flag(handlers.HANDLERS_HAVE_NO_THIS, expected, f"it has {event.this}")
 
-    def _check_order(self, reaction: Reaction, handler: Name) -> None:
+    def check_order(self, reaction: Reaction, handler: Name) -> None:
         source = reaction.source
         rivals = [other for other in self.owed if other.source is source and not other.overriding]
         if len(rivals) > 1 and source.outcome and not reaction.overriding:
@@ -136,7 +140,8 @@ class Reactions:
         call = f"{event.handler}({', '.join(event.arguments)})"
         expected = f"{source.name} {describe(source.outcome)}"
         if reaction.ran:
-            rule, expected = handlers.HANDLERS_RUN_ONCE, f"one call for {reaction.derived.name}"
+            call_of = reaction.derived.name or source.name
+            rule, expected = handlers.HANDLERS_RUN_ONCE, f"one call for {call_of}"
             observed = f"a second call, {call}"
         elif source.outcome is None:
             rule, observed = handlers.HANDLERS_WAIT, f"{call} was called"

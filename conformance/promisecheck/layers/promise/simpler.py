@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.rules import state
+from promisecheck.layers.promise.traits import REASONS
 from promisecheck.layers.sizes import smaller_sizes
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Node, Step, nodes
-from promisecheck.model.values import plainer
+from promisecheck.model.values import kind, plainer
 
 VALUE_FIELDS = ("value", "returns", "throws", "unreadable")
 SAFE_DEPTH = 65
@@ -20,6 +21,8 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
     for field in VALUE_FIELDS:
         if value := getattr(node, field, None):
             yield from (replace(node, **{field: other}) for other in plainer(value))
+            if REASONS.of(scope) == "exceptions" and kind(value) != "error":
+                yield replace(node, **{field: "error98"})
     match node:
         case s.Construct() | s.Resolved() | s.Rejected():
             yield s.Deferred(node.id)

@@ -46,6 +46,10 @@ class Reject(Step, frozen=True):
     value: Value
 
 
+class Cancel(Step, frozen=True):
+    promise: Name
+
+
 class Handler(Node, frozen=True):
     """A function that runs `body`, then throws or returns."""
 
@@ -77,6 +81,22 @@ class Then(Derivation, frozen=True):
 
 class Catch(Derivation, frozen=True):
     on_rejected: Argument = None
+
+
+class Observe(Step, frozen=True):
+    """Attach handlers to a future that has no `then`. What they return or throw goes nowhere."""
+
+    of: Name
+    on_fulfilled: Handler
+    on_rejected: Handler
+
+
+class Pipe(Step, frozen=True):
+    """Attach handlers that replace the outcome of a future which chains in place."""
+
+    of: Name
+    on_fulfilled: Handler
+    on_rejected: Handler
 
 
 Form: TypeAlias = Literal["object", "function", "bare", "array", "inherited"]
@@ -143,5 +163,5 @@ class Fan(Step, frozen=True):
 
 PromiseStep: TypeAlias = (
     Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
-    | Thenable | Answer | TaintPrimitives | Chain | Fan | Idle
+    | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel | Idle
 )  # fmt: skip

@@ -22,9 +22,12 @@ LITERALS = {
 MAKERS = {
     "object": "object()",
     "error": "Exception()",
+    "falsyerror": 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()',
     "array": "[]",
     "function": "lambda: None",
     "inert": "SimpleNamespace(then=5)",
+    "stopiteration": "StopIteration()",
+    "baseerror": "BaseException()",
 }
 
 

@@ -29,6 +29,7 @@ SELF_RETURN_REJECTS = Rule(
     "Promises/A+ 2.3.1",
     _returning("p2"),
     Profile.APLUS,
+    needs=("then",),
 )
 SELF_RESOLVE_REJECTS = Rule(
     "promise.self-resolve-rejects",

@@ -12,6 +12,7 @@ THEN_RETURNS_PROMISE = Rule(
     "Promises/A+ 2.2.7",
     (Deferred("p1"), Then("p2", "p1")),
     Profile.APLUS,
+    needs=("then",),
 )
 HANDLERS_RUN = Rule(
     "promise.handlers-run",
@@ -75,6 +76,7 @@ RETURN_FULFILS = Rule(
     "Promises/A+ 2.2.7.1, 2.3.4",
     (Deferred("p1"), Then("p2", "p1", None, Handler("h1", returns="2")), Reject("p1", "1")),
     Profile.APLUS,
+    needs=("then",),
 )
 THROW_REJECTS = Rule(
     "promise.throw-rejects",
@@ -82,6 +84,7 @@ THROW_REJECTS = Rule(
     "Promises/A+ 2.2.7.2",
     (Deferred("p1"), Then("p2", "p1", Handler("h1", throws="error1")), Resolve("p1", "1")),
     Profile.APLUS,
+    needs=("then",),
 )
 VALUE_PASSES_THROUGH = Rule(
     "promise.value-passes-through",
@@ -89,6 +92,7 @@ VALUE_PASSES_THROUGH = Rule(
     "Promises/A+ 2.2.7.3",
     (Deferred("p1"), Then("p2", "p1"), Resolve("p1", "1")),
     Profile.APLUS,
+    needs=("then",),
 )
 REASON_PASSES_THROUGH = Rule(
     "promise.reason-passes-through",
@@ -96,6 +100,7 @@ REASON_PASSES_THROUGH = Rule(
     "Promises/A+ 2.2.7.4",
     (Deferred("p1"), Then("p2", "p1"), Reject("p1", "error1")),
     Profile.APLUS,
+    needs=("then",),
 )
 NON_CALLABLE_IGNORED = Rule(
     "promise.non-callable-ignored",
@@ -103,6 +108,7 @@ NON_CALLABLE_IGNORED = Rule(
     "Promises/A+ 2.2.1",
     (Deferred("p1"), Then("p2", "p1", "2"), Resolve("p1", "1")),
     Profile.APLUS,
+    needs=("then",),
     last_resort=True,
 )
 CATCH_IS_THEN = Rule(

@@ -33,6 +33,7 @@ LONG_CHAINS_SETTLE = Rule(
     "An outcome passes along a chain of 20,000 calls of `then`.",
     "this specification",
     (Deferred("p1"), Chain("p2", "p1", "empty", 1025), Resolve("p1", "1")),
+    needs=("then",),
     last_resort=True,
 )
 DEEP_ADOPTION_SETTLES = Rule(
@@ -40,6 +41,7 @@ DEEP_ADOPTION_SETTLES = Rule(
     "An outcome passes through 20,000 promises that adopt one another.",
     "this specification",
     (Deferred("p1"), Chain("p2", "p1", "resolve", 1025), Resolve("p1", "1")),
+    needs=("then",),
     last_resort=True,
 )
 DEEP_THENABLES_SETTLE = Rule(
@@ -47,6 +49,7 @@ DEEP_THENABLES_SETTLE = Rule(
     "An outcome passes through 20,000 thenables that resolve with one another at once.",
     "this specification, after note 3.6 of Promises/A+",
     (Deferred("p1"), Chain("p2", "p1", "thenable", 1025), Resolve("p1", "1")),
+    needs=("then",),
     last_resort=True,
 )
 MANY_HANDLERS_RUN = Rule(

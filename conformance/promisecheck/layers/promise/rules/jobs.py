@@ -24,6 +24,7 @@ JOBS_IN_CALL_ORDER = Rule(
         Then("p5", "p1", Handler("h3")),
     ),
     Profile.EXACT,
+    needs=("then",),
 )
 CHAINS_INTERLEAVE = Rule(
     "promise.chains-interleave",
@@ -36,6 +37,7 @@ CHAINS_INTERLEAVE = Rule(
         Then("p5", "p2", Handler("h3")),
     ),
     Profile.EXACT,
+    needs=("then",),
     last_resort=True,
 )
 ADOPTION_TAKES_TWO_JOBS = Rule(
@@ -51,6 +53,7 @@ ADOPTION_TAKES_TWO_JOBS = Rule(
         *RULER,
     ),
     Profile.EXACT,
+    needs=("then",),
     last_resort=True,
 )
 THENABLE_TAKES_ONE_JOB = Rule(
@@ -59,5 +62,6 @@ THENABLE_TAKES_ONE_JOB = Rule(
     "ECMAScript, NewPromiseResolveThenableJob",
     (Thenable("t1", (Answer("t1", "resolve", "1"),)), Deferred("p1"), Resolve("p1", "t1")),
     Profile.EXACT,
+    needs=("then",),
     last_resort=True,
 )

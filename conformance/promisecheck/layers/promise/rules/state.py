@@ -53,6 +53,7 @@ THROWN_NOT_UNWRAPPED = Rule(
         Resolve("p1", "2"),
     ),
     Profile.APLUS,
+    needs=("then",),
 )
 REASON_NOT_UNWRAPPED = Rule(
     "promise.reason-not-unwrapped",

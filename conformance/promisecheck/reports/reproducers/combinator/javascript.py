@@ -15,10 +15,12 @@ class CombinatorJavaScript(PromiseJavaScript):
         self.define(step.id, f"Promise.{step.combinator}({inputs})")
 
     def print_combine_many(self, step: CombineMany) -> None:
-        usual, other = ("reject", "resolve") if step.rejecting else ("resolve", "reject")
-        settle = f"made[i].{usual}(i)"
+        exceptions_only = self.traits.get("reasons") == "exceptions"
+        reject = f"reject({'Object.assign(new Error(), { name: i })' if exceptions_only else 'i'})"
+        usual, other = (reject, "resolve(i)") if step.rejecting else ("resolve(i)", reject)
+        settle = f"made[i].{usual}"
         if step.last_differs:
-            settle = f"i < {step.size - 1} ? {settle} : made[i].{other}(i)"
+            settle = f"i < {step.size - 1} ? {settle} : made[i].{other}"
         settle_all = f"for (let i = 0; i < {step.size}; i++) {settle};"
         if step.timing == "descending":
             settle_all = f"for (let i = {step.size - 1}; i >= 0; i--) {settle};"

@@ -18,7 +18,8 @@ class CombinatorPython(PromisePython):
     def print_combine_many(self, step: CombineMany) -> None:
         indexes = f"range({step.size})"
         order = f"reversed({indexes})" if step.timing == "descending" else indexes
-        settle_all = f"for i in {order}: (rejecters if rejects[i] else resolvers)[i](i)"
+        reason = "numbered_error(i)" if self.traits.get("reasons") == "exceptions" else "i"
+        settle_all = f"for i in {order}: rejecters[i]({reason}) if rejects[i] else resolvers[i](i)"
         each = "made[i] if rejects[i] else i" if step.timing == "plain" else "made[i]"
         before = step.timing in ("settled", "plain")
         last = step.rejecting != step.last_differs

@@ -82,7 +82,14 @@ class PromiseJavaScript(JavaScriptPrinter):
 
     def settle(self, promise: Name, how: str, value: Value) -> None:
         function = f"{promise}.{how}" if promise in self.deferreds else names.resolver(how, promise)
-        self.emit(f"{function}({self.use(value)});")
+        call = f"{function}({self.use(value)})"
+        self.emit(f"attempt(() => {call});" if names.may_refuse(self.traits) else f"{call};")
+
+    def print_observe(self, step: s.Observe | s.Pipe) -> None:
+        line = self.argument(f"{self.use(step.of)}.then(", step.on_fulfilled)
+        self.emit(f"{self.argument(f'{line}, ', step.on_rejected)});")
+
+    print_pipe = print_observe
 
     def print_then(self, step: s.Then) -> None:
         self.attach(step, "then", [step.on_fulfilled, step.on_rejected])

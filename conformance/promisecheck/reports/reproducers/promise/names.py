@@ -1,6 +1,9 @@
 """What both languages' printers need to know about a program's names."""
 
+from collections.abc import Mapping
+
 from promisecheck.layers.promise import steps as s
+from promisecheck.model.layer import Trait
 from promisecheck.model.program import Name, Program, nodes
 
 
@@ -17,6 +20,12 @@ def settled_from_outside(program: Program, construct: s.Construct) -> bool:
         return sum(node.promise == construct.id for node in settlings)
 
     return calls(program) > calls(construct)
+
+
+def may_refuse(traits: Mapping[str, Trait]) -> bool:
+    """Whether the driver lets a resolving function raise, and goes on."""
+    ignores = traits.get("second_settle", "ignored") == "ignored"
+    return not ignores or traits.get("reasons") == "exceptions"
 
 
 def resolver(how: str, promise: Name) -> str:

@@ -38,6 +38,8 @@ def _lines(event: Event) -> Iterator[str]:
         case e.Ran():
             call = f"{event.handler}({', '.join(event.arguments)})"
             yield call + _manner(event.this, event.sync)
+        case e.Refused():
+            yield f"refused with {event.error}"
         case e.Entered():
             yield f"executor of {event.promise}"
         case e.Constructed():

@@ -33,6 +33,15 @@ export function executor(label, body = () => {}) {
   };
 }
 
+/** Calls a resolving function that may throw. @param {() => void} settle */
+export function attempt(settle) {
+  try {
+    settle();
+  } catch (error) {
+    lines.push(`refused with ${shown(error)}`);
+  }
+}
+
 /** A thenable that acts as `model` does. @param {string} label @param {any} model @param {string} [form] */
 export function thenable(label, model, form) {
   const record = { calls: /** @type {any[][]} */ ([]), answers: /** @type {Function[]} */ ([]) };

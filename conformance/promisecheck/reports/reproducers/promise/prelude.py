@@ -70,6 +70,19 @@ class Thenable:
             answer(*args)
 
 
+def attempt(settle: Function, value: object) -> None:
+    try:
+        settle(value)
+    except Exception as error:
+        log.lines.append(f"refused with {shown(error)}")
+
+
+def numbered_error(number: int) -> Exception:
+    error = Exception()
+    name(**{str(number): error})
+    return error
+
+
 def resolving_with(value: object) -> object:
     return SimpleNamespace(then=lambda resolve, _: resolve(value))
 
@@ -102,7 +115,7 @@ def finish() -> None:
     last += [f"{label} is {shown(p)}" for label, p in promises.items() if shown(p) != label]
     outcomes: dict[str, list[str]] = {label: [] for label in promises}
     for label, promise in promises.items():
-        enter(promise.then, *recorders(outcomes[label]))
+        enter(log.target.observe, promise, *recorders(outcomes[label]))
     enter(log.drain)
     log.lines += last
     log.lines += [

@@ -75,10 +75,27 @@ class PromisePython(PythonPrinter):
         self.define(step.id, f"target.Promise.reject({self.use(step.value)})")
 
     def print_resolve(self, step: s.Resolve) -> None:
-        self.emit(f"{names.resolver('resolve', step.promise)}({self.use(step.value)})")
+        self.settle(names.resolver("resolve", step.promise), self.use(step.value))
 
     def print_reject(self, step: s.Reject) -> None:
-        self.emit(f"{names.resolver('reject', step.promise)}({self.use(step.value)})")
+        self.settle(names.resolver("reject", step.promise), self.use(step.value))
+
+    def settle(self, function: str, value: str) -> None:
+        guarded = names.may_refuse(self.traits)
+        self.emit(f"attempt({function}, {value})" if guarded else f"{function}({value})")
+
+    def print_cancel(self, step: s.Cancel) -> None:
+        self.emit(f"target.cancel({step.promise})")
+
+    def print_observe(self, step: s.Observe) -> None:
+        self.listen("observe", step)
+
+    def print_pipe(self, step: s.Pipe) -> None:
+        self.listen("pipe", step)
+
+    def listen(self, function: str, step: s.Observe | s.Pipe) -> None:
+        handlers = ", ".join(map(self.argument, (step.on_fulfilled, step.on_rejected)))
+        self.emit(f"target.{function}({step.of}, {handlers})")
 
     def print_then(self, step: s.Then) -> None:
         self.attach(step, "then", [step.on_fulfilled, step.on_rejected])
@@ -146,7 +163,8 @@ class PromisePython(PythonPrinter):
 
     def print_fan(self, step: s.Fan) -> None:
         self.emit(f'{step.id} = tally("{step.id}")')
-        self.emit(f"for i in range({step.size}): {step.of}.then(*{step.id}(i))")
+        attach = f"{step.of}.then(" if "then" in self.features else f"target.observe({step.of}, "
+        self.emit(f"for i in range({step.size}): {attach}*{step.id}(i))")
 
 
 PRINTER = PromisePython

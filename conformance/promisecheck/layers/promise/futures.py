@@ -1,0 +1,60 @@
+"""Decodes choices into a program for futures, which have no `then`."""
+
+from math import inf
+
+from promisecheck.layers.promise import steps as s
+from promisecheck.layers.promise.generator import PromiseGenerator
+from promisecheck.layers.promise.rules import dialects
+from promisecheck.layers.promise.traits import CHAINING
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Name, Value
+from promisecheck.model.values import UNDEFINED
+
+
+class FutureGenerator(PromiseGenerator):
+    def __init__(self, scope: Scope) -> None:
+        in_place = CHAINING.of(scope) == "in_place"
+        self.pipes = in_place and scope.wants(dialects.CHAINS_IN_PLACE)
+        self.observers_meddle = not in_place and scope.wants(dialects.HANDLERS_CHANGE_NOTHING)
+        super().__init__(scope)
+        self.returns_self = self.own_cycles = False
+        self.adopts_by_hand &= not in_place
+
+    def start(self, chunk: bytes) -> None:
+        super().start(chunk)
+        # Cancelling a future that waits for another may cancel that one, so no program does both.
+        self.pipes_adopt = not self.cancelling
+
+    def then(self) -> None:
+        of = self.promise()
+        if self.pipes and self.chance(50):
+            self.emit(s.Pipe(of, self.piped_handler(), self.piped_handler()))
+        else:
+            self.emit(s.Observe(of, self.observer(), self.observer()))
+
+    catch = then
+
+    def several_thens(self) -> None:
+        of = self.promise()
+        for _ in range(self.pick((2, 3, 4, 5, 9))):
+            self.observe_idly(of)
+
+    def observe_idly(self, of: Name) -> None:
+        self.emit(s.Observe(of, s.Handler(self.name("h")), s.Handler(self.name("h"))))
+
+    def observer(self) -> s.Handler:
+        if self.observers_meddle and self.chance(self.misbehaving // 2):
+            return self.handler_that(self.plain(), self.reason() if self.chance(60) else None)
+        return self.handler_that(UNDEFINED, None)
+
+    def piped_handler(self) -> s.Handler:
+        if self.chance(self.failing // 2):
+            return self.handler_that(UNDEFINED, self.reason())
+        if not (self.pipes_adopt and self.chance(self.adopting)):
+            return self.handler_that(self.plain(), None)
+        return self.handler_that(self.thenable(inf) if self.chance(20) else self.private(), None)
+
+    def handler_that(self, returns: Value, throws: Value | None) -> s.Handler:
+        outer = self.enter()
+        self.nested_moves()
+        return s.Handler(self.name("h"), self.leave(outer), returns, throws)

@@ -1,0 +1,140 @@
+"""The traits of the promise layer, and the rules that each of their values selects."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from promisecheck.layers.promise.rules import adoption, dialects, handlers, host, state
+from promisecheck.model.layer import Scope
+from promisecheck.model.rule import Profile, Rule
+
+
+class Departure(NamedTuple):
+    """What one value of a trait does to the rules of Promises/A+ and ECMAScript."""
+
+    rule: Rule
+    replaces: tuple[Rule, ...] = ()
+    """It answers for the programs of these."""
+    excludes: tuple[Rule, ...] = ()
+    """These speak of what the dialect does not have."""
+    adds: tuple[Rule, ...] = ()
+
+
+class Trait:
+    def __init__(self, name: str, default: str, **departures: Departure) -> None:
+        self.name, self.default, self.departures = name, default, departures
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return self.default, *self.departures
+
+    def of(self, scope: Scope) -> str:
+        """The value in force. Promises/A+ knows no dialects."""
+        declared = str(scope.traits.get(self.name))
+        heeded = declared in self.departures and scope.profile is not Profile.APLUS
+        return declared if heeded else self.default
+
+
+class Chaining(Trait):
+    def of(self, scope: Scope) -> str:
+        """Whether there is a `then` is a matter of fact, so `none` cannot hide one."""
+        if super().of(scope) == "in_place":
+            return "in_place"
+        return "new" if "then" in scope.features else "none"
+
+
+_OF_THENABLES = (
+    adoption.ADOPTS_FOREIGN_PROMISE,
+    adoption.THEN_READ_ONCE,
+    adoption.GETTER_THROW_REJECTS,
+    adoption.THEN_CALLED_ONCE,
+    adoption.THEN_GETS_THENABLE,
+    adoption.THENABLE_FULFILS,
+    adoption.THENABLES_NEST,
+    adoption.THENABLE_REJECTS,
+    adoption.FIRST_ANSWER_WINS,
+    adoption.THEN_LATE_THROW_IGNORED,
+    adoption.THEN_THROW_REJECTS,
+    adoption.THENABLE_MAY_RECUR,
+    host.DEEP_THENABLES_SETTLE,
+)
+_OF_RESOLVE_FUNCTIONS = (
+    state.LOCKED_AGAINST_RESOLVE,
+    state.LOCKED_AGAINST_REJECT,
+    adoption.SELF_RESOLVE_REJECTS,
+    host.DEEP_ADOPTION_SETTLES,
+)
+_OF_HANDLERS = (adoption.ADOPTS_PROMISE, adoption.SELF_RETURN_REJECTS)
+
+SECOND_SETTLE = Trait(
+    "second_settle",
+    "ignored",
+    raises=Departure(dialects.SECOND_SETTLE_RAISES, state.IGNORING_RULES),
+    raises_if_different=Departure(dialects.CONFLICTING_SETTLE_RAISES, state.IGNORING_RULES),
+)
+DISPATCH = Trait(
+    "dispatch",
+    "queued",
+    inline=Departure(dialects.HANDLERS_RUN_INLINE, (handlers.HANDLERS_NEVER_SYNCHRONOUS,)),
+)
+REENTRANT_HANDLER = Trait(
+    "reentrant_handler",
+    "last",
+    nested=Departure(
+        dialects.EARLY_HANDLERS_IN_ORDER,
+        (handlers.HANDLERS_IN_ORDER,),
+        adds=(dialects.REENTRANT_HANDLER_OVERTAKES,),
+    ),
+)
+CHAINING = Chaining(
+    "chaining",
+    "new",
+    in_place=Departure(dialects.CHAINS_IN_PLACE),
+    none=Departure(dialects.HANDLERS_CHANGE_NOTHING),
+)
+ADOPTION = Trait(
+    "adoption",
+    "any",
+    own=Departure(dialects.UNADOPTED_IS_VALUE, excludes=_OF_THENABLES),
+    own_from_handler=Departure(
+        dialects.UNADOPTED_IS_VALUE,
+        (state.RESOLVE_ADOPTS,),
+        (*_OF_THENABLES, *_OF_RESOLVE_FUNCTIONS),
+    ),
+    none=Departure(
+        dialects.UNADOPTED_IS_VALUE,
+        (state.RESOLVE_ADOPTS,),
+        (*_OF_THENABLES, *_OF_RESOLVE_FUNCTIONS, *_OF_HANDLERS),
+    ),
+)
+REASONS = Trait(
+    "reasons",
+    "any",
+    exceptions=Departure(
+        dialects.ODD_REASON_NOT_LOST,
+        excludes=(state.THROWN_NOT_UNWRAPPED, state.REASON_NOT_UNWRAPPED),
+    ),
+)
+TRAITS = (SECOND_SETTLE, DISPATCH, REENTRANT_HANDLER, CHAINING, ADOPTION, REASONS)
+
+
+def departures(traits: Iterable[Trait], scope: Scope) -> Iterator[Departure]:
+    """Those in force."""
+    return filter(None, (trait.departures.get(trait.of(scope)) for trait in traits))
+
+
+def left_out(traits: tuple[Trait, ...], scope: Scope) -> set[Rule]:
+    """The rules of other dialects than the target's."""
+    every = (each for trait in traits for each in trait.departures.values())
+    rules = {rule for each in every for rule in (each.rule, *each.adds)}
+    for each in departures(traits, scope):
+        rules = rules.difference((each.rule, *each.adds)).union(each.replaces, each.excludes)
+    return rules
+
+
+def steered(traits: tuple[Trait, ...], scope: Scope) -> Scope:
+    """A scope in which a generator avoids what the dialect lacks, or is known to get wrong."""
+    avoided = set(scope.broken)
+    for each in departures(traits, scope):
+        avoided.update(each.excludes, each.replaces if each.rule in scope.broken else ())
+    return replace(scope, broken=frozenset(avoided))

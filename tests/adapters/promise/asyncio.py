@@ -1,0 +1,17 @@
+"""asyncio's Future and gather."""
+
+import asyncio
+
+import asyncio_futures as futures
+
+traits = futures.traits | {"all_settled_entries": "bare"}
+running = futures.running_on(asyncio.SelectorEventLoop)
+deferred, observe, cancel = futures.deferred, futures.observe, futures.cancel
+
+
+def all(inputs):
+    return asyncio.gather(*inputs)
+
+
+def all_settled(inputs):
+    return asyncio.gather(*inputs, return_exceptions=True)

@@ -1,0 +1,144 @@
+"""A dialect passes when it is declared, and neither side of a wrong declaration does."""
+
+import pytest
+
+from promise.dialect_faults import (
+    DIALECT_FAULTS,
+    EXCEPTIONS,
+    FUTURE,
+    IN_PLACE,
+    INLINE,
+    NESTED,
+)
+from promisecheck.layers import LAYERS, RULES
+from promisecheck.model.program import weight
+from promisecheck.model.rule import Profile
+from support import TARGETS, check, mutant, open_driver, run_script, scope_of
+
+BOTH_LAYERS = ("--layer", "promise", "--layer", "combinator")
+DIALECTS = {
+    "Promises/A+": {},
+    "synchronous handlers": NESTED,
+    "a trampoline": {**INLINE, **EXCEPTIONS, "adoption": "own"},
+    "no change of mind": {"second_settle": "raises_if_different", "all_failure": "after_all"},
+    "adoption from handlers": {"adoption": "own_from_handler", "all_settled_entries": "bare"},
+    "no adoption": {"adoption": "none", "empty_any": "pending"},
+    "queued futures": {**FUTURE, **EXCEPTIONS, "second_settle": "raises"},
+    "inline futures": {**FUTURE, **NESTED},
+    "chains in place": {**IN_PLACE, "any_losers": "cancelled"},
+}
+# What a target does but does not declare, and the rule that it then breaks.
+UNDECLARED = [
+    ({"second_settle": "raises"}, "promise.settles-once"),
+    ({"second_settle": "raises_if_different"}, "promise.settles-once"),
+    (INLINE, "promise.handlers-never-synchronous"),
+    (NESTED, "promise.handlers-in-order"),
+    ({"adoption": "own"}, "promise.thenable-fulfils"),
+    ({"adoption": "own_from_handler"}, "promise.resolve-adopts"),
+    ({"adoption": "none"}, "promise.adopts-promise"),
+    (EXCEPTIONS, "promise.reject-rejects"),
+    ({"inputs": "promises"}, "combinator.never-crashes"),
+    ({"all_failure": "after_all"}, "combinator.all-rejects"),
+    ({"all_settled_entries": "bare"}, "combinator.all-settled-in-input-order"),
+    ({"empty_any": "pending"}, "combinator.any-of-nothing"),
+    ({"any_losers": "cancelled"}, "combinator.promise-rules-hold"),
+]
+
+
+def target(folder, declared, behaviour, edits=()):
+    settings = ("behaviour = {}\ntraits = {}", f"behaviour = {behaviour}\ntraits = {declared}")
+    return mutant(TARGETS / "dialect.py", folder, settings, *edits)
+
+
+def broken_rules(path, layer, profile=Profile.STANDARD):
+    """By the programs that a search starts with, which is quicker than a run that reduces them."""
+    layer = LAYERS[layer]
+    with open_driver(path, layer) as driver:
+        scope = scope_of(driver, layer, profile)
+        programs = (program for program in layer.examples(scope) if weight(program) < 20)
+        judgements = [layer.judge(*each, scope) for each in driver.run_all(programs)]
+    return {found.rule.id for judgement in judgements for found in judgement.violations}
+
+
+def test_every_value_of_every_trait_is_in_a_dialect():
+    used = {pair for dialect in DIALECTS.values() for pair in dialect.items()}
+    traits = LAYERS["promise"].traits | LAYERS["combinator"].traits
+    assert used == {(name, value) for name, values in traits.items() for value in values[1:]}
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_a_declared_dialect_passes(name, tmp_path):
+    traits = DIALECTS[name]
+    run = check(target(tmp_path, traits, traits), *BOTH_LAYERS, "--programs", 400, cwd=tmp_path)
+    assert run.status == 0, run.output
+    for rule in run.having("unchecked"):
+        assert run.rules[rule]["reason"].startswith("the target has no"), rule
+
+
+@pytest.mark.parametrize("rule", DIALECT_FAULTS)
+def test_the_rule_catches_its_fault(rule, tmp_path):
+    fault = DIALECT_FAULTS[rule]
+    run = check(target(tmp_path, *fault), "--rule", rule, "--programs", 20, cwd=tmp_path)
+    script = run.counterexample(rule)["reproducer"]
+    assert run_script(script, "python", cwd=tmp_path).returncode != 0
+    target(tmp_path, fault.declared, fault.declared)
+    assert run_script(script, "python", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(("behaviour", "rule"), UNDECLARED, ids=str)
+def test_an_undeclared_dialect_fails(behaviour, rule, tmp_path):
+    assert rule in broken_rules(target(tmp_path, {}, behaviour), RULES[rule].layer)
+
+
+@pytest.mark.parametrize(
+    ("declared", "behaviour"),
+    [
+        ({"second_settle": "raises"}, {"second_settle": "raises_if_different"}),
+        ({"second_settle": "raises_if_different"}, {}),
+        ({"adoption": "own"}, {"adoption": "own_from_handler"}),
+        ({"adoption": "own_from_handler"}, {"adoption": "own"}),
+        ({"adoption": "own_from_handler"}, {"adoption": "none"}),
+        ({"adoption": "none"}, {"adoption": "own_from_handler"}),
+    ],
+    ids=str,
+)
+def test_a_neighbouring_value_fails(declared, behaviour, tmp_path):
+    assert broken_rules(target(tmp_path, declared, behaviour), "promise")
+
+
+def test_a_replaced_rule_is_left_out(tmp_path):
+    run = check(target(tmp_path, INLINE, INLINE), "--programs", 50, *BOTH_LAYERS, cwd=tmp_path)
+    assert "promise.handlers-run-inline" in run.having("pass")
+    assert "promise.handlers-never-synchronous" not in run.rules
+    assert "promise.second-settle-raises" not in run.rules
+
+
+def test_futures_leave_the_rules_of_then_unchecked(tmp_path):
+    run = check(target(tmp_path, FUTURE, FUTURE), "--programs", 50, *BOTH_LAYERS, cwd=tmp_path)
+    assert run.rules["promise.return-fulfils"]["reason"] == "the target has no then method"
+    assert not any("then" in RULES[rule].needs for rule in run.having("pass"))
+
+
+@pytest.mark.parametrize(
+    ("traits", "rule"),
+    [(traits, rule) for traits, rule in UNDECLARED if RULES[rule].profile == "aplus"],
+    ids=str,
+)
+def test_no_trait_earns_a_pass_under_aplus(traits, rule, tmp_path):
+    assert rule in broken_rules(target(tmp_path, traits, traits), "promise", Profile.APLUS)
+
+
+@pytest.mark.parametrize(
+    ("traits", "rule"),
+    [
+        ({"second_settle": "raises"}, "promise.second-settle-raises"),
+        ({"chaining": "in_place"}, "promise.chains-in-place"),
+    ],
+    ids=str,
+)
+def test_traits_hold_in_javascript_too(traits, rule, tmp_path):
+    adapter = tmp_path / "adapter.cjs"
+    adapter.write_text(f"module.exports = {{ Promise, traits: {traits} }};")
+    run = check(adapter.name, "--rule", rule, "--programs", 50, cwd=tmp_path)
+    done = run_script(run.counterexample(rule)["reproducer"], cwd=tmp_path)
+    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr

@@ -1,0 +1,147 @@
+"""Python's real futures and promises: each fails by its confirmed bugs, and by nothing else."""
+
+import os
+import re
+from concurrent.futures import Future
+from functools import cache
+from random import Random
+
+import pytest
+
+from promise.test_reproducers import assert_scripts_agree
+from promisecheck.layers import LAYERS
+from promisecheck.model.program import weight
+from support import TESTS, check, generated, open_driver, run_script, scope_of, with_release
+
+pytestmark = pytest.mark.releases
+
+ADAPTERS = TESTS / "adapters" / "promise"
+RELEASES = {
+    "asyncio": None,
+    "concurrent_futures": None,
+    "uvloop": "uvloop==0.24.0",
+    "twisted": "twisted==26.10.0",
+    "tornado": "tornado==6.6.2",
+    "promise": "promise==2.3",
+    "aplus": "aplus==0.11.0",
+    "pypromise": "pypromise==0.4",
+    "hzpromise": "hzpromise==1.0.10",
+}
+# The library, the rule, a pattern for the cause in the snippet, and what was observed.
+BUGS = [
+    ("promise", "promise.settles-once", r"resolve1, 1\)\n.*resolve1, 2", "p1 fulfilled with 2"),
+    (
+        "promise",
+        "promise.executor-late-throw-ignored",
+        r"resolve1, 1\)\s+raise error1",
+        "p1 rejected with error1",
+    ),
+    ("promise", "promise.thenable-fulfils", r"Thenable\(", "p. fulfilled with t1"),
+    ("aplus", "promise.long-chains-settle", r"range\(\d+\): p2 = p2.then", "p2 pending"),
+    (
+        "aplus",
+        "promise.locked-against-resolve",
+        r"resolve1, p2\)\n.*resolve1, 1",
+        "p1 fulfilled with 1",
+    ),
+    ("pypromise", "promise.handlers-in-order", r"def h1\(\):\s+p. = p1.then", "h2, h3"),
+    ("hzpromise", "combinator.all-in-input-order", r"resolve2, .*\n.*resolve1, ", r".*\[1, 2\]"),
+    ("hzpromise", "combinator.all-of-nothing", r"inputs1 = \[\]", "p1 pending"),
+    # `multi` catches only Exception and CancelledError, and so never settles its future.
+    ("tornado", "combinator.all-rejects-last", r"BaseException\(\)", "p. pending"),
+]
+
+
+def environment(library):
+    env = with_release(RELEASES[library]) if RELEASES[library] else dict(os.environ)
+    folders = [str(ADAPTERS / "shared"), env.get("PYTHONPATH")]
+    return env | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+
+
+@cache
+def default_run(library):
+    return check(ADAPTERS / f"{library}.py", env=environment(library))
+
+
+def cases(rows):
+    """Those on one library share a run, and so a worker."""
+    return [
+        pytest.param(*row, id="-".join(row[:2]), marks=pytest.mark.xdist_group(f"py-{row[0]}"))
+        for row in rows
+    ]
+
+
+def loses_falsy_exceptions():
+    future = Future()
+    future.set_exception(type("Falsy", (Exception,), {"__bool__": lambda self: False})())
+    try:
+        future.result()
+    except Exception:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(("library", "rule", "cause", "observed"), cases(BUGS))
+def test_a_default_run_finds_the_bug(library, rule, cause, observed):
+    found = default_run(library).counterexample(rule)
+    assert re.search(cause, found["snippet"]), found["snippet"]
+    assert re.fullmatch(observed, found["observed"]), found["snippet"]
+    assert found["steps"] <= 6
+    done = run_script(found["reproducer"], "python", env=environment(library))
+    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("library", cases([("asyncio",), ("uvloop",), ("twisted",)]))
+def test_a_sound_library_passes(library):
+    run = default_run(library)
+    assert run.status == 0, run.output
+    assert run.having("pass") >= {
+        "promise.second-settle-raises",
+        "promise.cancel-settles",
+        "combinator.cancelled-input-fails",
+        "combinator.all-settled-outlasts-cancel",
+    }
+
+
+@pytest.mark.xdist_group("py-tornado")
+def test_tornado_has_no_other_failure():
+    assert default_run("tornado").having("fail") == {"combinator.all-rejects-last"}
+
+
+def test_concurrent_futures_fails_only_where_it_loses_a_falsy_exception():
+    run = default_run("concurrent_futures")
+    if loses_falsy_exceptions():
+        assert run.having("fail") == {"promise.reject-rejects"}, run.output
+        assert "FalsyError" in run.counterexample("promise.reject-rejects")["snippet"]
+    else:
+        assert run.status == 0, run.output
+
+
+def test_an_older_tornado_hangs_on_a_cancelled_input():
+    rule = "combinator.cancelled-input-fails"
+    folders = [str(ADAPTERS / "shared"), with_release("tornado==6.5.10")["PYTHONPATH"]]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+    run = check(ADAPTERS / "tornado.py", "--rule", rule, "--programs", 100, env=env)
+    script = run.counterexample(rule)["reproducer"]
+    assert run_script(script, "python", env=env).returncode != 0
+    assert run_script(script, "python", env=environment("tornado")).returncode == 0
+
+
+@pytest.mark.parametrize("library", ["asyncio", "twisted", "promise"])
+def test_no_trait_earns_a_pass_under_aplus(library):
+    options = ("--profile", "aplus", "--programs", 100)
+    run = check(ADAPTERS / f"{library}.py", *options, env=environment(library))
+    assert "promise.settles-once" in run.having("fail"), run.output
+
+
+@pytest.mark.parametrize("layer", ["promise", "combinator"])
+@pytest.mark.parametrize("library", ["asyncio", "twisted", "aplus"])
+def test_a_script_does_what_the_driver_did(library, layer, monkeypatch):
+    monkeypatch.chdir(TESTS)
+    monkeypatch.setenv("PYTHONPATH", environment(library)["PYTHONPATH"])
+    layer, random = LAYERS[layer], Random(0)
+    with open_driver(ADAPTERS / f"{library}.py", layer) as driver:
+        scope = scope_of(driver, layer)
+        sized = [program for program in layer.sizes(scope, random) if weight(program) < 50]
+        programs = [*generated(layer, scope, 8, library), *random.sample(sized, 3)]
+        assert_scripts_agree(driver, layer, programs)
