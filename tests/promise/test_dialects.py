@@ -13,7 +13,7 @@ from promise.dialect_faults import (
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Profile
-from support import TARGETS, check, mutant, open_driver, run_script, scope_of
+from support import TARGETS, check, generated, mutant, open_driver, run_script, scope_of
 
 BOTH_LAYERS = ("--layer", "promise", "--layer", "combinator")
 DIALECTS = {
@@ -24,6 +24,7 @@ DIALECTS = {
     "adoption from handlers": {"adoption": "own_from_handler", "all_settled_entries": "bare"},
     "no adoption": {"adoption": "none", "empty_any": "pending"},
     "queued futures": {**FUTURE, **EXCEPTIONS, "second_settle": "raises"},
+    "losers cancelled in a job": {**FUTURE, "any_losers": "cancelled"},
     "inline futures": {**FUTURE, **NESTED},
     "chains in place": {**IN_PLACE, "any_losers": "cancelled"},
 }
@@ -32,7 +33,6 @@ UNDECLARED = [
     ({"second_settle": "raises"}, "promise.settles-once"),
     ({"second_settle": "raises_if_different"}, "promise.settles-once"),
     (INLINE, "promise.handlers-never-synchronous"),
-    (NESTED, "promise.handlers-in-order"),
     ({"adoption": "own"}, "promise.thenable-fulfils"),
     ({"adoption": "own_from_handler"}, "promise.resolve-adopts"),
     ({"adoption": "none"}, "promise.adopts-promise"),
@@ -55,7 +55,8 @@ def broken_rules(path, layer, profile=Profile.STANDARD):
     layer = LAYERS[layer]
     with open_driver(path, layer) as driver:
         scope = scope_of(driver, layer, profile)
-        programs = (program for program in layer.examples(scope) if weight(program) < 20)
+        programs = [program for program in layer.examples(scope) if weight(program) < 20]
+        programs += generated(layer, scope, 300)
         judgements = [layer.judge(*each, scope) for each in driver.run_all(programs)]
     return {found.rule.id for judgement in judgements for found in judgement.violations}
 
@@ -95,6 +96,9 @@ def test_an_undeclared_dialect_fails(behaviour, rule, tmp_path):
     [
         ({"second_settle": "raises"}, {"second_settle": "raises_if_different"}),
         ({"second_settle": "raises_if_different"}, {}),
+        (INLINE, NESTED),
+        ({**FUTURE, **INLINE}, {**FUTURE, **NESTED}),
+        ({**FUTURE, **NESTED}, {**FUTURE, **INLINE}),
         ({"adoption": "own"}, {"adoption": "own_from_handler"}),
         ({"adoption": "own_from_handler"}, {"adoption": "own"}),
         ({"adoption": "own_from_handler"}, {"adoption": "none"}),

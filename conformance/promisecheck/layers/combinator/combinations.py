@@ -105,6 +105,8 @@ def outcome_of_many(event: CombinedMany) -> Outcome | None:
 
 
 class Combination(Fate):
+    adopts_thenables = True
+
     def __init__(self, fates: Fates, event: Combined, now: int, claimed: Outcome | None) -> None:
         self.behaviour = BEHAVIOURS[event.combinator]
         super().__init__(
@@ -151,7 +153,7 @@ class Combination(Fate):
             return rules.INPUT_COUNTS_ONCE
         if ignored & surplus:
             return rules.INPUT_KEEPS_FIRST_ANSWER
-        if not all(map(self.fates.is_plain, surplus)):
+        if self.adopts_thenables and not all(map(self.fates.is_plain, surplus)):
             return rules.INPUTS_ARE_ADOPTED
         if self.combinator == "allSettled" and observed.state == "rejected":
             return rules.ALL_SETTLED_NEVER_REJECTS

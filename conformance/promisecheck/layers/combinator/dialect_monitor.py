@@ -1,5 +1,7 @@
 """Judges the combinators of a target that has traits, cancellation, or futures without `then`."""
 
+from itertools import takewhile
+
 from msgspec.structs import replace
 
 from promisecheck.layers.combinator import dialect_rules as dialects
@@ -9,13 +11,14 @@ from promisecheck.layers.combinator.events import Combined, CombinedMany
 from promisecheck.layers.combinator.monitor import CombinatorMonitor
 from promisecheck.layers.promise.blame import describe
 from promisecheck.layers.promise.dialect_monitor import DialectMonitor
-from promisecheck.layers.promise.events import Probed
+from promisecheck.layers.promise.events import Probed, Settling
 from promisecheck.layers.promise.fates import Fate
-from promisecheck.layers.promise.traits import departures
+from promisecheck.layers.promise.rules.dialects import CANCEL_SETTLES
+from promisecheck.layers.promise.traits import ADOPTION, departures
 from promisecheck.model.layer import Scope
 from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.trace import Idled, Outcome, Threw, Trace
-from promisecheck.model.values import kind
+from promisecheck.model.values import CANCELLED, kind
 
 
 class PatientAll(Combination):
@@ -72,13 +75,13 @@ class DialectCombinatorMonitor(DialectMonitor, CombinatorMonitor):
         return super().judge(trace)
 
     def stakes(self) -> list[Rule]:
+        by_program = {each for each in self.cancelled if each.rule is CANCEL_SETTLES}
         return super().stakes() + [
             dialects.ALL_SETTLED_OUTLASTS_CANCEL
             if fate.combinator == "allSettled"
             else dialects.CANCELLED_INPUT_FAILS
             for fate in self.own_fates
-            if isinstance(fate, Combination)
-            and any(each in self.cancelled and self._by_program(each.rule) for each in fate.sources)
+            if isinstance(fate, Combination) and by_program.intersection(fate.sources)
         ]
 
     def kind_of_combination(self, event: Combined) -> type[Combination]:
@@ -90,11 +93,12 @@ class DialectCombinatorMonitor(DialectMonitor, CombinatorMonitor):
 
     def on_combined(self, event: Combined) -> None:
         super().on_combined(event)
-        result = self.own_fates[-1]
+        result = self.undecided[-1]
+        result.adopts_thenables = traits.INPUTS.of(self.scope) == ADOPTION.of(self.scope) == "any"
 
         def cancel_losers(_: Outcome) -> None:
             for loser in result.sources:
-                if loser.first is None and loser.outcome is None:
+                if loser.first is None and loser.outcome is None and not self._escapes(loser):
                     self.cancel(loser, dialects.ANY_CANCELS_LOSERS)
 
         if event.combinator == "any":
@@ -119,9 +123,12 @@ class DialectCombinatorMonitor(DialectMonitor, CombinatorMonitor):
                 combination.head_start = combination.sources
         super().on_idled(event)
 
-    @staticmethod
-    def _by_program(rule: Rule) -> bool:
-        return rule is not dialects.ANY_CANCELS_LOSERS
+    def _escapes(self, loser: Fate) -> bool:
+        """Whether the program settles a loser before the job that would have cancelled it."""
+        if self.inline or self.probed.get(loser.name or "") == Outcome("rejected", CANCELLED):
+            return False
+        turn = takewhile(lambda event: not isinstance(event, Idled), self.trace[self.now :])
+        return any(isinstance(event, Settling) and event.promise == loser.name for event in turn)
 
 
 def _judge_refusal(trace: Trace) -> Judgement:

@@ -30,7 +30,7 @@ ALL_SETTLED_LISTS_BARE = Rule(
 )
 ANY_CANCELS_LOSERS = Rule(
     "combinator.any-cancels-losers",
-    "As soon as an input fulfils, `any` cancels those that are pending.",
+    "When an input fulfils, `any` cancels those that are still pending.",
     "the trait any_losers",
     (*_TWO, Combine("p3", "any", _INPUTS), Resolve("p1", "1")),
     needs=("any",),

@@ -20,6 +20,7 @@ from promisecheck.layers.promise.rules import RULES, adoption, dialects, host, s
 from promisecheck.layers.promise.simpler import simpler
 from promisecheck.layers.promise.traits import (
     CHAINING,
+    DISPATCH,
     TRAITS,
     Trait,
     departures,
@@ -37,6 +38,16 @@ FEATURE_SHOWN_BY = {
     Uncaught: "throws-unhandled",
 }
 THROW_AFTER_FULFILLING = (steps.Construct("p1", (steps.Resolve("p1", "1"),), throws="error1"),)
+OBSERVE_FROM_A_HANDLER = (
+    steps.Deferred("p1"),
+    steps.Observe(
+        "p1",
+        steps.Handler("h1", (steps.Observe("p1", steps.Handler("h2"), steps.Handler("h3")),)),
+        steps.Handler("h4"),
+    ),
+    steps.Observe("p1", steps.Handler("h5"), steps.Handler("h6")),
+    steps.Resolve("p1", "1"),
+)
 
 
 class PromiseLayer(Layer):
@@ -132,6 +143,11 @@ class PromiseLayer(Layer):
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and any(departures(self.dialect, scope)):
             # Once `settles-once` has failed, this could pass for an echo of it.
             programs.insert(0, THROW_AFTER_FULFILLING)
+        if DISPATCH.of(scope) == "inline":
+            # Inline dispatch gets this wrong most easily, and few random programs have it.
+            chains = CHAINING.of(scope) == "new"
+            overtaking = dialects.REENTRANT_HANDLER_OVERTAKES.example
+            programs.append(overtaking if chains else OBSERVE_FROM_A_HANDLER)
         # These overstep the dialect on purpose.
         misuses = [rule.example for rule in self.rules_on_misuse if rule in rules]
         return [*self.admitted(programs, scope), *misuses]

@@ -52,7 +52,8 @@ class FutureGenerator(PromiseGenerator):
             return self.handler_that(UNDEFINED, self.reason())
         if not (self.pipes_adopt and self.chance(self.adopting)):
             return self.handler_that(self.plain(), None)
-        return self.handler_that(self.thenable(inf) if self.chance(20) else self.private(), None)
+        # Both adopt nothing older, so that a future never comes to wait for itself.
+        return self.handler_that(self.thenable(-inf) if self.chance(20) else self.private(), None)
 
     def handler_that(self, returns: Value, throws: Value | None) -> s.Handler:
         outer = self.enter()
