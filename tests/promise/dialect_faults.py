@@ -5,7 +5,7 @@ from typing import NamedTuple
 INLINE = {"dispatch": "inline"}
 NESTED = {**INLINE, "reentrant_handler": "nested"}
 FUTURE = {"chaining": "none", "adoption": "none", "inputs": "promises"}
-IN_PLACE = {**INLINE, "chaining": "in_place", "adoption": "own_from_handler", "inputs": "promises"}
+IN_PLACE = {**INLINE, "chaining": "in-place", "adoption": "own-from-handler", "inputs": "promises"}
 EXCEPTIONS = {"reasons": "exceptions"}
 TAKE = "        outcomes[index] = ok, value\n"
 
@@ -25,7 +25,7 @@ def edited(traits, old, new):
 DIALECT_FAULTS = {
     "promise.second-settle-raises": Fault({"second_settle": "raises"}, {}),
     "promise.conflicting-settle-raises": Fault(
-        {"second_settle": "raises_if_different"}, {"second_settle": "raises"}
+        {"second_settle": "raises-if-different"}, {"second_settle": "raises"}
     ),
     "promise.handlers-run-inline": Fault(INLINE, {}),
     "promise.early-handlers-in-order": edited(NESTED, "listeners.popleft()", "listeners.pop()"),
@@ -47,7 +47,7 @@ DIALECT_FAULTS = {
         "def cancel(future):\n    future.outcome = future.outcome and (False, CancelledError())\n",
     ),
     "combinator.plain-input-refused": Fault({"inputs": "promises"}, {}),
-    "combinator.all-rejects-last": Fault({"all_failure": "after_all"}, {}),
+    "combinator.all-rejects-last": Fault({"all_failure": "after-all"}, {}),
     "combinator.all-settled-lists-bare": Fault({"all_settled_entries": "bare"}, {}),
     "combinator.any-cancels-losers": Fault({**INLINE, "any_losers": "cancelled"}, INLINE),
     "combinator.any-of-nothing-waits": Fault({"empty_any": "pending"}, {}),

@@ -75,7 +75,7 @@ class Future:
             self.flush()
 
     def take(self, ok, result, by_hand=False):
-        adopts = not does("adoption", "none", *["own_from_handler"] * by_hand)
+        adopts = not does("adoption", "none", *["own-from-handler"] * by_hand)
         if not ok or not adopts:
             self.settle(ok, result)
         elif result is self:
@@ -110,7 +110,7 @@ class Future:
             self.first = ok, result
             self.take(ok, result, by_hand=True)
         elif does("second_settle", "raises") or (
-            does("second_settle", "raises_if_different") and self.first != (ok, result)
+            does("second_settle", "raises-if-different") and self.first != (ok, result)
         ):
             raise RuntimeError
 
@@ -169,7 +169,7 @@ def observe(future, on_value, on_error):
 
 def pipe(future, on_value, on_error):
     source = future.tail
-    if does("chaining", "in_place"):
+    if does("chaining", "in-place"):
         future.tail = Future()
     source.derive(Future() if source is future.tail else future.tail, on_value, on_error)
 
@@ -204,7 +204,7 @@ def all(inputs):
         failures = (outcome for outcome in outcomes if not outcome[0])
         return next(failures, (True, [value for _, value in outcomes]))
 
-    return combine(inputs, None if does("all_failure", "after_all") else False, finish)
+    return combine(inputs, None if does("all_failure", "after-all") else False, finish)
 
 
 def all_settled(inputs):

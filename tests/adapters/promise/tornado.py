@@ -6,7 +6,7 @@ import asyncio_futures as futures
 import tornado.gen
 
 version = tornado.version
-traits = futures.traits | {"all_failure": "after_all"}
+traits = futures.traits | {"all_failure": "after-all"}
 running = futures.running_on(asyncio.SelectorEventLoop)
 deferred, observe, cancel = futures.deferred, futures.observe, futures.cancel
 

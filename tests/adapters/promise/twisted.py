@@ -13,8 +13,8 @@ version = twisted.__version__
 traits = {
     "second_settle": "raises",
     "dispatch": "inline",
-    "chaining": "in_place",
-    "adoption": "own_from_handler",
+    "chaining": "in-place",
+    "adoption": "own-from-handler",
     "reasons": "exceptions",
     "inputs": "promises",
     "any_losers": "cancelled",

@@ -110,7 +110,7 @@ class DialectCombinatorMonitor(DialectMonitor, CombinatorMonitor):
 
     def on_combined_many(self, event: CombinedMany) -> None:
         """Each variant gives what ECMAScript gives for other inputs."""
-        if event.combinator == "all" and traits.ALL_FAILURE.of(self.scope) == "after_all":
+        if event.combinator == "all" and traits.ALL_FAILURE.of(self.scope) == "after-all":
             event = replace(event, timing="settled")
         if event.combinator == "allSettled" and traits.ALL_SETTLED_ENTRIES.of(self.scope) == "bare":
             event = CombinedMany(event.promise, "all", event.size)

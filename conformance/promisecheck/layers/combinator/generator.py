@@ -24,7 +24,7 @@ class CombinatorGenerator(PromiseGenerator):
         )
         self.takes_any_input = INPUTS.of(self.scope) == "any"
         self.any_takes_over = (
-            ANY_LOSERS.of(self.scope) == "cancelled" or CHAINING.of(self.scope) == "in_place"
+            ANY_LOSERS.of(self.scope) == "cancelled" or CHAINING.of(self.scope) == "in-place"
         )
         if self.any_takes_over:
             self.adopts_by_hand = False

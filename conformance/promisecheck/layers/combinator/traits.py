@@ -18,7 +18,7 @@ INPUTS = Trait(
 )
 ALL_FAILURE = Trait(
     "all_failure",
-    "at_once",
+    "at-once",
     after_all=Departure(
         dialects.ALL_REJECTS_LAST, (rules.ALL_REJECTS, rules.ALL_FIRST_REJECTION_WINS)
     ),

@@ -29,7 +29,7 @@ class DialectFates(Fates):
                 return super().adopts(value, by_hand)
             case "own":
                 return own
-            case "own_from_handler":
+            case "own-from-handler":
                 return own and not by_hand
         return False
 
@@ -92,7 +92,7 @@ class DialectMonitor(PromiseMonitor):
         nests = traits.REENTRANT_HANDLER.of(scope) == "nested"
         self.reactions = (NestingReactions if nests else Reactions)(self, self.fates)
         self.inline = self.reactions.inline = traits.DISPATCH.of(scope) == "inline"
-        self.in_place = traits.CHAINING.of(scope) == "in_place"
+        self.in_place = traits.CHAINING.of(scope) == "in-place"
         self.complete = traits.ADOPTION.of(scope) == "any" and traits.CHAINING.of(scope) == "new"
         self.heads: dict[Name, Fate] = {}
         """What the resolving functions of a piped future settle."""
@@ -205,7 +205,7 @@ class DialectMonitor(PromiseMonitor):
         if manner == "ignored":
             return
         refused, due = self._is_refused(), True
-        if manner == "raises_if_different" and first.how == second.how:
+        if manner == "raises-if-different" and first.how == second.how:
             if kind(second.value) not in ("number", "p", *EVERYDAY_KINDS):
                 return  # Languages disagree on which odd values are the same.
             due = first.value != second.value

@@ -13,7 +13,7 @@ from promisecheck.model.values import UNDEFINED
 
 class FutureGenerator(PromiseGenerator):
     def __init__(self, scope: Scope) -> None:
-        in_place = CHAINING.of(scope) == "in_place"
+        in_place = CHAINING.of(scope) == "in-place"
         self.pipes = in_place and scope.wants(dialects.CHAINS_IN_PLACE)
         self.observers_meddle = not in_place and scope.wants(dialects.HANDLERS_CHANGE_NOTHING)
         super().__init__(scope)

@@ -28,7 +28,7 @@ def admits(node: Node, scope: Scope) -> bool:
             return False
         case s.Chain() if node.link in ADOPTIONS_FOR_LINK:
             return ADOPTION.of(scope) in ADOPTIONS_FOR_LINK[node.link]
-        case s.Resolve() if CHAINING.of(scope) == "in_place":
+        case s.Resolve() if CHAINING.of(scope) == "in-place":
             # To observe such a future is to return its value from a handler, which would adopt it.
             return kind(node.value) != "p"
         case s.Reject():

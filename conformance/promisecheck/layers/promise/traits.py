@@ -22,7 +22,8 @@ class Departure(NamedTuple):
 
 class Trait:
     def __init__(self, name: str, default: str, **departures: Departure) -> None:
-        self.name, self.default, self.departures = name, default, departures
+        self.name, self.default = name, default
+        self.departures = {value.replace("_", "-"): each for value, each in departures.items()}
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -38,8 +39,8 @@ class Trait:
 class Chaining(Trait):
     def of(self, scope: Scope) -> str:
         """Whether there is a `then` is a matter of fact, so `none` cannot hide one."""
-        if super().of(scope) == "in_place":
-            return "in_place"
+        if super().of(scope) == "in-place":
+            return "in-place"
         return "new" if "then" in scope.features else "none"
 
 
