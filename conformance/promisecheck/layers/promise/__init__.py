@@ -80,6 +80,9 @@ class PromiseLayer(Layer):
     dialect_monitor = DialectMonitor
     job_order_monitor = JobOrderMonitor
 
+    def __init__(self) -> None:
+        self.trait_names = frozenset(trait.name for trait in self.dialect)
+
     def decoder(self, scope: Scope) -> Decoder:
         chains = CHAINING.of(scope) == "new"
         generator = PromiseGenerator if chains else FutureGenerator
@@ -89,7 +92,8 @@ class PromiseLayer(Layer):
         return left_out(self.dialect, scope)
 
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
-        if not scope.traits and "then" in scope.features and "cancel" not in scope.features:
+        undeclared = self.trait_names.isdisjoint(scope.traits)
+        if undeclared and "then" in scope.features and "cancel" not in scope.features:
             return self._judge(self.monitor(scope), program, trace)
         judgement = self._judge(self.dialect_monitor(scope), program, trace)
         in_force = list(departures(self.dialect, scope))
