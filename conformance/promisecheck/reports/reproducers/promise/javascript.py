@@ -85,6 +85,9 @@ class PromiseJavaScript(JavaScriptPrinter):
         call = f"{function}({self.use(value)})"
         self.emit(f"attempt(() => {call});" if names.may_refuse(self.traits) else f"{call};")
 
+    def print_cancel(self, step: s.Cancel) -> None:
+        self.emit(f"{self.use(step.promise)}.cancel();")
+
     def print_observe(self, step: s.Observe | s.Pipe) -> None:
         line = self.argument(f"{self.use(step.of)}.then(", step.on_fulfilled)
         self.emit(f"{self.argument(f'{line}, ', step.on_rejected)});")
