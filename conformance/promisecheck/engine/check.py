@@ -72,7 +72,10 @@ class Check:
         """False for a rule that reports leave out."""
         if not self.profile.includes(rule.profile):
             return False
-        return not rule.optional or self.scope(self.layers[rule.layer]).allows(rule)
+        layer = self.layers[rule.layer]
+        if rule in layer.left_out(self.scope(layer)):
+            return False
+        return not rule.optional or self.scope(layer).allows(rule)
 
     def run(self, layer: Layer, program: Program) -> Trace:
         """Run one program, outside any search."""

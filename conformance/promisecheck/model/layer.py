@@ -1,7 +1,7 @@
 """What the engine needs to know of a layer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypeAlias
@@ -64,6 +64,10 @@ class Layer(ABC):
 
     def discover(self, run: Callable[[Program], Trace]) -> Iterable[str]:
         """The features that only show when a program runs."""
+        return ()
+
+    def left_out(self, scope: Scope) -> Collection[Rule]:
+        """The rules of other dialects than the one that the target's traits select."""
         return ()
 
     def examples(self, scope: Scope) -> Iterable[Program]:

@@ -25,7 +25,11 @@ def example_of(rule: Rule, reference: Check, others: Iterable[Check], language: 
     """In `language`, unless the example is about something that only the other one has."""
     layer = reference.layers[rule.layer]
     able = (
-        each for each in (reference, *others) if each.has(layer) and each.scope(layer).allows(rule)
+        each
+        for each in (reference, *others)
+        if each.has(layer)
+        and each.scope(layer).allows(rule)
+        and rule not in layer.left_out(each.scope(layer))
     )
     runtime = next(able, None)
     if runtime is not reference:
