@@ -13,7 +13,6 @@ HOW_TO_GET = {
     "deno": "make engines",
     "bun": "make engines",
     "php": "apt-get install php-cli",
-    "actionlint": "micromamba install -c conda-forge actionlint",
 }
 
 

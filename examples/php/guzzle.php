@@ -13,5 +13,6 @@ return [
     'resolved' => Create::promiseFor(...),
     'rejected' => Create::rejectionFor(...),
     'drain' => fn () => Utils::queue()->run(),
-    'traits' => [],
+    // PromiseInterface says that resolve and reject throw once the promise is resolved.
+    'traits' => ['second_settle' => 'raises-if-different'],
 ];

@@ -38,6 +38,8 @@ def test_guzzle_departs_from_the_aplus_that_it_claims():
         "promise.self-return-rejects",
     }
     assert run.having("pass") >= {"promise.return-fulfils", "promise.throw-rejects"}
+    assert run.rules["promise.then-read-once"]["reason"].startswith("PHP does not read")
+    assert "promise.non-callable-ignored" in run.having("unchecked")
     assert run.rules["promise.long-chains-settle"]["reason"].endswith("have the step chain")
     assert run.rules["combinator.all-waits"]["status"] == "unchecked"
 

@@ -89,7 +89,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
         click.echo(terminal.body(report))
         if report.partial:
             raise SystemExit(INTERRUPTED)
-        if report.with_status("fail") and not settings.json:
+        if report.with_status("fail") and not settings.json and not target.has_own_driver:
             click.echo("Add --json FILE to get each failure as a script that runs by itself.")
         if update_baseline:
             click.echo(terminal.harmless(f"Wrote {settings.baseline}."))

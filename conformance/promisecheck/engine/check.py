@@ -9,6 +9,7 @@ from promisecheck.engine.driver import Driver
 from promisecheck.engine.harvest import Harvest
 from promisecheck.engine.lab import CONFIRM_SECONDS, HASTY_SECONDS, Finding
 from promisecheck.engine.search import Effort, Search, steered_around
+from promisecheck.engine.traits import check_traits
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
 from promisecheck.model.result import Status
@@ -52,7 +53,9 @@ class Check:
 
     @cached_property
     def hello(self) -> Hello:
-        return next(iter(self._drivers.values())).hello()
+        hello = next(iter(self._drivers.values())).hello()
+        check_traits(self.target, hello, self.layers.values())
+        return hello
 
     def has(self, layer: Layer) -> bool:
         spoken = self.hello.layers is None or layer.name in self.hello.layers
@@ -64,8 +67,16 @@ class Check:
             features = hello.features
             if self.has(layer):
                 hello = driver.hello()
+                if self.target.has_own_driver:
+                    driver.vet()
                 features = hello.features.union(layer.discover(driver.run))
-            self._scopes[layer.name] = Scope(self.profile, features, hello.values, hello.traits)
+            self._scopes[layer.name] = Scope(
+                self.profile,
+                features,
+                hello.values,
+                hello.traits,
+                inexpressible=frozenset(hello.cannot_check),
+            )
         return self._scopes[layer.name]
 
     def applies(self, rule: Rule) -> bool:
@@ -114,7 +125,7 @@ class Check:
                 rule, "known" if rule in harvest.known else "fail", exercised, None, finding
             )
         reason = None if exercised else self._lack(layer, rule)
-        reason = reason or harvest.doubt_about(rule)
+        reason = self.hello.cannot_check.get(rule.id) or reason or harvest.doubt_about(rule)
         return Verdict(rule, "unchecked" if reason else "pass", exercised, reason)
 
     def _lack(self, layer: Layer, rule: Rule) -> str | None:

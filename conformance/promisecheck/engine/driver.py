@@ -14,10 +14,12 @@ from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight
 from promisecheck.model.target import CannotCheck, Hello, Target
 from promisecheck.model.trace import Crashed, Hung, Stray, Trace
+from promisecheck.model.values import EVERYDAY_KINDS
 
 PROTOCOL = 1
 BATCH = 100
 LOAD_SECONDS = 15.0
+VETTING_SECONDS = 5.0
 GRACE_SECONDS = 10.0
 PATIENCE_SECONDS = 0.5
 """After this long, a small program is suspected of hanging. It needs about 0.0001 seconds."""
@@ -38,8 +40,13 @@ class Greeting(Struct):
     """Wait some real time at each idle point, in case the target schedules in an unknown way."""
 
 
-class Welcome(Struct):
+class Versioned(Struct):
+    """All that can be relied on in another version's first reply."""
+
     protocol: int
+
+
+class Welcome(Versioned):
     hello: Hello | None = None
     error: str = "the driver did not say hello"
     hint: str = ""
@@ -58,7 +65,7 @@ class Driver:
     """Starts its child when first needed, and again after `close`."""
 
     def __init__(self, target: Target, layer: Layer, patient: bool = False) -> None:
-        self.target = target
+        self.target, self._layer = target, layer
         self.patience = PATIENCE_SECONDS
         self._greeting = Greeting(PROTOCOL, layer.name, target.specifier, patient)
         self._replies: Any = msgspec.json.Decoder(Reply[layer.event_type])  # type: ignore[name-defined]
@@ -84,6 +91,17 @@ class Driver:
 
     def supports(self, program: Program) -> bool:
         return not self.hello().missing_steps(program)
+
+    def vet(self) -> None:
+        """Refuse a driver that cannot run an empty program, for which no library is to blame."""
+        patience, self.patience = self.patience, VETTING_SECONDS
+        event = self.run(())[0]
+        self.patience = patience
+        if isinstance(event, Crashed):
+            raise CannotCheck(f"the driver {event.how} when it was sent an empty program")
+        if isinstance(event, Hung):
+            cause = f"the driver did not answer an empty program in {VETTING_SECONDS:.0f} seconds"
+            raise CannotCheck(cause, "End each reply with a newline, and flush it.")
 
     def start(self) -> Child:
         """Start the child if there is none, without waiting for it to load the target."""
@@ -148,6 +166,9 @@ class Driver:
                 f"cannot tell when {self.target.name} is idle: it went on after it seemed to end",
                 "Make it schedule by microtask, nextTick, immediate, timer or MessageChannel.",
             )
+        if self.target.has_own_driver and (misfit := self._layer.misfit(program, reply.trace)):
+            hint = f"The request was: {self._encoder.encode(Request(program)).decode()[:1000]}"
+            raise CannotCheck(f"the driver sent a trace that makes no sense: {misfit}", hint)
         return program, reply.trace
 
     def _greet(self) -> Hello:
@@ -164,20 +185,22 @@ class Driver:
         except Ended as ending:
             hint = f"It printed:\n{child.output}" if child.output else "It printed nothing."
             raise CannotCheck(f"{cannot_load}: the process {ending}", hint) from None
-        welcome = _decode(msgspec.json.Decoder(Welcome), line)
-        if welcome.protocol != PROTOCOL:
-            versions = f"version {welcome.protocol} of the protocol, and promisecheck {PROTOCOL}"
+        version = _decode(msgspec.json.Decoder(Versioned), line).protocol
+        if version != PROTOCOL:
+            versions = f"version {version} of the protocol, and promisecheck {PROTOCOL}"
             raise CannotCheck(f"the driver speaks {versions}")
+        welcome = _decode(msgspec.json.Decoder(Welcome), line)
         if welcome.hello is None:
             raise CannotCheck(f"{cannot_load}: {welcome.error}", welcome.hint)
+        if missing := sorted(EVERYDAY_KINDS - welcome.hello.values):
+            raise CannotCheck(f"the driver's values lack {' and '.join(missing)}")
         return welcome.hello
 
 
 def _decode(decoder: "msgspec.json.Decoder[R]", line: bytes) -> R:
     try:
         return decoder.decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         start = line[:200].decode(errors="replace")
-        raise CannotCheck(
-            f"the driver sent a malformed reply: {error}", f"It began: {start}"
-        ) from None
+        hint = f"It began: {start}" if start.strip() else "It was an empty line."
+        raise CannotCheck(f"the driver sent a malformed reply: {error}", hint) from None

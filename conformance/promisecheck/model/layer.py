@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from promisecheck.model.program import Node, Program
@@ -30,8 +31,12 @@ class Scope:
     traits: Mapping[str, Trait] = field(default_factory=dict)
     broken: frozenset[Rule] = frozenset()
     """Rules that have failed already, for generators to steer around."""
+    inexpressible: frozenset[str] = frozenset()
+    """The ids of the rules that the driver cannot check."""
 
     def allows(self, rule: Rule) -> bool:
+        if rule.id in self.inexpressible:
+            return False
         return self.profile.includes(rule.profile) and self.features.issuperset(rule.needs)
 
     def wants(self, rule: Rule) -> bool:
@@ -51,6 +56,8 @@ class Layer(ABC):
     needs_one_of: frozenset[str]
     lacking: str
     """The same words, for a target that has none of those."""
+    traits: Mapping[str, tuple[Trait, ...] | type] = MappingProxyType({})
+    """Each trait with its values, or with their type."""
     builds_on: tuple[str, ...] = ()
     """Layers whose steps its programs use too."""
     programs: int
@@ -78,6 +85,10 @@ class Layer(ABC):
         """What the target did, in words, without what differs from run to run."""
         reports = () if "reports" in scope.features else (UNHANDLED, TAKEN_BACK)
         return [line for line in told(trace) if not line.startswith(reports)]
+
+    def misfit(self, program: Program, trace: Trace) -> str | None:
+        """Why no target could make a correct driver give this trace, if that is plain to see."""
+        return None
 
     def left_unusable(self, trace: Trace) -> bool:
         """Whether the target may be in no state to run another program."""

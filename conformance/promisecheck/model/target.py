@@ -23,6 +23,10 @@ class Target:
     graceful: bool = False
     """Let the driver exit by itself, as it has something to write at the end."""
 
+    @property
+    def has_own_driver(self) -> bool:
+        return not self.specifier
+
 
 class Hello(Struct, frozen=True):
     """A driver's first reply."""
@@ -37,6 +41,8 @@ class Hello(Struct, frozen=True):
     layers: frozenset[str] | None = None
     steps: frozenset[str] | None = None
     """The layers and the steps that the driver has, if not all."""
+    cannot_check: dict[str, str] = {}
+    """The ids of the rules that the driver's language cannot express, each with the reason."""
 
     def missing_steps(self, program: Program) -> list[str]:
         if self.steps is None:

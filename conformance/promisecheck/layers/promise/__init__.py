@@ -15,6 +15,7 @@ from promisecheck.layers.promise.dialect_monitor import DialectMonitor
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import PromiseGenerator
 from promisecheck.layers.promise.job_order import JobOrderMonitor
+from promisecheck.layers.promise.misfit import misfit
 from promisecheck.layers.promise.monitor import CHAIN_RULES, PromiseMonitor
 from promisecheck.layers.promise.rules import RULES, adoption, dialects, host, state
 from promisecheck.layers.promise.simpler import simpler
@@ -161,6 +162,9 @@ class PromiseLayer(Layer):
 
     def admits(self, node: Node, scope: Scope) -> bool:
         return grammar.admits(node, scope)
+
+    def misfit(self, program: Program, trace: Trace) -> str | None:
+        return misfit(program, trace)
 
     def left_unusable(self, trace: Trace) -> bool:
         """An error that escapes from a job queue can stop it for good, and then no probe runs."""

@@ -6,7 +6,7 @@ from msgspec import field
 
 from promisecheck.layers.promise.steps import Link
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, Outcome
+from promisecheck.model.trace import AT_ONCE, TAKEN_BACK, UNHANDLED, CommonEvent, Event, Outcome
 
 How: TypeAlias = Literal["resolve", "reject", "throw"]
 
@@ -20,6 +20,9 @@ class Entered(Event, frozen=True):
     """A promise's executor was called."""
 
     promise: Name
+
+    def told(self) -> list[str]:
+        return [f"the executor of {self.promise} runs"]
 
 
 class Constructed(Event, frozen=True):
@@ -40,6 +43,9 @@ class Refused(Event, frozen=True):
     """A resolving function raised, in a target whose traits say that one may."""
 
     error: Value
+
+    def told(self) -> list[str]:
+        return [f"the call raises {self.error}"]
 
 
 class Cancelling(Event, frozen=True):
@@ -82,6 +88,9 @@ class NoPromise(Event, frozen=True):
     promise: Name
     value: Value
 
+    def told(self) -> list[str]:
+        return [f"{self.promise} is {self.value}"]
+
 
 class Ran(Event, frozen=True):
     handler: Name
@@ -89,6 +98,10 @@ class Ran(Event, frozen=True):
     sync: bool = False
     """Code of the program was on the stack."""
     this: Value | None = None
+
+    def told(self) -> list[str]:
+        this = f" on {self.this}" if self.this else ""
+        return [f"{self.handler}({', '.join(self.arguments)}) runs{this}{AT_ONCE * self.sync}"]
 
 
 class Finished(Event, frozen=True):
@@ -107,6 +120,9 @@ class Read(Event, frozen=True):
 
     thenable: Name
 
+    def told(self) -> list[str]:
+        return [f"{self.thenable}.then is read"]
+
 
 class Called(Event, frozen=True):
     """A thenable's `then` was called."""
@@ -115,6 +131,10 @@ class Called(Event, frozen=True):
     call: int
     this: Value
     sync: bool = False
+
+    def told(self) -> list[str]:
+        this = f" on {self.this}" if self.this != self.thenable else ""
+        return [f"{self.thenable}.then is called{this}{AT_ONCE * self.sync}"]
 
 
 class Answered(Event, frozen=True):
@@ -145,9 +165,15 @@ class Unhandled(Event, frozen=True):
 
     reason: Value
 
+    def told(self) -> list[str]:
+        return [f"{UNHANDLED} {self.reason}"]
+
 
 class HandledLate(Event, frozen=True):
     """The target took such a report back."""
+
+    def told(self) -> list[str]:
+        return [TAKEN_BACK]
 
 
 class Turned(Event, frozen=True):
@@ -161,6 +187,17 @@ class Probed(Event, frozen=True):
     aliases: dict[Name, Name] = field(default_factory=dict)
     """Promises that are the very object that an earlier name stands for."""
     tallies: dict[Name, str] = field(default_factory=dict)
+
+    def told(self) -> list[str]:
+        ends = {name: ", then ".join(map(str, calls)) for name, calls in self.outcomes.items()}
+        return [
+            *(
+                f"{name} holds {tally or 'nothing'}"
+                for name, tally in self.tallies.items()
+                if name not in ends
+            ),
+            *(f"{name} ends {outcome or 'pending'}" for name, outcome in ends.items()),
+        ]
 
 
 PromiseEvent: TypeAlias = (

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Idle, Name, Node, Step, Value
-from promisecheck.model.values import UNDEFINED
+from promisecheck.model.values import UNDEFINED, kind
 
 
 class Deferred(Step, frozen=True):
@@ -113,6 +113,12 @@ class Thenable(Step, frozen=True):
     recurs: int = 0
     """This many calls only resolve with the thenable itself, before the others run `body`."""
     form: Form = "object"
+
+    @property
+    def stand_in(self) -> Name | None:
+        answers = (step for step in self.body if isinstance(step, Answer))
+        inner = next((each.value for each in answers if each.how == "resolve"), "")
+        return inner if kind(inner) == "t" and inner != self.id else None
 
 
 class Answer(Step, frozen=True):

@@ -22,7 +22,7 @@ class Reproducer(NamedTuple):
 
 
 def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproducer:
-    if not target.specifier:  # Only its own driver can load it, whatever the language.
+    if target.has_own_driver:  # Only its own driver can load it, whatever the language.
         return Reproducer(words.snippet(finding.program), words.account(finding))
     module = import_module(f"{__name__}.{finding.layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(finding.program, hello)
@@ -30,7 +30,7 @@ def write_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproduc
 
 
 def snippet_of(layer: Layer, program: Program, target: Target, hello: Hello) -> str:
-    if not target.specifier:
+    if target.has_own_driver:
         return words.snippet(program)
     module = import_module(f"{__name__}.{layer.name}.{hello.language}")
     printer: Printer = module.PRINTER(program, hello)
