@@ -1,0 +1,188 @@
+"""Scores promisecheck and promises-aplus-tests on the faults in subtle/.
+
+faults.py witnesses            proves that each fault is one
+faults.py run RESULTS.jsonl    searches for each, and goes on from what the file holds
+faults.py aplus                runs promises-aplus-tests on those in the promise
+"""
+
+import subprocess
+import sys
+from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import msgspec
+from subtle_faults import FAULTS, HALVES, SUBTLE, TESTS, Fault
+
+from promisecheck import targets
+from promisecheck.engine.check import Check
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.lab import Finding
+from promisecheck.engine.search import Effort, Search
+from promisecheck.layers import LAYERS
+from promisecheck.model.program import all_steps
+from promisecheck.model.rule import Profile
+from promisecheck.reports.reproducers import write_reproducer
+
+APLUS = TESTS / "node_modules" / "promises-aplus-tests" / "lib" / "cli.js"
+APLUS_AT_ONCE = 6
+
+
+class Score(msgspec.Struct):
+    fault: str
+    seed: int
+    programs: int = 0
+    rule: str | None = None
+    steps: int = 0
+    reproduces: bool = False
+    """The script fails on the fault, and passes on the correct library."""
+
+
+class Found(Exception):
+    """Ends a search at its first confirmed violation."""
+
+
+def layers_for(fault: Fault) -> list[str]:
+    """Those of a default run, the likeliest first."""
+    if fault.part != "promise":
+        return [fault.part]
+    return sorted(["promise", "combinator"], key=lambda name: not fault.breaks.startswith(name))
+
+
+def search(check: Check, name: str, seed: int) -> Harvest:
+    layer, harvest = LAYERS[name], Harvest()
+
+    def stop_if_found() -> None:
+        if any(finding.recurs for finding in harvest.findings.values()):
+            raise Found
+
+    with Driver(check.target, layer) as driver, suppress(Found):
+        Search(driver, layer, check.scope(layer), harvest, stop_if_found).run(Effort(seed), {})
+    return harvest
+
+
+def reproduces(finding: Finding, check: Check, fault: Fault) -> bool:
+    """The script names its library by a relative path, so the directory selects which."""
+    script = Path("reproducer.mjs").resolve()
+    script.write_text(write_reproducer(finding, check.target, check.hello).script)
+
+    def fails(folder: Path) -> bool:
+        return subprocess.run(["node", script], cwd=folder, capture_output=True).returncode != 0
+
+    return fails(Path.cwd()) and not fails(fault.correct.parent)
+
+
+def score(fault: Fault, seed: int) -> Score:
+    result = Score(fault.name, seed)
+    with TemporaryDirectory() as folder, chdir(folder):
+        target = targets.resolve(fault.build(Path(folder)).name)
+        with Check(target, Profile.STANDARD, {n: LAYERS[n] for n in layers_for(fault)}) as check:
+            for name in check.layers:
+                harvest = search(check, name, seed)
+                result.programs += harvest.programs
+                if harvest.findings:
+                    finding = max(harvest.findings.values(), key=lambda found: found.recurs)
+                    result.rule = finding.violation.rule.id
+                    result.steps = len(all_steps(finding.program))
+                    result.reproduces = reproduces(finding, check, fault)
+                if result.reproduces:
+                    break
+    return result
+
+
+def campaign(faults: list[Fault], seeds: list[int], path: Path) -> bool:
+    path.touch()
+    stored = msgspec.json.Decoder(Score).decode_lines(path.read_bytes())
+    scores = {(found.fault, found.seed): found for found in stored}
+    for seed in seeds:
+        for fault in faults:
+            if (fault.name, seed) not in scores:
+                found = scores[fault.name, seed] = score(fault, seed)
+                with path.open("ab") as file:
+                    file.write(msgspec.json.encode(found) + b"\n")
+                print(found, flush=True)
+    for half in HALVES:
+        if rows := [[scores[f.name, seed] for seed in seeds] for f in faults if f.half == half]:
+            summarise(half, rows)
+    return all(scores[fault.name, seed].reproduces for fault in faults for seed in seeds)
+
+
+def summarise(half: str, rows: list[list[Score]]) -> None:
+    """A row holds one fault's score on each seed."""
+    caught = [found for row in rows for found in row if found.rule]
+    always = sum(all(found.rule for found in row) for row in rows)
+    steps = [found.steps for found in caught if found.reproduces] or [0]
+    print(
+        f"{half} half: {always} of {len(rows)} caught on every seed; {len(caught)} of "
+        f"{sum(map(len, rows))} runs, {sum(found.reproduces for found in caught)} with a working "
+        f"reproducer, of {median(steps):g} steps in the median and {max(steps)} at most"
+    )
+    for row in rows:
+        if missed := [found.seed for found in row if not found.rule]:
+            print(f"  {row[0].fault}: missed on seeds {missed}")
+        if bare := [found.seed for found in row if found.rule and not found.reproduces]:
+            print(f"  {row[0].fault}: no working reproducer on seeds {bare}")
+
+
+def is_proven(fault: Fault) -> bool:
+    with TemporaryDirectory() as folder:
+        oracle, correct, faulty = fault.logs(Path(folder))
+    proven = oracle == correct != faulty
+    if not proven:
+        print(f"{fault.name} is not proven: {oracle=:.300} {correct=:.300} {faulty=:.300}")
+    return proven
+
+
+def passes_aplus(folder: Path) -> bool:
+    """That suite leaves rejections unhandled. A failure counts only if it repeats."""
+    line = ["node", "--unhandled-rejections=none", str(APLUS), "aplus.cjs", "--bail"]
+    line += ["--reporter", "dot", "--timeout", "1000"]
+    return any(subprocess.run(line, cwd=folder, capture_output=True).returncode == 0 for _ in "12")
+
+
+def aplus_catches(fault: Fault) -> bool:
+    with TemporaryDirectory() as folder:
+        return not passes_aplus(fault.build(Path(folder)).parent)
+
+
+def aplus(faults: list[Fault]) -> bool:
+    if not passes_aplus(SUBTLE):
+        sys.exit("promises-aplus-tests fails the correct promise")
+    faults = [fault for fault in faults if fault.part == "promise"]
+    with ThreadPoolExecutor(APLUS_AT_ONCE) as pool:
+        verdicts = list(pool.map(aplus_catches, faults))
+    caught = [fault.name for fault, verdict in zip(faults, verdicts, strict=True) if verdict]
+    print(f"promises-aplus-tests catches {len(caught)} of {len(faults)}:", *caught)
+    return True
+
+
+def main() -> bool:
+    parser = ArgumentParser(usage=__doc__)
+    parser.add_argument("command", choices=["witnesses", "run", "aplus"])
+    parser.add_argument("results", nargs="?", type=Path, default=Path("faults.jsonl"))
+    parser.add_argument("--seeds", nargs="+", type=int, default=list(range(5)))
+    parser.add_argument("--only", nargs="+", default=["*"], help="halves, parts or names")
+    options = parser.parse_args()
+    faults = [
+        fault
+        for fault in FAULTS
+        if any(
+            fnmatch(w, only) for only in options.only for w in (fault.name, fault.half, fault.part)
+        )
+    ]
+    if options.command == "run":
+        return campaign(faults, options.seeds, options.results.resolve())
+    if options.command == "aplus":
+        return aplus(faults)
+    proven = sum(map(is_proven, faults))
+    print(f"{proven} of {len(faults)} faults are proven")
+    return proven == len(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
