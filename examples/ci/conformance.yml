@@ -14,10 +14,8 @@ jobs:
         with:
           python-version: "3.12"
       - run: npm ci
-      - run: pip install "$SOURCE"
-        env:
-          # A repository variable: git+URL@COMMIT of promisecheck, or the path of its wheel.
-          SOURCE: ${{ vars.PROMISECHECK_SOURCE }}
+      # Or a wheel, or git+URL@COMMIT: pin it, so that new rules arrive when you choose.
+      - run: pip install ./vendor/promisecheck
       - run: >
           promisecheck run index.js --baseline known.json
           --json report.json --markdown "$GITHUB_STEP_SUMMARY"

@@ -5,7 +5,7 @@ import click
 from promisecheck import targets
 from promisecheck.cli.output import BROKEN, CONFORMS, runtime_options
 from promisecheck.engine.check import Check
-from promisecheck.engine.comparison import Comparison
+from promisecheck.engine.comparison import Comparison, Difference
 from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS
 from promisecheck.model.rule import Profile
@@ -42,7 +42,9 @@ def diff(
         comparisons = [Comparison(left, right, layer) for layer in layers]
     if not layers:
         raise CannotCheck(f"{a} and {b} have nothing in common to compare")
-    found = [each for one in comparisons for each in one.search(Effort(seed, programs))]
+    found: list[Difference] = []
+    for comparison in comparisons:
+        found += comparison.search(Effort(seed, programs), found)
     for difference in sorted(found, key=lambda each: not each.kind.in_outcome):
         click.echo(side_by_side(difference, left, right) + "\n")
     outcomes = sum(each.kind.in_outcome for each in found)

@@ -1,7 +1,7 @@
 """Finds the smallest programs on which two targets behave differently."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +16,7 @@ from promisecheck.engine.reducer import reduce, renumber
 from promisecheck.engine.search import MAX_HANGS, Effort, random_program
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program, weight
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.trace import AT_ONCE, Hung, Trace, told
 
 SHARE_OF_A_SEARCH = 4
@@ -59,7 +59,11 @@ class Comparison:
         self.stopped = True
         """Early, after too many hangs or kinds of difference."""
 
-    def search(self, effort: Effort) -> list[Difference]:
+    def search(self, effort: Effort, earlier: Iterable[Difference]) -> list[Difference]:
+        """The kinds of difference that the layers it builds on have not shown."""
+        inherited = [each for each in earlier if each.layer.name in self.layer.builds_on]
+        for difference in inherited:
+            self._accept(difference)
         random = Random(f"{effort.seed} {self.layer.name}")
         sweep = iter(lambda: random_program(self.decode, random), None)
         count = effort.programs or self.layer.programs // SHARE_OF_A_SEARCH
@@ -70,7 +74,7 @@ class Comparison:
         with self.drivers[0], self.drivers[1], closing(self._suspects(programs)) as suspects:
             for difference in islice(suspects, MAX_REDUCTIONS):
                 self._examine(difference)
-        return list(self.found.values())
+        return [each for each in self.found.values() if each not in inherited]
 
     def _suspects(self, programs: Iterator[Program]) -> Generator[Difference, None, None]:
         runners = [Driver(driver.target, self.layer) for driver in self.drivers]
@@ -114,11 +118,15 @@ class Comparison:
             driver.patience = CONFIRM_SECONDS
         final = self._run(renumber(small.program))
         if final and final.kind not in self.found and self._is_steady(final, REPEATS):
-            self.found[final.kind] = final
-            if not isinstance(final.kind.cause, str):
-                broken = self.shared.broken | set(filter(None, final.kind.cause))
-                self.shared = replace(self.shared, broken=broken)
-                self.decode = self.layer.decoder(self.shared)
+            self._accept(final)
+
+    def _accept(self, difference: Difference) -> None:
+        """Keep it, and steer around its cause."""
+        self.found[difference.kind] = difference
+        cause = difference.kind.cause
+        if not isinstance(cause, str):
+            self.shared = replace(self.shared, broken=self.shared.broken.union(filter(None, cause)))
+            self.decode = self.layer.decoder(self.shared)
 
     def _is_alike(self, difference: Difference, suspect: Difference) -> bool:
         """A reduction may slide into a kind that is known, which shows that it was nothing new."""
@@ -148,11 +156,15 @@ class Comparison:
             return None
         in_outcome = _happenings(left) != _happenings(right)
         one, other = (
-            next((v.rule for v in self.layer.judge(program, trace, scope).violations), None)
+            next((v.rule for v in self._violations(program, trace, scope)), None)
             for trace, scope in zip(traces, self.scopes, strict=True)
         )
         cause = (one, other) if one is not other else _first_divergence(left, right)
         return Difference(self.layer, Kind(in_outcome, cause), program, left, right)
+
+    def _violations(self, program: Program, trace: Trace, scope: Scope) -> list[Violation]:
+        scope = replace(scope, broken=self.shared.broken)
+        return self.layer.judge(program, trace, scope).violations
 
 
 def _happenings(story: list[str]) -> list[str]:

@@ -78,13 +78,16 @@ class CombinatorLayer(PromiseLayer):
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
         """A promise rule that held in the promise layer's own search is not the one to blame."""
         violations, exercised = astuple(super().judge(program, trace, scope))
-        catch_all = combinator_rules.PROMISE_RULES_HOLD
+        catch_all, timing = (
+            combinator_rules.PROMISE_RULES_HOLD,
+            combinator_rules.RESULT_TAKES_ONE_JOB,
+        )
         if not violations:
             exercised.add(catch_all)
         ours = [
             found
             if found.rule.layer == self.name or found.rule in scope.broken
-            else replace(found, rule=catch_all)
+            else replace(found, rule=timing if found.rule.profile is timing.profile else catch_all)
             for found in violations
         ]
         return Judgement(ours, exercised)

@@ -1,0 +1,40 @@
+"""`promisecheck diff`."""
+
+import pytest
+
+from promise.faults import FAULTS
+from support import TARGETS, command, mutant
+
+QUICK = ("--programs", 100)
+
+
+@pytest.mark.parametrize("pair", [("node", "node"), ("reference", TARGETS / "promise.cjs")])
+def test_targets_that_behave_alike_have_no_difference(pair):
+    done = command("diff", *pair, *QUICK)
+    assert done.returncode == 0, done.stdout
+    assert done.stdout.startswith("Kinds of difference: 0 in outcome and 0 in timing")
+
+
+def test_outcomes_come_before_timing_and_each_kind_once(tmp_path):
+    faults = (*FAULTS["promise.thenable-takes-one-job"], *FAULTS["combinator.race-of-nothing"])
+    mutant(TARGETS / "promise.cjs", tmp_path, *faults)
+    done = command("diff", "promise.cjs", "node", *QUICK, cwd=tmp_path)
+    _, outcome, timing = done.stdout.split("DIFFERENT ")
+    assert done.returncode == 1
+    assert outcome.startswith("OUTCOME in the combinator layer")
+    assert "promise.cjs departs from combinator.race-of-nothing" in outcome
+    assert "! p1 ends fulfilled with undefined p1 ends pending" in " ".join(outcome.split())
+    assert timing.startswith("TIMING in the promise layer")
+    assert "! t1.then is called, at once t1.then is called" in " ".join(timing.split())
+
+
+def test_targets_with_no_layer_in_common_are_refused():
+    done = command("diff", "npm:p-limit", "npm:lie")
+    assert done.returncode == 2
+    assert "nothing in common" in done.stderr
+
+
+@pytest.mark.releases
+def test_two_releases_differ_where_one_was_fixed():
+    done = command("diff", "npm:yaku-0.18.4", "npm:yaku-0.18.5", "--layer", "promise", *QUICK)
+    assert "npm:yaku-0.18.4 departs from promise.locked-against-resolve" in done.stdout
