@@ -10,7 +10,6 @@ import sys
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, suppress
-from fnmatch import fnmatch
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -27,6 +26,7 @@ from promisecheck.engine.search import Effort, Search
 from promisecheck.layers import LAYERS
 from promisecheck.model.program import all_steps
 from promisecheck.model.rule import Profile
+from promisecheck.model.target import CannotCheck
 from promisecheck.reports.reproducers import write_reproducer
 
 APLUS = TESTS / "node_modules" / "promises-aplus-tests" / "lib" / "cli.js"
@@ -61,7 +61,8 @@ def search(check: Check, name: str, seed: int) -> Harvest:
         if any(finding.recurs for finding in harvest.findings.values()):
             raise Found
 
-    with Driver(check.target, layer) as driver, suppress(Found):
+    # A run that gives up has caught nothing.
+    with Driver(check.target, layer) as driver, suppress(Found, CannotCheck):
         Search(driver, layer, check.scope(layer), harvest, stop_if_found).run(Effort(seed), {})
     return harvest
 
@@ -166,15 +167,9 @@ def main() -> bool:
     parser.add_argument("command", choices=["witnesses", "run", "aplus"])
     parser.add_argument("results", nargs="?", type=Path, default=Path("faults.jsonl"))
     parser.add_argument("--seeds", nargs="+", type=int, default=list(range(5)))
-    parser.add_argument("--only", nargs="+", default=["*"], help="halves, parts or names")
+    parser.add_argument("--only", nargs="+", help="halves, parts or names")
     options = parser.parse_args()
-    faults = [
-        fault
-        for fault in FAULTS
-        if any(
-            fnmatch(w, only) for only in options.only for w in (fault.name, fault.half, fault.part)
-        )
-    ]
+    faults = [f for f in FAULTS if not options.only or {f.name, f.half, f.part} & {*options.only}]
     if options.command == "run":
         return campaign(faults, options.seeds, options.results.resolve())
     if options.command == "aplus":

@@ -1,7 +1,7 @@
 """The combinator layer: `all`, `allSettled`, `any`, `race` and `finally`."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from random import Random
 from types import MappingProxyType
 from typing import get_args
@@ -97,7 +97,8 @@ class CombinatorLayer(PromiseLayer):
         return combinator_rules.MANY_INPUTS if many else super().culprit(program)
 
     def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
-        return self.admitted(self._wide_programs(steered(self.dialect, scope), random), scope)
+        wide = self._wide_programs(steered(self.dialect, scope), random)
+        return self.admitted(chain(wide, self.crowds(scope)), scope)
 
     def _wide_programs(self, scope: Scope, random: Random) -> Iterator[Program]:
         for combinator, behaviour in BEHAVIOURS.items():

@@ -11,6 +11,10 @@ from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenera
 from promisecheck.layers.promise.traits import CHAINING
 from promisecheck.model.program import Name, Value
 
+FEW = (2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 2, 2, 3, 4, 5)
+MANY = (6, 7, 8, 9, 10, 17)
+"""How many inputs a combinator gets."""
+
 
 class CombinatorGenerator(PromiseGenerator):
     def repertoire(self) -> list[Move]:
@@ -48,6 +52,10 @@ class CombinatorGenerator(PromiseGenerator):
         super().start(chunk)
         self.has_own_move = False
 
+    def load(self, chunk: bytes) -> None:
+        """The inputs of one move can need more choices than a chunk has."""
+        super().load(chunk + chunk[::-1] + chunk[1::2] + chunk[::2])
+
     def finish(self) -> None:
         if not self.has_own_move:
             self.own_move()
@@ -59,7 +67,7 @@ class CombinatorGenerator(PromiseGenerator):
 
     def combine(self) -> None:
         inputs: list[Value] = []
-        for _ in range(self.pick((2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 6))):
+        for _ in range(self.pick(MANY if self.chance(5) else FEW)):
             inputs.append(self.pick(inputs) if inputs and self.chance(10) else self.input())
         name, combinator = self.name("p"), self.pick(self.combinators)
         if combinator == "any" and self.any_takes_over:
@@ -72,8 +80,7 @@ class CombinatorGenerator(PromiseGenerator):
         name = self.private()
         self.observe_idly(name)
         if self.chance(25):
-            self.used.add(name)
-            self.emit(self.settling(name, self.chance(self.failing)))
+            self.emit(self.settling(name, self.next_call_fails(name)))
         return name
 
     def input(self) -> Value:
@@ -81,10 +88,7 @@ class CombinatorGenerator(PromiseGenerator):
             return self.plain()
         if self.takes_any_input and self.chance(self.adopting) and self.depth < MAX_DEPTH:
             return self.adoptable(inf)
-        return self.promise() if self.chance(30) else self.fresh_input()
-
-    def fresh_input(self) -> Name:
-        return self.settled() if self.chance(35) else self.deferred()
+        return self.promise() if self.chance(30) else self.fresh_promise(35)
 
     def finally_(self) -> None:
         of, callback = self.promise(), self.argument(missing=15)

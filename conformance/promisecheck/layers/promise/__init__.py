@@ -1,7 +1,7 @@
 """The promise layer: states, handlers and adoption."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from random import Random
 from types import MappingProxyType
 from typing import Any
@@ -33,11 +33,19 @@ from promisecheck.model.program import Node, Program, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
 from promisecheck.model.trace import Crashed, Hung, Trace, Uncaught
 
+SMALL = 20
+"""The examples of the rules on sizes weigh more than this, and all others less."""
 FEATURE_SHOWN_BY = {
     events.Unhandled: "reports",
     events.HandledLate: "late-reports",
     Uncaught: "throws-unhandled",
 }
+NEEDED_FOR_NESTS = (
+    host.DEEP_THENABLES_SETTLE,
+    state.RESOLVE_ADOPTS,
+    adoption.THEN_READ_ONCE,
+    adoption.FIRST_ANSWER_WINS,
+)
 THROW_AFTER_FULFILLING = (steps.Construct("p1", (steps.Resolve("p1", "1"),), throws="error1"),)
 OBSERVE_FROM_A_HANDLER = (
     steps.Deferred("p1"),
@@ -142,9 +150,12 @@ class PromiseLayer(Layer):
     def examples(self, scope: Scope) -> list[Program]:
         rules = set(filter(scope.allows, self.rules)) - self.left_out(scope)
         plain = [rule.example for rule in self.rules if rule in rules]
-        small = (example for example in plain if weight(example) < 20)
+        small = [example for example in plain if weight(example) < SMALL]
+        large = [example for example in plain if example not in small]
+        if host.MANY_HANDLERS_RUN in rules:
+            large.insert(0, shapes.GROWING_QUEUE)
         varied = (variant for example in small for variant in with_odd_values(example, scope))
-        programs = [*plain, *filterfalse(_passes_function_as_junk, varied)]
+        programs = [*small, *large, *filterfalse(_passes_function_as_junk, varied)]
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and any(departures(self.dialect, scope)):
             # Once `settles-once` has failed, this could pass for an echo of it.
             programs.insert(0, THROW_AFTER_FULFILLING)
@@ -173,7 +184,16 @@ class PromiseLayer(Layer):
         return not answered and super().left_unusable(trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        return self.admitted(shapes.programs(random), scope)
+        steering = steered(self.dialect, scope)
+        nests = shapes.nests() if all(map(steering.wants, NEEDED_FOR_NESTS)) else ()
+        return self.admitted(chain(shapes.programs(random), nests, self.crowds(scope)), scope)
+
+    def crowds(self, scope: Scope) -> Iterator[Program]:
+        if scope.broken or scope.profile is Profile.APLUS:
+            return iter(())  # They would mostly find again, at more cost, what is known.
+        others = {*self.left_out(scope), *self.rules_on_misuse}
+        examples = (r.example for r in self.rules if scope.allows(r) and r not in others)
+        return shapes.crowds(example for example in examples if weight(example) < SMALL)
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
         return (each for each in self.replacements(node, scope) if self.admits(each, scope))

@@ -5,21 +5,13 @@ Programs have no adoption cycle: every promise and thenable has a rank, and adop
 
 from collections.abc import Sequence
 from math import inf
-from typing import NamedTuple
+from typing import TypeAlias
 
 from promisecheck.layers.choices import Choices
 from promisecheck.model.program import Name, Program, Step, Value
 
-
-class Block(NamedTuple):
-    """The steps of one body, and the names that they can see."""
-
-    steps: list[Step]
-    promises: list[Name]
-    resolvable: list[Name]
-    adoptable: list[Name]
-    """Promises, foreign ones too, and thenables."""
-    thenables: list[Name]
+Outside: TypeAlias = tuple[list[Step], int, int, int, int]
+"""The steps around a body, and how many names of each sort there were before it."""
 
 
 class Builder(Choices):
@@ -28,35 +20,54 @@ class Builder(Choices):
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
-        self.block = Block([], [], [], [], [])
+        self.steps: list[Step] = []
+        # The names that the body at hand can see.
+        self.promises: list[Name] = []
+        self.resolvable: list[Name] = []
+        self.adoptables: list[Name] = []
+        """Promises, foreign ones too, and thenables."""
+        self.thenables: list[Name] = []
         self.depth = 0
         self.rank: dict[Name, float] = {}
         self.focus: Name | None = None
 
     def emit(self, step: Step) -> None:
-        self.block.steps.append(step)
+        self.steps.append(step)
 
     def declare(self, name: Name, rank: float) -> Name:
         self.rank[name] = rank
-        self.block.promises.append(name)
-        self.block.adoptable.append(name)
+        self.promises.append(name)
+        self.adoptables.append(name)
         return name
 
     def rank_above(self, *values: Value) -> float:
-        return max([self.rank.get(value, 0) for value in values], default=0) + 0.01
+        highest = -inf if values else 0.0
+        for value in values:
+            if (rank := self.rank.get(value, 0)) > highest:
+                highest = rank
+        return highest + 0.01
 
     def rank_below(self, limit: float) -> float:
         return self.byte() if limit == inf else limit - 1 - self.byte() % 8
 
-    def enter(self) -> Block:
-        outer = self.block
-        self.block = Block([], *(names.copy() for names in outer[1:]))
+    def enter(self) -> Outside:
+        steps, self.steps = self.steps, []
         self.depth += 1
-        return outer
+        return (
+            steps,
+            len(self.promises),
+            len(self.resolvable),
+            len(self.adoptables),
+            len(self.thenables),
+        )
 
-    def leave(self, outer: Block) -> Program:
-        body, self.block = self.block.steps, outer
+    def leave(self, outside: Outside) -> Program:
+        body = self.steps
+        self.steps, promises, resolvable, adoptables, thenables = outside
         self.depth -= 1
+        if body:
+            del self.promises[promises:], self.resolvable[resolvable:]
+            del self.adoptables[adoptables:], self.thenables[thenables:]
         return tuple(body)
 
     def among(self, names: Sequence[Name]) -> Name:

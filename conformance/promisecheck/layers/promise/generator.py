@@ -2,9 +2,12 @@
 
 The first chunk sets the program's mix, so that programs differ in kind and a common fault does not
 hide the rest. The second settles what is still open at the end. Each other chunk makes one move.
+
+Most promises are meant for an outcome from the start, so that the steps go into handlers that run.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple, get_args
 
@@ -74,12 +77,18 @@ class PromiseGenerator(Builder):
         self.start(mix)
         if self.chance(3) and self.taints:
             self.emit(s.TaintPrimitives())
-        for chunk in choices:
+        # Some faults only show in what is used after it has settled, or after a queue has drained.
+        interval = self.byte() % len(choices) if choices and self.chance(25) else None
+        for index, chunk in enumerate(choices):
             self.load(chunk)
             self.pick(self.menu)()
+            if index == interval:
+                self.load(ending[::-1])
+                self.settle_the_rest()
+                self.idle()
         self.load(ending)
         self.finish()
-        return tuple(self.block.steps)
+        return tuple(self.steps)
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
@@ -88,33 +97,49 @@ class PromiseGenerator(Builder):
         """Promises whose resolving functions some step calls, and thenables that one answers."""
         self.adopters: set[Name] = set()
         self.constructed: set[Name] = set()
-        self.menu = [move.make for move in self.moves for _ in range(self.pick(move.weights))]
+        self.fails: dict[Value, bool] = {}
+        """Whether a promise or thenable is meant to be rejected, where that is easy to tell."""
+        self.menu: list[Callable[[], object]] = []
+        for make, weights in self.moves:
+            self.menu += [make] * self.pick(weights)
         self.adopting = self.pick((0, 25, 45, 70))
         self.thenable_share = self.pick((0, 30, 60, 100))
         self.misbehaving = self.pick((0, 30, 70))
-        self.failing = self.pick((0, 30, 50, 80))
+        self.failing = self.pick((0, 15, 30, 50, 50, 80, 100))
         self.nesting = self.pick((0, 20, 50))
+        self.neglecting = self.pick((0, 0, 10, 35))
         self.focusing = self.pick((0, 30, 70))
         self.cancelling = self.pick((0, 0, 15, 40)) if self.cancels else 0
+        follows = self.adopts_by_hand and not self.cancelling
+        self.following = self.pick((0, 0, 0, 15, 50)) if follows else 0
 
     def finish(self) -> None:
-        """Settle most of what is open, so that handlers run."""
         if self.chance(4):
             self.resolve_with_itself()
-        waiting = [n for n in self.block.resolvable + self.block.thenables if n not in self.used]
+        self.settle_the_rest()
+
+    def settle_the_rest(self) -> None:
+        """Settle most of what is open, so that handlers run."""
+        waiting = [name for name in self.resolvable + self.thenables if name not in self.used]
         while waiting:
             name = waiting.pop(self.byte() % len(waiting))
             if self.chance(15):
                 self.idle()
-            if self.chance(12):
+            if self.chance(self.neglecting):
                 continue
-            fails = self.chance(self.failing)
-            if name not in self.block.thenables:
+            fails = self.next_call_fails(name)
+            if name not in self.thenables:
                 self.emit(self.settling(name, fails))
             elif fails:
                 self.emit(s.Answer(name, "reject", self.throwable(self.plain())))
             else:
                 self.emit(s.Answer(name, "resolve", self.plain()))
+
+    def next_call_fails(self, name: Name) -> bool:
+        """Note a call for a promise or thenable. The first goes the way that it was meant to."""
+        meant = None if name in self.used else self.fails.get(name)
+        self.used.add(name)
+        return self.chance(self.failing) if meant is None else meant
 
     def nested_moves(self) -> None:
         while self.depth < MAX_DEPTH and self.chance(self.nesting):
@@ -123,11 +148,11 @@ class PromiseGenerator(Builder):
     # Values
 
     def promise(self) -> Name:
-        return self.among(self.block.promises) if self.block.promises else self.new_promise()
+        return self.among(self.promises) if self.promises else self.new_promise()
 
     def reason(self) -> Value:
         if self.chance(self.oddness // 2) and self.wraps_reasons and self.depth < MAX_DEPTH:
-            names = self.block.adoptable
+            names = self.adoptables
             return self.pick(names) if names and self.chance(60) else self.thenable(inf)
         return self.throwable(self.plain())
 
@@ -165,45 +190,48 @@ class PromiseGenerator(Builder):
         return self.adoptable(below)
 
     def adoptable(self, below: float) -> Value:
-        known = [name for name in self.block.adoptable if self.rank[name] < below]
+        known = [name for name in self.adoptables if self.rank[name] < below]
         if known and self.chance(55):
             return self.pick(known)
         if self.chance(self.thenable_share) and self.depth < MAX_DEPTH:
             return self.thenable(below)
         if self.has_foreign and self.chance(15):
             return self.deferred(below, foreign=True)
-        if self.chance(60):
-            return self.deferred(below)
-        return self.settled(below)
+        return self.fresh_promise(40, below)
+
+    def fresh_promise(self, settled: int, below: float = inf) -> Name:
+        if self.following and self.chance(self.following):
+            return self.follower(below)
+        return self.settled(below) if self.chance(settled) else self.deferred(below)
 
     def thenable(self, below: float) -> Name:
         name, rank = self.name("t"), self.rank_below(below)
         form: s.Form = self.pick(FORMS) if self.chance(35) else "object"
+        self.fails[name] = self.chance(self.failing)
         self.depth += 1
         if self.chance(self.misbehaving // 5) and self.getters_throw:
             step = s.Thenable(name, unreadable=self.reason(), form=form)
         else:
             body: list[Step] = []
             meddles = self.chance(self.misbehaving // 3) and self.settles_from_thenables
-            if meddles and self.block.resolvable:
+            if meddles and self.resolvable:
                 fails = self.chance(50)
-                body.append(self.settling(self.among(self.block.resolvable), fails))
+                body.append(self.settling(self.among(self.resolvable), fails))
             answers = (not self.chance(35)) + (self.chance(self.misbehaving) and self.answers_twice)
             body += [self.answer(name, rank) for _ in range(answers)]
             rule = adoption.THEN_LATE_THROW_IGNORED if answers else adoption.THEN_THROW_REJECTS
-            throws = self.throws(self.misbehaving // 2, rule, name)
+            throws = self.throws(self.misbehaving // 2 if answers else self.misbehaving, rule, name)
             recurs = self.pick((1, 1, 2, 3)) if self.recurs and self.chance(5) else 0
             step = s.Thenable(name, tuple(body), throws, None, recurs, form)
         self.depth -= 1
         self.emit(step)
         self.rank[name] = rank
-        self.block.adoptable.append(name)
-        self.block.thenables.append(name)
+        self.adoptables.append(name)
+        self.thenables.append(name)
         return name
 
     def answer(self, thenable: Name, rank: float) -> s.Answer:
-        self.used.add(thenable)
-        if self.chance(self.failing):
+        if self.next_call_fails(thenable):
             return s.Answer(thenable, "reject", self.reason())
         return s.Answer(thenable, "resolve", self.resolution(rank))
 
@@ -221,11 +249,15 @@ class PromiseGenerator(Builder):
     def argument(self, missing: int) -> s.Argument:
         if not self.chance(missing):
             return self.handler()
-        if self.passes_junk and self.chance(25):
-            return self.junk()
-        return None
+        return self.no_handler()
 
-    def junk(self) -> Value | None:
+    def spare_argument(self) -> s.Argument:
+        """For the side of `then` that is not meant to run."""
+        return self.no_handler() if self.chance(60) else s.Handler(self.name("h"))
+
+    def no_handler(self) -> Value | None:
+        if not (self.passes_junk and self.chance(25)):
+            return None
         value = self.plain()
         return None if value.startswith("function") else value
 
@@ -234,45 +266,67 @@ class PromiseGenerator(Builder):
     def deferred(self, below: float = inf, foreign: bool = False) -> Name:
         name = self.name("p")
         self.emit(s.Deferred(name, foreign))
-        self.block.resolvable.append(name)
+        self.fails[name] = self.chance(self.failing)
+        self.resolvable.append(name)
         if not foreign:
             return self.declare(name, self.rank_below(below))
         self.rank[name] = -inf
         self.foreign.add(name)
-        self.block.adoptable.append(name)
+        self.adoptables.append(name)
         return name
 
     def private(self) -> Name:
         """A promise that later moves may settle, but use in no other way."""
         name = self.name("p")
         self.emit(s.Deferred(name))
-        self.block.resolvable.append(name)
+        self.resolvable.append(name)
         self.rank[name] = -inf
         return name
+
+    def follower(self, below: float = inf) -> Name:
+        """The last in a line of promises that adopt one another, which a library may shorten."""
+        line = [self.deferred(below)]
+        for _ in range(self.pick((1, 1, 1, 1, 2, 2, 3, 5))):
+            line.append(self.deferred(self.rank[line[-1]]))
+        links = list(pairwise(line))
+        for promise, leader in links[:: self.pick((1, -1))]:
+            for _ in range(self.pick((0, 0, 0, 0, 0, 1, 1, 3))):
+                self.observe_idly(self.pick((promise, promise, leader)))
+            self.used.add(promise)
+            self.adopters.add(promise)
+            self.fails[promise] = self.fails[line[-1]]
+            self.emit(s.Resolve(promise, leader))
+        if self.chance(50):
+            self.emit(self.settling(line[-1], self.next_call_fails(line[-1])))
+            if self.chance(50):
+                self.idle()
+        self.focus = line[0]
+        return line[0]
 
     def settled(self, below: float = inf) -> Name:
         fails = self.chance(self.failing)
         if not (self.has_rejected if fails else self.has_resolved):
             name = self.deferred(below)
-            self.used.add(name)
-            self.emit(self.settling(name, fails))
+            self.emit(self.settling(name, self.next_call_fails(name)))
             return name
         name, rank = self.name("p"), self.rank_below(below)
+        self.fails[name] = fails
         if fails:
             self.emit(s.Rejected(name, self.reason()))
             return self.declare(name, rank)
         self.depth += 1
         value = self.resolution(rank) if self.casts and self.depth < MAX_DEPTH else self.plain()
         self.depth -= 1
-        if value in self.block.promises and not self.casts_own:
+        if value in self.promises and not self.casts_own:
             value = self.plain()
         self.emit(s.Resolved(name, value))
+        self.fails[name] = self.fails.get(value, False)
         return self.declare(name, rank)
 
     def construct(self) -> Name:
         name = self.name("p")
         self.rank[name] = rank = self.rank_below(inf)
-        self.block.resolvable.append(name)
+        self.resolvable.append(name)
         self.constructed.add(name)
         outer = self.enter()
         # The promise itself does not exist yet, but its resolving functions do.
@@ -286,17 +340,15 @@ class PromiseGenerator(Builder):
         return self.declare(name, rank)
 
     def new_promise(self) -> Name:
-        choice = self.byte() % 4
-        if choice == 3 and self.constructs and self.depth < MAX_DEPTH:
+        if self.constructs and self.depth < MAX_DEPTH and self.chance(25):
             return self.construct()
-        return self.settled() if choice == 2 else self.deferred()
+        return self.fresh_promise(33)
 
     def call_resolver(self, promise: Name) -> None:
-        how = "reject" if self.chance(self.failing) else "resolve"
-        ignoring = state.rule_that_ignores(how, promise in self.adopters)
-        if promise in self.used and ignoring in self.scope.broken:
+        again = promise in self.used
+        how = "reject" if self.next_call_fails(promise) else "resolve"
+        if again and state.rule_that_ignores(how, promise in self.adopters) in self.scope.broken:
             return
-        self.used.add(promise)
         if self.cancelling and self.will_cancel(promise):
             self.emit(s.Cancel(promise))
             return
@@ -308,18 +360,20 @@ class PromiseGenerator(Builder):
         value = self.resolution(self.rank[promise]) if adopts else self.plain()
         if value in self.rank:
             self.adopters.add(promise)
+            if not again:
+                self.fails[promise] = self.fails.get(value, False)
         self.emit(s.Resolve(promise, value))
 
     def settle(self) -> None:
-        unused = [name for name in self.block.resolvable if name not in self.used]
+        unused = [name for name in self.resolvable if name not in self.used]
         self.call_resolver(self.among(unused) if unused else self.deferred())
 
     def settle_again(self) -> None:
-        used = [name for name in self.block.resolvable if name in self.used]
+        used = [name for name in self.resolvable if name in self.used]
         self.call_resolver(self.among(used) if used else self.deferred())
 
     def answer_later(self) -> None:
-        options = [t for t in self.block.thenables if self.answers_twice or t not in self.used]
+        options = [t for t in self.thenables if self.answers_twice or t not in self.used]
         if options:
             thenable = self.pick(options)
             self.emit(self.answer(thenable, self.rank[thenable]))
@@ -336,8 +390,17 @@ class PromiseGenerator(Builder):
         self.declare(step.id, self.rank_above(step.of, *returned))
 
     def then(self) -> None:
-        of, arguments = self.promise(), (self.argument(missing=20), self.argument(missing=45))
-        self.derive(s.Then(self.name("p"), of, *arguments), *arguments)
+        of = self.promise()
+        fails = self.fails.get(of)
+        if fails is None or self.chance(10):
+            arguments = self.argument(missing=20), self.argument(missing=45)
+            self.derive(s.Then(self.name("p"), of, *arguments), *arguments)
+            return
+        due, spare, name = self.argument(missing=20), self.spare_argument(), self.name("p")
+        self.derive(s.Then(name, of, spare, due) if fails else s.Then(name, of, due, spare), due)
+        if isinstance(due, s.Handler):
+            fails = due.throws is not None or self.fails.get(due.returns, False)
+        self.fails[name] = fails
 
     def observe_idly(self, of: Name) -> None:
         self.emit(s.Then(self.name("p"), of, s.Handler(self.name("h")), s.Handler(self.name("h"))))

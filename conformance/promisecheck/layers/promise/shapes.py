@@ -1,16 +1,19 @@
-"""Long chains and wide fans, at every size."""
+"""Long chains, wide fans and crowds of one small program, at every size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 from typing import get_args
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.sizes import LARGEST, at_every_size
-from promisecheck.model.program import Idle, Program, Step
+from promisecheck.layers.sizes import BEYOND, EDGES, LARGEST, at_every_size
+from promisecheck.model.program import Idle, Program, Step, map_texts
+from promisecheck.model.values import CONSTANTS
 
 SETTLINGS = (s.Resolve("p1", "1"), s.Reject("p1", "error1"))
+CROWDS = (5, 17)
+NESTS = (9, 17, 33, 66, 130)
 
 
 def around(bulk: Step, settling: Step, timing: str) -> Program:
@@ -30,14 +33,52 @@ def around(bulk: Step, settling: Step, timing: str) -> Program:
             return start, s.Fan("tally2", "p1", 3), then, s.Fan("tally3", "p1", 2), settling
 
 
+GROWING_QUEUE = around(s.Fan("tally1", "p1", 1025), SETTLINGS[0], "in a handler")
+"""A queue may grow only once in a process, so this has to come before any other large program."""
+
+
+def copy_of(program: Program, number: int) -> Program:
+    """The same program with names and values of its own."""
+
+    def renamed(text: str) -> str:
+        return f"{text}{number:03}" if text[-1].isdigit() and text not in CONSTANTS else text
+
+    return map_texts(program, renamed)  # type: ignore[no-any-return]
+
+
+def crowds(examples: Iterable[Program]) -> Iterator[Program]:
+    """Copies of each example that advance in step, so that much of one thing is in each turn."""
+    for example, size in product(examples, CROWDS):
+        rows = zip(*(copy_of(example, number) for number in range(size)), strict=True)
+        yield tuple(step for row in rows for step in dict.fromkeys(row))
+
+
+def nests() -> Iterator[Program]:
+    """Unlike a chain's, these thenables log each read and call, and they answer twice."""
+    for size in NESTS:
+        values = ["1", *(f"t{number}" for number in range(1, size + 1))]
+        thenables = (
+            s.Thenable(name, (s.Answer(name, "resolve", inner), s.Answer(name, "reject", "2")))
+            for inner, name in pairwise(values)
+        )
+        yield *thenables, s.Deferred("p1"), s.Resolve("p1", values[-1])
+
+
+def twice(first: Program) -> Program:
+    """A large program, and then a small one that gets whatever buffers the first gave back."""
+    second = around(s.Fan("tally1", "p1", 3), SETTLINGS[0], "pending")
+    return *first, Idle(), *copy_of(second, 1)
+
+
 def programs(random: Random) -> Iterator[Program]:
     fan = partial(s.Fan, "tally1", "p1")
     links = [partial(s.Chain, "p2", "p1", link) for link in get_args(s.Link)]
     chains = list(product(links, SETTLINGS, ("pending at idle", "settled")))
 
-    for timing in ("pending", "settled", "in a handler"):
+    for timing in ("in a handler", "pending", "settled"):
         for settling, size in at_every_size(SETTLINGS, random):
-            yield around(fan(size), settling, timing)
+            program = around(fan(size), settling, timing)
+            yield twice(program) if size in EDGES or size in BEYOND else program
     for link, settling, timing in chains:
         yield around(link(1025), settling, timing)
     for size in range(1, 301):
