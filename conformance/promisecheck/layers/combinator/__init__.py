@@ -8,7 +8,7 @@ from typing import get_args
 
 from msgspec.structs import astuple, replace
 
-from promisecheck.layers.combinator import dialect_rules
+from promisecheck.layers.combinator import dialect_rules, pairs
 from promisecheck.layers.combinator import rules as combinator_rules
 from promisecheck.layers.combinator.combinations import BEHAVIOURS
 from promisecheck.layers.combinator.dialect_monitor import DialectCombinatorMonitor
@@ -25,9 +25,10 @@ from promisecheck.layers.combinator.steps import (
 )
 from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS, OWN_TRAITS, TRAITS
 from promisecheck.layers.promise import PromiseLayer
+from promisecheck.layers.promise.rules import adoption, state
 from promisecheck.layers.promise.simpler import made_directly
 from promisecheck.layers.promise.steps import Then
-from promisecheck.layers.promise.traits import CHAINING, steered
+from promisecheck.layers.promise.traits import CHAINING, departures, steered
 from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
 from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program, nodes
@@ -36,6 +37,7 @@ from promisecheck.model.trace import Trace
 from promisecheck.model.values import kind, plainer
 
 METHODS = (*BEHAVIOURS, "finally")
+NEEDED_FOR_PAIRS = (state.RESOLVE_ADOPTS, adoption.ADOPTS_PROMISE, adoption.THENABLE_FULFILS)
 
 
 class CombinatorLayer(PromiseLayer):
@@ -47,7 +49,7 @@ class CombinatorLayer(PromiseLayer):
     lacking = "combinators and no finally"
     needs_one_of = frozenset(METHODS)
     builds_on = ("promise",)
-    programs = 6_000
+    programs = 5_000
     rules_on_misuse = (dialect_rules.PLAIN_INPUT_REFUSED,)
 
     dialect = TRAITS
@@ -98,7 +100,17 @@ class CombinatorLayer(PromiseLayer):
 
     def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
         wide = self._wide_programs(steered(self.dialect, scope), random)
-        return self.admitted(chain(wide, self.crowds(scope)), scope)
+        return self.admitted(chain(self._pairs(scope, random), wide, self.crowds(scope)), scope)
+
+    def _pairs(self, scope: Scope, random: Random) -> Iterator[Program]:
+        ordinary = CHAINING.of(scope) == "new" and not any(departures(self.dialect, scope))
+        if not ordinary or not all(map(scope.wants, NEEDED_FOR_PAIRS)):
+            return
+        for combinator in BEHAVIOURS:
+            if combinator in scope.features:
+                yield from pairs.combined(combinator, random)
+        if "finally" in scope.features:
+            yield from pairs.with_finally(random)
 
     def _wide_programs(self, scope: Scope, random: Random) -> Iterator[Program]:
         for combinator, behaviour in BEHAVIOURS.items():

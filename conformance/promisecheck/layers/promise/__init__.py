@@ -153,7 +153,7 @@ class PromiseLayer(Layer):
         small = [example for example in plain if weight(example) < SMALL]
         large = [example for example in plain if example not in small]
         if host.MANY_HANDLERS_RUN in rules:
-            large.insert(0, shapes.GROWING_QUEUE)
+            large[:0] = shapes.for_a_fresh_process()
         varied = (variant for example in small for variant in with_odd_values(example, scope))
         programs = [*small, *large, *filterfalse(_passes_function_as_junk, varied)]
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and any(departures(self.dialect, scope)):

@@ -37,6 +37,7 @@ class Fate:
     """The last turn in which something subscribed to it."""
     caught = False
     """It has a handler for its rejection."""
+    adopters: tuple["Fate", ...] = ()
     foreign = False
 
     def __init__(self, name: Name | None, rule: Rule) -> None:
@@ -174,6 +175,7 @@ class Fates:
         return source.outcome if source else Outcome("fulfilled", value)
 
     def _adopt_promise(self, fate: Fate, source: Fate) -> None:
+        source.adopters += (fate,)
         if source is fate:
             by_hand = fate.first is not None
             fate.rule = adoption.SELF_RESOLVE_REJECTS if by_hand else adoption.SELF_RETURN_REJECTS

@@ -126,6 +126,8 @@ class Reactions:
             self.monitor.flag(handlers.HANDLERS_HAVE_NO_THIS, expected, f"it has {event.this}")
 
     def check_order(self, reaction: Reaction, handler: Name) -> None:
+        if len(self.owed) == 1:
+            return
         source = reaction.source
         rivals = [other for other in self.owed if other.source is source and not other.overriding]
         if len(rivals) > 1 and source.outcome and not reaction.overriding:

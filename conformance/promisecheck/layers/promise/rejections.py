@@ -54,7 +54,7 @@ class RejectionReports:
 
     def _compare_taken_back(self) -> Violation | None:
         # Whether a `then` with no handler for the rejection counts is up to the host.
-        least = sum(fate.caught for fate in self.reported)
+        least = sum(any(each.caught for each in (fate, *fate.adopters)) for fate in self.reported)
         most = sum(fate.watched_in is not None for fate in self.reported)
         if least:
             self.exercised.add(host.LATE_HANDLING_IS_REPORTED)

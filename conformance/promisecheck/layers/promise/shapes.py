@@ -33,10 +33,6 @@ def around(bulk: Step, settling: Step, timing: str) -> Program:
             return start, s.Fan("tally2", "p1", 3), then, s.Fan("tally3", "p1", 2), settling
 
 
-GROWING_QUEUE = around(s.Fan("tally1", "p1", 1025), SETTLINGS[0], "in a handler")
-"""A queue may grow only once in a process, so this has to come before any other large program."""
-
-
 def copy_of(program: Program, number: int) -> Program:
     """The same program with names and values of its own."""
 
@@ -68,6 +64,13 @@ def twice(first: Program) -> Program:
     """A large program, and then a small one that gets whatever buffers the first gave back."""
     second = around(s.Fan("tally1", "p1", 3), SETTLINGS[0], "pending")
     return *first, Idle(), *copy_of(second, 1)
+
+
+def for_a_fresh_process() -> list[Program]:
+    """A queue may grow only once, and a stale buffer would show in some later program."""
+    fan = partial(s.Fan, "tally1", "p1")
+    growing = around(fan(1025), SETTLINGS[0], "in a handler")
+    return [growing, *(twice(around(fan(size), SETTLINGS[0], "pending")) for size in (9, 1025))]
 
 
 def programs(random: Random) -> Iterator[Program]:
