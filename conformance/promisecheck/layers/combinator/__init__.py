@@ -25,10 +25,9 @@ from promisecheck.layers.combinator.steps import (
 )
 from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS, OWN_TRAITS, TRAITS
 from promisecheck.layers.promise import PromiseLayer
-from promisecheck.layers.promise.rules import adoption, state
 from promisecheck.layers.promise.simpler import made_directly
 from promisecheck.layers.promise.steps import Then
-from promisecheck.layers.promise.traits import CHAINING, departures, steered
+from promisecheck.layers.promise.traits import CHAINING, steered
 from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
 from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program, nodes
@@ -37,7 +36,6 @@ from promisecheck.model.trace import Trace
 from promisecheck.model.values import kind, plainer
 
 METHODS = (*BEHAVIOURS, "finally")
-NEEDED_FOR_PAIRS = (state.RESOLVE_ADOPTS, adoption.ADOPTS_PROMISE, adoption.THENABLE_FULFILS)
 
 
 class CombinatorLayer(PromiseLayer):
@@ -103,8 +101,7 @@ class CombinatorLayer(PromiseLayer):
         return self.admitted(chain(self._pairs(scope, random), wide, self.crowds(scope)), scope)
 
     def _pairs(self, scope: Scope, random: Random) -> Iterator[Program]:
-        ordinary = CHAINING.of(scope) == "new" and not any(departures(self.dialect, scope))
-        if not ordinary or not all(map(scope.wants, NEEDED_FOR_PAIRS)):
+        if not self.has_histories(scope):
             return
         for combinator in BEHAVIOURS:
             if combinator in scope.features:

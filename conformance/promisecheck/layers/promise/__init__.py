@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.monitor import fault
-from promisecheck.layers.promise import events, grammar, shapes, steps
+from promisecheck.layers.promise import events, grammar, histories, shapes, steps
 from promisecheck.layers.promise.dialect_monitor import DialectMonitor
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import PromiseGenerator
@@ -32,6 +32,7 @@ from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
 from promisecheck.model.trace import Crashed, Hung, Trace, Uncaught
+from promisecheck.model.values import UNRAISABLE_KINDS
 
 SMALL = 20
 """The examples of the rules on sizes weigh more than this, and all others less."""
@@ -156,7 +157,7 @@ class PromiseLayer(Layer):
             large[:0] = shapes.for_a_fresh_process()
         varied = (variant for example in small for variant in with_odd_values(example, scope))
         programs = [*small, *large, *filterfalse(_passes_function_as_junk, varied)]
-        if state.EXECUTOR_LATE_THROW_IGNORED in rules and any(departures(self.dialect, scope)):
+        if state.EXECUTOR_LATE_THROW_IGNORED in rules and not self.is_ordinary(scope):
             # Once `settles-once` has failed, this could pass for an echo of it.
             programs.insert(0, THROW_AFTER_FULFILLING)
         if DISPATCH.of(scope) == "inline":
@@ -169,7 +170,13 @@ class PromiseLayer(Layer):
         return [*self.admitted(programs, scope), *misuses]
 
     def admitted(self, programs: Iterable[Program], scope: Scope) -> Iterator[Program]:
+        if self.admits_all(scope):
+            return iter(programs)
         return (each for each in programs if all(self.admits(node, scope) for node in nodes(each)))
+
+    def admits_all(self, scope: Scope) -> bool:
+        """Looking through a program costs more than running it, so it pays to know this."""
+        return self.is_ordinary(scope) and scope.values.isdisjoint(UNRAISABLE_KINDS)
 
     def admits(self, node: Node, scope: Scope) -> bool:
         return grammar.admits(node, scope)
@@ -186,7 +193,15 @@ class PromiseLayer(Layer):
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         steering = steered(self.dialect, scope)
         nests = shapes.nests() if all(map(steering.wants, NEEDED_FOR_NESTS)) else ()
-        return self.admitted(chain(shapes.programs(random), nests, self.crowds(scope)), scope)
+        adoptions = histories.adoptions(random) if self.has_histories(scope) else ()
+        programs = chain(shapes.programs(random), adoptions, nests, self.crowds(scope))
+        return self.admitted(programs, scope)
+
+    def is_ordinary(self, scope: Scope) -> bool:
+        return not any(departures(self.dialect, scope))
+
+    def has_histories(self, scope: Scope) -> bool:
+        return self.is_ordinary(scope) and all(map(scope.wants, histories.NEEDED))
 
     def crowds(self, scope: Scope) -> Iterator[Program]:
         if scope.broken or scope.profile is Profile.APLUS:
