@@ -1,11 +1,14 @@
 """Each rule catches a faulty promise, and no rule objects to a correct one with other timing."""
 
+from random import Random
+
+import faults as subtle_faults
 import pytest
 
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
-from promisecheck.layers import RULES
-from support import TARGETS, check, mutant, retargeted, run_script
+from promisecheck.layers import LAYERS, RULES
+from support import TARGETS, check, mutant, open_driver, retargeted, run_script, scope_of
 
 CORRECT = TARGETS / "promise.cjs"
 SCHEDULE = "const schedule = queueMicrotask;"
@@ -98,6 +101,25 @@ def test_other_timing_passes_standard(timing, tmp_path):
     run = check(mutant(CORRECT, tmp_path, *OTHER_TIMINGS[timing]), "--programs", 3000)
     assert run.status == 0, run.output
     assert run.having("pass") >= {rule for rule in FAULTS if RULES[rule].profile != "exact"}
+
+
+def test_an_optimised_promise_passes_standard():
+    run = check(subtle_faults.SUBTLE / "promise.cjs", "--seed", 1)
+    assert run.status == 0, run.output
+
+
+def test_the_subtle_faults_still_fit_their_library(tmp_path):
+    for fault in subtle_faults.FAULTS:
+        assert fault.breaks in RULES
+        assert fault.build(tmp_path).exists()
+
+
+@pytest.mark.parametrize("name", ["promise", "combinator"])
+def test_a_default_run_has_room_for_every_fixed_shape(name):
+    layer = LAYERS[name]
+    with open_driver("node", layer) as driver:
+        scope = scope_of(driver, layer)
+    assert len(list(layer.sizes(scope, Random(0)))) <= layer.programs
 
 
 def test_a_scheduler_that_is_random_within_aplus_passes_only_aplus(tmp_path):

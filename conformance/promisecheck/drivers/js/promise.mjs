@@ -229,15 +229,18 @@ export const steps = {
     keep(run, id, CHAINS[link](run.get(of), size, run.api));
   },
 
-  fan(run, { id, of, size }) {
+  fan(run, { id, of, size, shared }) {
     run.log({ event: "fanned", tally: id, of, size });
     const calls = /** @type {string[]} */ ([]);
     run.state.tallies.set(id, () => runs(calls));
+    /** @type {(state: string, i?: number) => (value: any) => void} */
+    const record = (state, i) => (value) =>
+      void calls.push(`${state} with ${run.show(value)} #${i ?? calls.length}`);
+    const promise = run.get(of);
+    const pair = [record("fulfilled"), record("rejected")];
     for (let i = 0; i < size; i++) {
-      run.get(of).then(
-        (/** @type {any} */ value) => void calls.push(`fulfilled with ${run.show(value)} #${i}`),
-        (/** @type {any} */ reason) => void calls.push(`rejected with ${run.show(reason)} #${i}`),
-      );
+      if (shared) promise.then(...pair);
+      else promise.then(record("fulfilled", i), record("rejected", i));
     }
   },
 };

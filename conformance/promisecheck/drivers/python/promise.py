@@ -235,15 +235,17 @@ def chain(run: Run, step: Step) -> None:
 def fan(run: Run, step: Step) -> None:
     calls: list[str] = []
 
-    def record(state: str, index: int, value: object) -> None:
-        calls.append(f"{state} with {run.show(value)} #{index}")
+    def record(state: str, index: int | None, value: object) -> None:
+        calls.append(f"{state} with {run.show(value)} #{len(calls) if index is None else index}")
+
+    def pair(index: int | None) -> list[Callable[[object], None]]:
+        return [partial(record, state, index) for state in ("fulfilled", "rejected")]
 
     run.log("fanned", tally=step["id"], of=step["of"], size=step["size"])
     run.state.tallies[step["id"]] = lambda: runs(calls)
-    promise = run.get(step["of"])
+    promise, shared = run.get(step["of"]), pair(None) if step.get("shared") else None
     for index in range(step["size"]):
-        handlers = partial(record, "fulfilled", index), partial(record, "rejected", index)
-        run.api.observe(promise, *handlers)
+        run.api.observe(promise, *(shared or pair(index)))
 
 
 STEPS: dict[str, Callable[..., None]] = {

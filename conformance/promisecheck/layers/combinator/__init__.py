@@ -47,7 +47,8 @@ class CombinatorLayer(PromiseLayer):
     lacking = "combinators and no finally"
     needs_one_of = frozenset(METHODS)
     builds_on = ("promise",)
-    programs = 5_000
+    programs = 5_500
+    """This also caps the programs of fixed shapes, so it must be no less than their number."""
     rules_on_misuse = (dialect_rules.PLAIN_INPUT_REFUSED,)
 
     dialect = TRAITS
@@ -103,9 +104,10 @@ class CombinatorLayer(PromiseLayer):
     def _pairs(self, scope: Scope, random: Random) -> Iterator[Program]:
         if not self.has_histories(scope):
             return
-        for combinator in BEHAVIOURS:
-            if combinator in scope.features:
-                yield from pairs.combined(combinator, random)
+        offered = [combinator for combinator in BEHAVIOURS if combinator in scope.features]
+        for combinator in offered:
+            yield from pairs.combined(combinator, offered, random)
+            yield from pairs.odd_one_out(combinator, random)
         if "finally" in scope.features:
             yield from pairs.with_finally(random)
 

@@ -18,6 +18,7 @@ from promisecheck.model.rule import Rule
 from promisecheck.model.trace import Outcome, State
 
 LONGEST_LIST_IN_FULL = 32
+MOST_RUNS = 8
 
 
 class Behaviour(NamedTuple):
@@ -80,7 +81,22 @@ def collected(combinator: Combinator, outcomes: Sequence[Outcome]) -> Outcome | 
 
 
 def listed(items: Sequence[str]) -> str:
-    return f"[{', '.join(items)}]"
+    return f"[{', '.join(items if len(items) <= LONGEST_LIST_IN_FULL else _runs(items))}]"
+
+
+def _runs(items: Sequence[str]) -> list[str]:
+    """A driver shortens a long list: "a 1, a 2, a 3, b 4" becomes "a 1..3, b 4"."""
+    found: list[str] = []
+    start = 0
+    while start < len(items):
+        label, stop = items[start].rstrip("0123456789"), start + 1
+        if digits := items[start].removeprefix(label):
+            offset = int(digits) - start
+            while stop < len(items) and items[stop] == f"{label}{offset + stop}":
+                stop += 1
+        found.append(items[start] + (f"..{offset + stop - 1}" if stop - start > 1 else ""))
+        start = stop
+    return found if len(found) <= MOST_RUNS else [*found[:MOST_RUNS], "…"]
 
 
 def outcome_of_many(event: CombinedMany) -> Outcome | None:

@@ -80,7 +80,7 @@ class PromiseLayer(Layer):
     )
     needs_one_of = frozenset({"deferred"})
     lacking = "promises"
-    programs = 10_000
+    programs = 8_000
     rules_on_misuse: tuple[Rule, ...] = (dialects.ODD_REASON_NOT_LOST,)
 
     dialect: tuple[Trait, ...] = TRAITS
@@ -193,8 +193,8 @@ class PromiseLayer(Layer):
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         steering = steered(self.dialect, scope)
         nests = shapes.nests() if all(map(steering.wants, NEEDED_FOR_NESTS)) else ()
-        adoptions = histories.adoptions(random) if self.has_histories(scope) else ()
-        programs = chain(shapes.programs(random), adoptions, nests, self.crowds(scope))
+        uses = histories.programs(random) if self.has_histories(scope) else ()
+        programs = chain(shapes.programs(random), uses, nests, self.crowds(scope))
         return self.admitted(programs, scope)
 
     def is_ordinary(self, scope: Scope) -> bool:
@@ -223,8 +223,12 @@ def _passes_function_as_junk(program: Program) -> bool:
 
 
 def _leads_to(program: Program, value: str, promise: str) -> bool:
-    """Whether `value` is the promise, or a thenable that resolves with it."""
-    return value == promise or steps.Answer(value, "resolve", promise) in nodes(program)
+    """Whether `value` is the promise, or thenables lead from it to the promise."""
+    answers = (node for node in nodes(program) if isinstance(node, steps.Answer))
+    inner = {each.thenable: each.value for each in answers if each.how == "resolve"}
+    while value in inner:
+        value = inner.pop(value)
+    return value == promise
 
 
 LAYER = PromiseLayer()

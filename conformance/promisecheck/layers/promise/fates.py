@@ -5,6 +5,7 @@ pending in every correct target, and one that is settled here is settled there b
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from promisecheck.layers.promise.events import How
@@ -37,7 +38,10 @@ class Fate:
     """The last turn in which something subscribed to it."""
     caught = False
     """It has a handler for its rejection."""
+    # Few promises have any of these.
     adopters: tuple["Fate", ...] = ()
+    ignored: tuple[Attempt, ...] = ()
+    thenables: tuple["ThenableFate", ...] = ()
     foreign = False
 
     def __init__(self, name: Name | None, rule: Rule) -> None:
@@ -45,8 +49,6 @@ class Fate:
         self.rule = rule
         self.sources: list[Fate] = []
         self.watchers: list[Callable[[Outcome], None]] = []
-        self.ignored: list[Attempt] = []
-        self.thenables: list[ThenableFate] = []
 
     def answers_ignored(self) -> Iterator[Attempt]:
         for thenable in self.thenables:
@@ -123,7 +125,7 @@ class Fates:
     def follow(self, fate: Fate, source: Fate, rule: Rule) -> None:
         fate.rule = rule
         fate.sources.append(source)
-        self.watch(source, lambda outcome: self.settle(fate, outcome))
+        self.watch(source, partial(self.settle, fate))
 
     def apply(self, fate: Fate, how: How, value: Value, rule: Rule) -> None:
         """Resolve or reject. `rule` accounts for the outcome if `value` is an ordinary one."""
@@ -189,7 +191,7 @@ class Fates:
 
     def _adopt_thenable(self, fate: Fate, thenable: ThenableFate) -> None:
         fate.rule = adoption.THENABLES_NEST if fate.thenables else adoption.THENABLE_FULFILS
-        fate.thenables.append(thenable)
+        fate.thenables += (thenable,)
         thenable.adoptions += 1
         if thenable.answer is None:
             thenable.waiting.append(fate)

@@ -12,9 +12,8 @@ from math import inf
 from typing import NamedTuple, get_args
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.builder import Builder
-from promisecheck.layers.promise.grammar import can_be_given_to_reject, can_be_thrown
-from promisecheck.layers.promise.rules import adoption, dialects, handlers, state
+from promisecheck.layers.promise.mix import Mix
+from promisecheck.layers.promise.rules import adoption, handlers, state
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
@@ -30,32 +29,9 @@ class Move(NamedTuple):
     """The mix picks one."""
 
 
-class PromiseGenerator(Builder):
+class PromiseGenerator(Mix):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.adopts_by_hand = scope.wants(state.RESOLVE_ADOPTS)
-        self.constructs = scope.wants(state.EXECUTOR_RUNS_AT_ONCE)
-        self.has_resolved = scope.allows(state.STATIC_RESOLVE_FULFILS)
-        self.has_rejected = scope.allows(state.STATIC_REJECT_REJECTS)
-        self.casts = scope.allows(state.STATIC_RESOLVE_KEEPS_PROMISE)
-        self.casts_own = scope.wants(state.STATIC_RESOLVE_KEEPS_PROMISE)
-        self.has_foreign = scope.wants(adoption.ADOPTS_FOREIGN_PROMISE)
-        self.recurs = scope.wants(adoption.THENABLE_MAY_RECUR)
-        self.taints = scope.wants(adoption.PRIMITIVES_ARE_PLAIN)
-        self.passes_junk = scope.wants(handlers.NON_CALLABLE_IGNORED)
-        self.own_cycles = scope.wants(adoption.SELF_RESOLVE_REJECTS)
-        self.returns_self = scope.wants(adoption.SELF_RETURN_REJECTS)
-        self.wraps_reasons = all(
-            map(scope.wants, (state.THROWN_NOT_UNWRAPPED, state.REASON_NOT_UNWRAPPED))
-        )
-        self.answers_twice = scope.wants(adoption.FIRST_ANSWER_WINS)
-        self.getters_throw = scope.wants(adoption.GETTER_THROW_REJECTS)
-        self.settles_from_thenables = not scope.broken & {*state.IGNORING_RULES}
-        self.cancels = all(
-            map(scope.wants, (dialects.CANCEL_SETTLES, dialects.LATE_CANCEL_IGNORED))
-        )
-        self.gives_odd_reasons = dialects.ODD_REASON_NOT_LOST not in scope.broken
-        self.takes_any_reason = all(can_be_thrown(odd, scope) for odd in ("1", *self.odd_values))
         self.moves = self.repertoire()
 
     def repertoire(self) -> list[Move]:
@@ -92,26 +68,9 @@ class PromiseGenerator(Builder):
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
-        self.foreign: set[Name] = set()
-        self.used: set[Name] = set()
-        """Promises whose resolving functions some step calls, and thenables that one answers."""
-        self.adopters: set[Name] = set()
-        self.constructed: set[Name] = set()
-        self.fails: dict[Value, bool] = {}
-        """Whether a promise or thenable is meant to be rejected, where that is easy to tell."""
         self.menu: list[Callable[[], object]] = []
         for make, weights in self.moves:
             self.menu += [make] * self.pick(weights)
-        self.adopting = self.pick((0, 25, 45, 70))
-        self.thenable_share = self.pick((0, 30, 60, 100))
-        self.misbehaving = self.pick((0, 30, 70))
-        self.failing = self.pick((0, 15, 30, 50, 50, 80, 100))
-        self.nesting = self.pick((0, 20, 50))
-        self.neglecting = self.pick((0, 0, 10, 35))
-        self.focusing = self.pick((0, 30, 70))
-        self.cancelling = self.pick((0, 0, 15, 40)) if self.cancels else 0
-        follows = self.adopts_by_hand and not self.cancelling
-        self.following = self.pick((0, 0, 0, 15, 50)) if follows else 0
 
     def finish(self) -> None:
         if self.chance(4):
@@ -135,12 +94,6 @@ class PromiseGenerator(Builder):
             else:
                 self.emit(s.Answer(name, "resolve", self.plain()))
 
-    def next_call_fails(self, name: Name) -> bool:
-        """Note a call for a promise or thenable. The first goes the way that it was meant to."""
-        meant = None if name in self.used else self.fails.get(name)
-        self.used.add(name)
-        return self.chance(self.failing) if meant is None else meant
-
     def nested_moves(self) -> None:
         while self.depth < MAX_DEPTH and self.chance(self.nesting):
             self.pick(self.menu)()
@@ -155,28 +108,6 @@ class PromiseGenerator(Builder):
             names = self.adoptables
             return self.pick(names) if names and self.chance(60) else self.thenable(inf)
         return self.throwable(self.plain())
-
-    def throwable(self, value: Value) -> Value:
-        if self.takes_any_reason or can_be_thrown(value, self.scope):
-            return value
-        return self.name("error")
-
-    def will_cancel(self, promise: Name) -> bool:
-        """Not one with an executor, which may be running before its promise exists."""
-        return promise not in self.constructed and self.chance(self.cancelling)
-
-    def settling(self, promise: Name, fails: bool) -> Step:
-        """A step that settles a promise directly."""
-        if self.cancelling and self.will_cancel(promise):
-            return s.Cancel(promise)
-        value = self.plain()
-        if not fails:
-            return s.Resolve(promise, value)
-        if self.takes_any_reason or (
-            self.gives_odd_reasons and can_be_given_to_reject(value, self.scope)
-        ):
-            return s.Reject(promise, value)
-        return s.Reject(promise, self.throwable(value))
 
     def throws(self, percent: int, rule: Rule, settling: Name) -> Value | None:
         if not self.chance(percent) or rule in self.scope.broken:
@@ -254,12 +185,6 @@ class PromiseGenerator(Builder):
     def spare_argument(self) -> s.Argument:
         """For the side of `then` that is not meant to run."""
         return self.no_handler() if self.chance(60) else s.Handler(self.name("h"))
-
-    def no_handler(self) -> Value | None:
-        if not (self.passes_junk and self.chance(25)):
-            return None
-        value = self.plain()
-        return None if value.startswith("function") else value
 
     # Moves
 
@@ -425,17 +350,15 @@ class PromiseGenerator(Builder):
             return
         promise = source if by_hand else self.name("p")
         fails = self.chance(40)
-        value = promise
-        if self.chance(30):
-            value = self.name("t")
-        if not by_hand:
-            handler = s.Handler(self.name("h"), returns=promise)
-            if value != promise:
-                thenable = s.Thenable(value, (s.Answer(value, "resolve", promise),))
-                handler = s.Handler(handler.id, (thenable,), value)
+        value, wrappers = promise, []
+        for _ in range(self.pick((0, 0, 0, 0, 1, 1, 2, 3))):
+            inner, value = value, self.name("t")
+            wrappers.append(s.Thenable(value, (s.Answer(value, "resolve", inner),)))
+        if by_hand:
+            self.steps += wrappers
+        else:
+            handler = s.Handler(self.name("h"), tuple(wrappers), value)
             self.emit(s.Then(promise, source, *((None, handler) if fails else (handler,))))
-        elif value != promise:
-            self.emit(s.Thenable(value, (s.Answer(value, "resolve", promise),)))
         if self.chance(50):
             self.emit(s.Then(self.name("p"), promise, None, s.Handler(self.name("h"))))
         if by_hand:

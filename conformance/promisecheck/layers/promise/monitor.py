@@ -94,7 +94,7 @@ class PromiseMonitor(Monitor):
         elif not fate.foreign:
             adopting = fate.first.how == "resolve" and self.fates.adopts(fate.first.value, True)
             self.suspect = state.rule_that_ignores(event.how, adopting)
-            fate.ignored.append(Attempt(event.how, event.value, self.suspect))
+            fate.ignored += (Attempt(event.how, event.value, self.suspect),)
             self.fates.mark_decoy(event.value, self.suspect)
             self.exercised.add(self.suspect)
 

@@ -1,5 +1,6 @@
 """Checks handlers against the fates of their promises: which run, when, and with what."""
 
+from functools import partial
 from typing import ClassVar
 
 from promisecheck.layers.monitor import Monitor
@@ -73,7 +74,7 @@ class Reactions:
         if reaction.source.outcome is None and (reaction.on_fulfilled or reaction.on_rejected):
             self.monitor.exercised.add(handlers.HANDLERS_WAIT)
         reaction.source.caught |= bool(reaction.on_rejected and not reaction.overriding)
-        self.fates.watch(reaction.source, lambda outcome: self._enable(reaction, outcome))
+        self.fates.watch(reaction.source, partial(self._enable, reaction))
 
     def ran(self, event: Ran) -> None:
         reaction = self.by_handler[event.handler]

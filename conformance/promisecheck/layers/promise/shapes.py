@@ -66,11 +66,18 @@ def twice(first: Program) -> Program:
     return *first, Idle(), *copy_of(second, 1)
 
 
+def staircase() -> Iterator[Step]:
+    """Ever larger bursts of jobs, each while the queue drains, so that a ring grows wrapped."""
+    yield from (s.Deferred("p1"), SETTLINGS[0])
+    for power in range(3, 11):
+        burst = s.Fan(f"tally{power}", "p1", 2**power + 1)
+        yield from (s.Then(f"p{power}", "p1", s.Handler(f"h{power}", (burst,))), Idle())
+
+
 def for_a_fresh_process() -> list[Program]:
     """A queue may grow only once, and a stale buffer would show in some later program."""
-    fan = partial(s.Fan, "tally1", "p1")
-    growing = around(fan(1025), SETTLINGS[0], "in a handler")
-    return [growing, *(twice(around(fan(size), SETTLINGS[0], "pending")) for size in (9, 1025))]
+    fans = (around(s.Fan("tally1", "p1", size), SETTLINGS[0], "pending") for size in (9, 1025))
+    return [tuple(staircase()), *map(twice, fans)]
 
 
 def programs(random: Random) -> Iterator[Program]:
@@ -82,6 +89,8 @@ def programs(random: Random) -> Iterator[Program]:
         for settling, size in at_every_size(SETTLINGS, random):
             program = around(fan(size), settling, timing)
             yield twice(program) if size in EDGES or size in BEYOND else program
+    for settling, timing, size in product(SETTLINGS, ("pending", "settled"), (2, 3, 9, 33)):
+        yield around(fan(size, shared=True), settling, timing)
     for link, settling, timing in chains:
         yield around(link(1025), settling, timing)
     for size in range(1, 301):

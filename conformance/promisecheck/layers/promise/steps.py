@@ -161,6 +161,8 @@ class Fan(Step, frozen=True):
     id: Name
     of: Name
     size: int
+    shared: bool = False
+    """Attach the very same pair each time. It numbers its calls as they come."""
 
     @property
     def weight(self) -> int:

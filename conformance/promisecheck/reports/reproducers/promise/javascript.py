@@ -176,9 +176,10 @@ class PromiseJavaScript(JavaScriptPrinter):
 
     def print_fan(self, step: s.Fan) -> None:
         self.emit(f'const {step.id} = tally("{step.id}");')
-        self.emit(
-            f"for (let i = 0; i < {step.size}; i++) {self.use(step.of)}.then(...{step.id}(i));"
-        )
+        pair = f"{step.id}_pair" if step.shared else f"{step.id}(i)"
+        if step.shared:
+            self.emit(f"const {pair} = {step.id}();")
+        self.emit(f"for (let i = 0; i < {step.size}; i++) {self.use(step.of)}.then(...{pair});")
 
 
 PRINTER = PromiseJavaScript

@@ -91,10 +91,10 @@ export function watchList(label, inputs) {
 export function tally(label) {
   const calls = /** @type {string[]} */ ([]);
   tallies[label] = () => runs(calls);
-  return (/** @type {number} */ i) =>
+  return (/** @type {number | undefined} */ i) =>
     ["fulfilled", "rejected"].map(
       (state) => (/** @type {any} */ value) =>
-        void calls.push(`${state} with ${shown(value)} #${i}`),
+        void calls.push(`${state} with ${shown(value)} #${i ?? calls.length}`),
     );
 }
 

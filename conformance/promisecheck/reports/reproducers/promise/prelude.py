@@ -96,18 +96,18 @@ def watch_list(label: str, inputs: list[object]) -> None:
     tallies[label] = partial(shown, inputs)
 
 
-def recorders(calls: list[str], suffix: str = "") -> list[Function]:
+def recorders(calls: list[str], suffix: Callable[[], str] = str) -> list[Function]:
     def record(state: str, value: object) -> None:
-        calls.append(f"{state} with {shown(value)}{suffix}")
+        calls.append(f"{state} with {shown(value)}{suffix()}")
 
     return [partial(record, "fulfilled"), partial(record, "rejected")]
 
 
-def tally(label: str) -> Callable[[int], list[Function]]:
+def tally(label: str) -> Callable[..., list[Function]]:
     """Gives pairs of handlers that count their calls."""
     calls: list[str] = []
     tallies[label] = partial(runs, calls)
-    return lambda index: recorders(calls, f" #{index}")
+    return lambda i=None: recorders(calls, lambda: f" #{len(calls) if i is None else i}")
 
 
 def finish() -> None:

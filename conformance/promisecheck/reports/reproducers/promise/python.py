@@ -164,7 +164,10 @@ class PromisePython(PythonPrinter):
     def print_fan(self, step: s.Fan) -> None:
         self.emit(f'{step.id} = tally("{step.id}")')
         attach = f"{step.of}.then(" if "then" in self.features else f"target.observe({step.of}, "
-        self.emit(f"for i in range({step.size}): {attach}*{step.id}(i))")
+        pair = f"{step.id}_pair" if step.shared else f"{step.id}(i)"
+        if step.shared:
+            self.emit(f"{pair} = {step.id}()")
+        self.emit(f"for i in range({step.size}): {attach}*{pair})")
 
 
 PRINTER = PromisePython
