@@ -17,7 +17,7 @@ from promisecheck.layers.promise.generator import PromiseGenerator
 from promisecheck.layers.promise.job_order import JobOrderMonitor
 from promisecheck.layers.promise.misfit import misfit
 from promisecheck.layers.promise.monitor import CHAIN_RULES, PromiseMonitor
-from promisecheck.layers.promise.rules import RULES, adoption, dialects, host, state
+from promisecheck.layers.promise.rules import RULES, adoption, dialects, handlers, host, state
 from promisecheck.layers.promise.simpler import simpler
 from promisecheck.layers.promise.traits import (
     CHAINING,
@@ -160,6 +160,8 @@ class PromiseLayer(Layer):
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and not self.is_ordinary(scope):
             # Once `settles-once` has failed, this could pass for an echo of it.
             programs.insert(0, THROW_AFTER_FULFILLING)
+        if handlers.HANDLERS_IN_ORDER in rules and self.has_histories(scope):
+            programs.append(histories.ORDER_ACROSS_ADOPTION)
         if DISPATCH.of(scope) == "inline":
             # Inline dispatch gets this wrong most easily, and few random programs have it.
             chains = CHAINING.of(scope) == "new"

@@ -72,6 +72,13 @@ def observers(of: Name, numbers: Sequence[int]) -> Program:
     return tuple(s.Then(f"p{n}", of, s.Handler(f"h{n}"), s.Handler(f"h{n}0")) for n in numbers)
 
 
+ORDER_ACROSS_ADOPTION = (
+    *(s.Deferred("p1"), s.Deferred("p2"), s.Then("p3", "p1", s.Handler("h1"))),
+    *(s.Resolve("p1", "p2"), s.Resolve("p2", "1"), s.Then("p4", "p1", s.Handler("h2"))),
+)
+"""The plainest program in which handing reactions over to a leader can upset their order."""
+
+
 def programs(random: Random) -> Iterator[Program]:
     yield from adoptions(random)
     yield from migrations(random)
