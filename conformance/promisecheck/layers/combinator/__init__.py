@@ -58,6 +58,10 @@ class CombinatorLayer(PromiseLayer):
     dialect_monitor = DialectCombinatorMonitor
     job_order_monitor = CombinatorJobOrderMonitor
 
+    def budget(self, scope: Scope) -> int:
+        """Through an adapter for promises-aplus-tests, `finally` is all that shows."""
+        return 600 if scope.features.isdisjoint(BEHAVIOURS) else self.programs
+
     def decoder(self, scope: Scope) -> Decoder:
         chains = CHAINING.of(scope) == "new"
         generator = CombinatorGenerator if chains else FutureCombinatorGenerator
