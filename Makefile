@@ -5,7 +5,7 @@ LIBRARIES := tests/node_modules/.package-lock.json
 ENGINES := tests/engines/node_modules/.package-lock.json
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: demo test test-releases engines lint format spec
+.PHONY: demo test test-releases engines lint format spec scoreboard
 
 demo: $(INSTALLED)
 	$(BIN)/promisecheck run reference --profile exact
@@ -36,6 +36,10 @@ format: $(INSTALLED) $(TOOLS)
 spec: $(INSTALLED)
 	$(BIN)/python tests/spec_tables.py
 	$(BIN)/python tests/protocol_schema.py
+
+# Rewrites docs/scoreboard.md. It takes several minutes.
+scoreboard: $(INSTALLED) $(LIBRARIES) $(ENGINES)
+	$(BIN)/python benchmarks/scoreboard.py
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv

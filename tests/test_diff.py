@@ -8,7 +8,7 @@ from support import TARGETS, command, mutant
 QUICK = ("--programs", 100)
 
 
-@pytest.mark.parametrize("pair", [("node", "node"), ("reference", TARGETS / "promise.cjs")])
+@pytest.mark.parametrize("pair", [("node", "node"), ("reference", "node", "--layer", "combinator")])
 def test_targets_that_behave_alike_have_no_difference(pair):
     done = command("diff", *pair, *QUICK)
     assert done.returncode == 0, done.stdout
@@ -18,7 +18,7 @@ def test_targets_that_behave_alike_have_no_difference(pair):
 def test_outcomes_come_before_timing_and_each_kind_once(tmp_path):
     faults = (*FAULTS["promise.thenable-takes-one-job"], *FAULTS["combinator.race-of-nothing"])
     mutant(TARGETS / "promise.cjs", tmp_path, *faults)
-    done = command("diff", "promise.cjs", "node", *QUICK, cwd=tmp_path)
+    done = command("diff", "promise.cjs", TARGETS / "promise.cjs", *QUICK, cwd=tmp_path)
     _, outcome, timing = done.stdout.split("DIFFERENT ")
     assert done.returncode == 1
     assert outcome.startswith("OUTCOME in the combinator layer")

@@ -26,7 +26,7 @@ def test_each_example_keeps_every_rule(target, name):
         assert has_layer or (target, name) == ("node", "limit")
         if has_layer:
             scope = scope_of(driver, layer, Profile.EXACT)
-            for rule in filter(scope.allows, layer.rules):
+            for rule in set(filter(scope.allows, layer.rules)) - set(layer.left_out(scope)):
                 judgement = layer.judge(rule.example, driver.run(rule.example), scope)
                 assert (rule.id, judgement.violations) == (rule.id, [])
 

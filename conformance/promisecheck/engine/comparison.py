@@ -67,10 +67,7 @@ class Comparison:
         random = Random(f"{effort.seed} {self.layer.name}")
         sweep = iter(lambda: random_program(self.decode, random), None)
         count = effort.programs or self.layer.programs // SHARE_OF_A_SEARCH
-        left_out = self.layer.left_out(self.shared)
-        rules = (rule for rule in self.layer.rules if rule not in left_out)
-        examples = (rule.example for rule in rules if self.shared.allows(rule))
-        programs = chain(dict.fromkeys(examples), islice(sweep, count))
+        programs = chain(dict.fromkeys(self.layer.examples(self.shared)), islice(sweep, count))
         with self.drivers[0], self.drivers[1], closing(self._suspects(programs)) as suspects:
             for difference in islice(suspects, MAX_REDUCTIONS):
                 self._examine(difference)

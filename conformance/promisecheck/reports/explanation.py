@@ -24,14 +24,7 @@ class Example(NamedTuple):
 def example_of(rule: Rule, reference: Check, others: Iterable[Check], language: str) -> Example:
     """In `language`, unless the example is about something that only the other one has."""
     layer = reference.layers[rule.layer]
-    able = (
-        each
-        for each in (reference, *others)
-        if each.has(layer)
-        and each.scope(layer).allows(rule)
-        and rule not in layer.left_out(each.scope(layer))
-    )
-    runtime = next(able, None)
+    runtime = next((each for each in (reference, *others) if _keeps(each, rule)), None)
     if runtime is not reference:
         language = runtime.hello.language if runtime else "python"
     speaker = runtime or reference
@@ -47,3 +40,8 @@ def example_of(rule: Rule, reference: Check, others: Iterable[Check], language: 
         return Example(language, code(language), name, events)
     except Unprintable:
         return Example(OTHER_LANGUAGE[language], code(OTHER_LANGUAGE[language]), name, events)
+
+
+def _keeps(runtime: Check, rule: Rule) -> bool:
+    layer = runtime.layers[rule.layer]
+    return runtime.has(layer) and runtime.scope(layer).allows(rule) and runtime.applies(rule)
