@@ -6,6 +6,7 @@ from itertools import filterfalse
 import pytest
 from msgspec.structs import replace as changed
 
+from libraries import redeclared
 from promisecheck.layers import LAYERS
 from promisecheck.layers.executor.events import Starting
 from promisecheck.layers.executor.rules import yieldables
@@ -16,7 +17,6 @@ from support import (
     TESTS,
     check,
     generated,
-    mutant,
     open_driver,
     retargeted,
     run_script,
@@ -25,7 +25,6 @@ from support import (
 )
 
 LAYER = LAYERS["executor"]
-ADAPTERS = TESTS / "adapters" / "executor"
 TWISTED, TORNADO = "twisted==26.10.0", "tornado==6.6.2"
 
 
@@ -56,13 +55,13 @@ def test_native_await_passes():
 
 
 def test_the_tasks_of_asyncio_pass():
-    run = check_layer(ADAPTERS / "asyncio.py")
+    run = check_layer("asyncio")
     assert run.status == 0, run.output
     assert "executor.cancelled-yield-resumes" in run.having("pass")
 
 
 def test_asyncio_fails_unless_it_declares_that_tasks_start_later(tmp_path):
-    adapter = mutant(ADAPTERS / "asyncio.py", tmp_path, ('"queued"', '"at-once"'))
+    adapter = redeclared("asyncio", tmp_path, coroutine_start="at-once")
     assert failed(check_layer(adapter, programs=10)) == {"starts-at-once"}
 
 
@@ -161,7 +160,7 @@ def test_a_bug_of_co_is_found(bad, good, rule):
 @pytest.mark.releases
 def test_twisted_loses_the_end_of_a_long_line():
     env = with_release(TWISTED)
-    run = check_layer(ADAPTERS / "twisted.py", programs=1000, env=env)
+    run = check_layer("twisted", programs=1000, env=env)
     assert failed(run) == {"long-lines-finish"}
     script = run.counterexample("executor.long-lines-finish")["reproducer"]
     assert run_script(script, "python", env=env).returncode == 1
@@ -169,14 +168,14 @@ def test_twisted_loses_the_end_of_a_long_line():
 
 @pytest.mark.releases
 def test_tornado_passes():
-    run = check_layer(ADAPTERS / "tornado.py", programs=1000, env=with_release(TORNADO))
+    run = check_layer("tornado", programs=1000, env=with_release(TORNADO))
     assert run.having("pass") == run.rules.keys(), run.output
 
 
 @pytest.mark.releases
 def test_an_older_tornado_hangs_on_a_cancelled_yield():
     bad, good = with_release("tornado==6.5.10"), with_release("tornado==6.6")
-    run = check_layer(ADAPTERS / "tornado.py", programs=1000, env=bad)
+    run = check_layer("tornado", programs=1000, env=bad)
     script = run.counterexample("executor.cancelled-yield-resumes")["reproducer"]
     assert run_script(script, "python", env=bad).returncode == 1
     assert run_script(script, "python", env=good).returncode == 0
@@ -184,9 +183,9 @@ def test_an_older_tornado_hangs_on_a_cancelled_yield():
 
 @pytest.mark.releases
 @pytest.mark.parametrize(
-    ("library", "release", "actual", "declared"),
+    ("library", "release", "declared"),
     [
-        (library, release, actual, declared)
+        (library, release, declared)
         for library, release, actual in [
             ("twisted", TWISTED, "deferreds"),
             ("tornado", TORNADO, "futures"),
@@ -195,7 +194,7 @@ def test_an_older_tornado_hangs_on_a_cancelled_yield():
         if declared != actual
     ],
 )
-def test_declaring_other_yieldables_fails(library, release, actual, declared, tmp_path):
-    adapter = mutant(ADAPTERS / f"{library}.py", tmp_path, (f'"{actual}"', f'"{declared}"'))
+def test_declaring_other_yieldables_fails(library, release, declared, tmp_path):
+    adapter = redeclared(library, tmp_path, yieldables=declared)
     run = check_layer(adapter, programs=30, env=with_release(release))
     assert failed(run) - {"long-lines-finish"}, run.output

@@ -1,15 +1,13 @@
 """Known bugs of published releases are found, and nothing else is blamed."""
 
-import os
 from typing import NamedTuple
 
 import pytest
 
-from support import TESTS, check, mutant, retargeted, run_script, with_release
+from libraries import redeclared, target_for
+from support import check, retargeted, run_script, with_release
 
 pytestmark = pytest.mark.releases
-
-ADAPTERS = TESTS / "adapters" / "limit"
 
 
 class Case(NamedTuple):
@@ -46,12 +44,6 @@ PYPI = {
 ECHOES = {"no-stray-rejection-when-full", "cancel-keeps-slots", "holds-after-failure"}
 
 
-def environment(*requirements):
-    env = with_release(*requirements) if requirements else os.environ
-    path = [str(ADAPTERS / "shared"), *filter(None, [env.get("PYTHONPATH")])]
-    return env | {"PYTHONPATH": os.pathsep.join(path)}
-
-
 def failures(run):
     return {rule.removeprefix("limit.") for rule in run.having("fail")}
 
@@ -79,20 +71,20 @@ def test_a_sound_package_passes(package):
 
 @pytest.mark.parametrize("release", PYPI)
 def test_a_release_on_pypi_has_just_its_known_bugs(release):
-    case, env = PYPI[release], environment(release)
-    run = check(ADAPTERS / f"{case.target}.py", "--layer", "limit", env=env)
+    case, env = PYPI[release], with_release(release)
+    run = check(target_for(case.target), "--layer", "limit", env=env)
     for script in scripts(run, case):
         assert run_script(script, "python", env=env).returncode == 1
         if case.mended_in:
-            assert run_script(script, "python", env=environment(case.mended_in)).returncode == 0
+            assert run_script(script, "python", env=with_release(case.mended_in)).returncode == 0
 
 
 def test_asyncio_passes():
-    run = check(ADAPTERS / "asyncio.py", "--layer", "limit", env=environment())
+    run = check("asyncio", "--layer", "limit")
     assert run.status == 0, run.output
 
 
 def test_trio_has_no_strict_order(tmp_path):
-    adapter = mutant(ADAPTERS / "trio.py", tmp_path, ('"by-turn"', '"submission"'))
-    run = check(adapter, "--layer", "limit", "--programs", 30, env=environment("trio==0.35.0"))
+    adapter = redeclared("trio", tmp_path, start_order="submission")
+    run = check(adapter, "--layer", "limit", "--programs", 30, env=with_release("trio==0.35.0"))
     assert "starts-in-order" in failures(run)

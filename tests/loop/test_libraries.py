@@ -2,10 +2,9 @@
 
 import pytest
 
+from libraries import redeclared, target_for
 from staged import DOES_NOT_RECUR, RECURS, assert_script_ends
-from support import TESTS, check, mutant, with_release
-
-ADAPTERS = TESTS / "adapters" / "loop"
+from support import check, with_release
 
 
 def check_loop(adapter, env=None):
@@ -13,14 +12,14 @@ def check_loop(adapter, env=None):
 
 
 def test_asyncio_passes():
-    run = check_loop(ADAPTERS / "asyncio.py")
+    run = check_loop("asyncio")
     assert run.having("pass") == set(run.rules), run.output
 
 
 @pytest.mark.releases
 @pytest.mark.parametrize("release", ["uvloop==0.24.0", "twisted==26.10.0", "tornado==6.6.2"])
 def test_a_correct_release_passes(release):
-    run = check_loop(ADAPTERS / f"{release.partition('==')[0]}.py", with_release(release))
+    run = check_loop(release.partition("==")[0], with_release(release))
     assert run.status == 0, run.output
     assert run.having("unchecked") <= {"loop.immediates-in-order"}
 
@@ -28,7 +27,7 @@ def test_a_correct_release_passes(release):
 @pytest.mark.releases
 def test_rloop_runs_a_cancelled_callback_and_fires_an_infinite_delay():
     bad, good = with_release("rloop==0.5.0"), with_release("rloop==0.1.0")
-    run = check_loop(ADAPTERS / "rloop.py", bad)
+    run = check_loop(target_for("rloop"), bad)
     assert run.having("fail") == {"loop.cancelled-never-runs", "loop.infinite-delay-as-declared"}
     for rule in run.having("fail"):
         assert_script_ends(run.counterexample(rule)["reproducer"], RECURS, env=bad)
@@ -39,6 +38,6 @@ def test_rloop_runs_a_cancelled_callback_and_fires_an_infinite_delay():
 
 @pytest.mark.releases
 def test_twisted_cannot_be_declared_to_ignore_a_late_cancel(tmp_path):
-    adapter = mutant(ADAPTERS / "twisted.py", tmp_path, ('"raises"', '"ignored"'))
+    adapter = redeclared("twisted", tmp_path, late_cancel="ignored")
     run = check_loop(adapter, with_release("twisted==26.10.0"))
     assert run.having("fail") == {"loop.late-cancel-is-harmless"}

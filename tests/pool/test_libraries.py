@@ -6,10 +6,9 @@ from concurrent.futures import Future
 
 import pytest
 
+from libraries import redeclared
 from staged import RECURS, assert_script_ends
-from support import TESTS, check, mutant, with_release
-
-ADAPTERS = TESTS / "adapters" / "pool"
+from support import check, with_release
 
 
 class FalsyError(Exception):
@@ -38,7 +37,7 @@ def refuses_stop_iteration():
 
 
 def assert_breaks_just(library, rules, env=None):
-    run = check(ADAPTERS / f"{library}.py", "--layer", "pool", "--programs", 100, env=env)
+    run = check(library, "--layer", "pool", "--programs", 100, env=env)
     assert run.having("fail") == rules, run.output
     assert not run.having("unchecked"), run.output
     for rule in rules:
@@ -52,7 +51,7 @@ def run_in_executor_bugs():
 
 def test_concurrent_futures():
     bugs = {"pool.falsy-error-is-delivered"} if loses_falsy_errors() else set()
-    assert_breaks_just("concurrent_futures", bugs)
+    assert_breaks_just("concurrent.futures", bugs)
 
 
 def test_asyncio():
@@ -78,6 +77,6 @@ def test_a_correct_release_passes(release):
 
 @pytest.mark.releases
 def test_trio_cannot_be_declared_to_start_in_order_of_submission(tmp_path):
-    adapter = mutant(ADAPTERS / "trio.py", tmp_path, ('"by-turn"', '"submission"'))
+    adapter = redeclared("trio", tmp_path, start_order="submission")
     run = check(adapter, "--layer", "pool", "--programs", 100, env=with_release("trio==0.35.0"))
     assert run.having("fail") == {"pool.starts-in-order"}

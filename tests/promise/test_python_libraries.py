@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from libraries import target_for
 from promise.test_reproducers import assert_scripts_agree
 from promisecheck.layers import LAYERS
 from promisecheck.model.program import weight
@@ -15,10 +16,9 @@ from support import TESTS, check, generated, open_driver, run_script, scope_of, 
 
 pytestmark = pytest.mark.releases
 
-ADAPTERS = TESTS / "adapters" / "promise"
 RELEASES = {
     "asyncio": None,
-    "concurrent_futures": None,
+    "concurrent.futures": None,
     "uvloop": "uvloop==0.24.0",
     "twisted": "twisted==26.10.0",
     "tornado": "tornado==6.6.2",
@@ -53,14 +53,13 @@ BUGS = [
 
 
 def environment(library):
-    env = with_release(RELEASES[library]) if RELEASES[library] else dict(os.environ)
-    folders = [str(ADAPTERS / "shared"), env.get("PYTHONPATH")]
-    return env | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+    return with_release(RELEASES[library]) if RELEASES[library] else os.environ
 
 
 @cache
 def default_run(library):
-    return check(ADAPTERS / f"{library}.py", env=environment(library))
+    layers = ("--layer", "promise", "--layer", "combinator")
+    return check(target_for(library), *layers, env=environment(library))
 
 
 def cases(rows):
@@ -109,7 +108,7 @@ def test_tornado_has_no_other_failure():
 
 
 def test_concurrent_futures_fails_only_where_it_loses_a_falsy_exception():
-    run = default_run("concurrent_futures")
+    run = default_run("concurrent.futures")
     if loses_falsy_exceptions():
         assert run.having("fail") == {"promise.reject-rejects"}, run.output
         assert "FalsyError" in run.counterexample("promise.reject-rejects")["snippet"]
@@ -119,9 +118,8 @@ def test_concurrent_futures_fails_only_where_it_loses_a_falsy_exception():
 
 def test_an_older_tornado_hangs_on_a_cancelled_input():
     rule = "combinator.cancelled-input-fails"
-    folders = [str(ADAPTERS / "shared"), with_release("tornado==6.5.10")["PYTHONPATH"]]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
-    run = check(ADAPTERS / "tornado.py", "--rule", rule, "--programs", 100, env=env)
+    env = with_release("tornado==6.5.10")
+    run = check("tornado", "--rule", rule, "--programs", 100, env=env)
     script = run.counterexample(rule)["reproducer"]
     assert run_script(script, "python", env=env).returncode != 0
     assert run_script(script, "python", env=environment("tornado")).returncode == 0
@@ -130,7 +128,7 @@ def test_an_older_tornado_hangs_on_a_cancelled_input():
 @pytest.mark.parametrize("library", ["asyncio", "twisted", "promise"])
 def test_no_trait_earns_a_pass_under_aplus(library):
     options = ("--profile", "aplus", "--programs", 100)
-    run = check(ADAPTERS / f"{library}.py", *options, env=environment(library))
+    run = check(target_for(library), *options, env=environment(library))
     assert "promise.settles-once" in run.having("fail"), run.output
 
 
@@ -138,9 +136,9 @@ def test_no_trait_earns_a_pass_under_aplus(library):
 @pytest.mark.parametrize("library", ["asyncio", "twisted", "aplus"])
 def test_a_script_does_what_the_driver_did(library, layer, monkeypatch):
     monkeypatch.chdir(TESTS)
-    monkeypatch.setenv("PYTHONPATH", environment(library)["PYTHONPATH"])
+    monkeypatch.setenv("PYTHONPATH", environment(library).get("PYTHONPATH", ""))
     layer, random = LAYERS[layer], Random(0)
-    with open_driver(ADAPTERS / f"{library}.py", layer) as driver:
+    with open_driver(target_for(library), layer) as driver:
         scope = scope_of(driver, layer)
         sized = [program for program in layer.sizes(scope, random) if weight(program) < 50]
         programs = [*generated(layer, scope, 8, library), *random.sample(sized, 3)]

@@ -7,7 +7,9 @@ import click
 
 from promisecheck import targets
 from promisecheck.cli.diff import diff
+from promisecheck.cli.doctor import doctor
 from promisecheck.cli.explain import explain
+from promisecheck.cli.init import init
 from promisecheck.cli.output import CANNOT_CHECK, INTERRUPTED
 from promisecheck.cli.run import run
 from promisecheck.cli.stored import replay, report
@@ -32,7 +34,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[run, diff, explain, replay, report],
+    commands=[run, diff, explain, replay, report, init, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="promisecheck")

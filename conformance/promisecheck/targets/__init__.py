@@ -1,9 +1,12 @@
 """Turns the TARGET that a user types into a driver to start and something for it to load."""
 
 import os
+import re
 import shlex
+import shutil
 import sys
 from difflib import get_close_matches
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,11 +24,26 @@ class Builtin(NamedTuple):
     package: str | None = None
 
 
+def _library(package: str, summary: str) -> Builtin:
+    return Builtin(f"for_{package.replace('.', '_')}.py", summary, package)
+
+
 BUILTINS = {
     "reference": Builtin("reference.py", "The runtime that comes with promisecheck", "promiseref"),
     "node": Builtin("engine.mjs", "Node's own promises"),
     "deno": Builtin("engine.mjs", "Deno's own promises and await"),
     "bun": Builtin("engine.mjs", "Bun's own promises and await"),
+    "asyncio": _library("asyncio", "Futures, gather, tasks, the loop, threads and Semaphore"),
+    "uvloop": _library("uvloop", "The loop and its threads, and asyncio's futures and tasks on it"),
+    "concurrent.futures": _library("concurrent.futures", "Future and ThreadPoolExecutor"),
+    "multiprocessing": _library("multiprocessing", "ThreadPool"),
+    "twisted": _library("twisted", "Deferreds, coroutines, the reactor, threads and semaphore"),
+    "tornado": _library("tornado", "multi, gen.coroutine, IOLoop and Semaphore"),
+    "anyio": _library("anyio", "CapacityLimiter and worker threads, on asyncio"),
+    "trio": _library("trio", "CapacityLimiter and worker threads"),
+    "promise": _library("promise", "Promise and Promise.all, of the package on PyPI"),
+    "aiometer": _library("aiometer", "run_all, on asyncio"),
+    "aioitertools": _library("aioitertools", "gather with a limit"),
 }
 FORMS = {
     "npm:NAME": "A package that is installed here, or one of its files",
@@ -44,18 +62,20 @@ def resolve(name: str, engine: str | None = None, python: str | None = None) -> 
 
     def driver(language: str) -> tuple[str, ...]:
         if language == "python":
-            return python or sys.executable, str(DRIVERS / "python" / "__main__.py")
+            return _interpreter(python), str(DRIVERS / "python" / "__main__.py")
         return command_for(engine or "node", DRIVERS / "js" / "main.mjs")
 
     if builtin := BUILTINS.get(name):
         adapter = ADAPTERS / builtin.adapter
         command = driver(LANGUAGES[adapter.suffix])
+        if name == "reference" and python:
+            command += (str(files("promiseref")),)
         return Target(name, command, str(adapter), builtin=True, package=builtin.package)
     scheme, _, rest = name.partition(":")
     if scheme == "npm":
         return Target(name, driver("javascript"), _package(rest))
-    if scheme == "py" and rest:
-        return Target(name, driver("python"), rest)
+    if scheme == "py":
+        return Target(name, driver("python"), _module(rest))
     if scheme == "exec":
         return Target(name, _words(rest), "")
     path = Path(name)
@@ -65,6 +85,25 @@ def resolve(name: str, engine: str | None = None, python: str | None = None) -> 
         raise CannotCheck(f"there is no file {name}", f"The current directory is {Path.cwd()}.")
     # Relative, so that a reproducer also works in another checkout.
     return Target(name, driver(LANGUAGES[path.suffix]), f"./{os.path.relpath(path)}")
+
+
+def _interpreter(python: str | None) -> str:
+    if python is None:
+        return sys.executable
+    path = Path(python).expanduser()
+    program = str(path / "bin" / "python" if path.is_dir() else path)
+    # Path drops a leading "./", without which a name is looked for on PATH.
+    if found := shutil.which(python) or shutil.which(program):
+        return found
+    hint = "Give --python an interpreter, or the folder of a virtual environment."
+    raise CannotCheck(f"there is no Python at {python}", hint)
+
+
+def _module(module: str) -> str:
+    if module.endswith(".py") or not all(re.fullmatch(r"[\w-]+", p) for p in module.split(".")):
+        hint = "For example: py:tests.adapter. A file needs no prefix."
+        raise CannotCheck("py: needs the name of a module", hint)
+    return module
 
 
 def _package(package: str) -> str:

@@ -1,15 +1,25 @@
-"""Starts the driver when this file is run as a script."""
+"""Starts the driver when this file is run as a script.
+
+An argument is the folder of a package to lend to an interpreter that does not have it.
+"""
 
 import importlib
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
+if sys.version_info < (3, 10):  # noqa: UP036
+    sys.exit("The driver needs Python 3.10 or later, and this is " + sys.version.split()[0])
+
 # Python has put this folder on the path, where our promise.py would shadow a library's. The
-# driver goes under a name of its own instead, and the target is found from the current directory.
+# driver goes under a name of its own instead.
 here = Path(__file__).parent
-sys.path[:] = ["", *(entry for entry in sys.path if Path(entry) != here)]
-spec = spec_from_file_location("_promisecheck_driver", here / "__init__.py")
-assert spec
-sys.modules[spec.name] = module_from_spec(spec)
-importlib.import_module(f"{spec.name}.main").serve()
+sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here.resolve()]
+packages = {"_promisecheck_driver": here} | {Path(lent).name: Path(lent) for lent in sys.argv[1:]}
+for name, folder in packages.items():
+    spec = spec_from_file_location(name, folder / "__init__.py")
+    assert spec
+    assert spec.loader
+    sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+importlib.import_module("_promisecheck_driver.main").serve()

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 
@@ -29,19 +28,33 @@ DEFAULTS = {
 }
 
 
-def load_adapter(specifier: str, source: str | None = None) -> Any:
-    """`specifier` is a file or a module's name. A reproducer has the `source` of a built-in one."""
-    if source is not None:
-        adapter = sys.modules["_adapter"] = ModuleType("_adapter")
-        exec(source, vars(adapter))
-    elif specifier.endswith(".py"):
-        spec = spec_from_file_location("_adapter", Path(specifier).resolve())
-        assert spec
-        assert spec.loader
-        adapter = sys.modules[spec.name] = module_from_spec(spec)
-        spec.loader.exec_module(adapter)
-    else:
-        adapter = import_module(specifier)
-    for name, default in DEFAULTS.items():
-        vars(adapter).setdefault(name, default)
-    return adapter
+def load_module(specifier: str) -> ModuleType:
+    """`specifier` is a file or a module's name."""
+    if not specifier.endswith(".py"):
+        return import_module(specifier)
+    path = Path(specifier).resolve()
+    # Last, as adapters are often named after the libraries that they import.
+    sys.path.append(str(path.parent))
+    return run_as("_adapter", path.read_bytes(), str(path), __path__=[str(path.parent)])
+
+
+def run_as(name: str, source: str | bytes, file: str, **attributes: object) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    vars(module).update(attributes, __file__=file, __package__="_adapter")
+    exec(compile(source, file, "exec"), vars(module))
+    return module
+
+
+def exports_of(module: ModuleType) -> Any:
+    """A copy, so that our defaults do not change the module. A submodule is no export."""
+    own = {k: v for k, v in vars(module).items() if v is not None and type(v) is not ModuleType}
+    return SimpleNamespace(**DEFAULTS | own)
+
+
+def load_adapter(specifier: str, source: dict[str, str] | None = None) -> Any:
+    """A reproducer has the `source` of a built-in adapter, after that of the modules it imports."""
+    if source is None:
+        return exports_of(load_module(specifier))
+    run_as("_adapter", "", specifier, __path__=[])
+    modules = [run_as(f"_adapter.{stem}", text, f"<{stem}>") for stem, text in source.items()]
+    return exports_of(modules[-1])

@@ -1,11 +1,16 @@
 """What the driver tells the harness about a target that it has loaded, or failed to."""
 
+import importlib
 import inspect
 import platform
+import shlex
+import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 from .values import VALUES
+from .vetting import RENAME, Unfit, imports_itself
 
 ADAPTER_FEATURES = {
     "deferred": "deferred",
@@ -39,21 +44,45 @@ def describe_target(api: Any, layer: Any) -> dict[str, object]:
     features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
     features += [feature for feature, name in STATIC_FEATURES.items() if has_static(promise, name)]
     features += [feature for feature, name in METHOD_FEATURES.items() if hasattr(promise, name)]
+    if getattr(api, "borrowed_futures", False) and "deferred" in features:
+        features.remove("deferred")
     if hasattr(layer, "features"):
         features += layer.features(api)
+    version = getattr(api, "version", None)  # It may be the function of importlib.metadata.
     return {
         "language": "python",
         "runtime": f"Python {platform.python_version()}",
-        "version": getattr(api, "version", None),
+        "version": None if version is None or callable(version) else str(version),
         "features": features,
         "values": [*VALUES, *getattr(layer, "EXTRA_VALUES", ())],
-        "traits": getattr(api, "traits", {}),
+        "traits": api.traits,
     }
 
 
-def describe_failure(error: Exception) -> dict[str, object]:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return {
-        "error": f"{type(error).__name__}: {error}, at {frame.filename}:{frame.lineno}",
-        "hint": "Make it load in plain Python first.",
-    }
+def describe_failure(error: BaseException, specifier: str) -> dict[str, object]:
+    if isinstance(error, Unfit):
+        return {"error": str(error), "hint": error.hint}
+    cause, hint = f"{type(error).__name__}: {error}", "Make it load in plain Python first."
+    place = place_of(error)
+    if isinstance(error, SyntaxError):
+        cause = f"{type(error).__name__}: {error.msg}"
+        place = f"{error.filename or specifier}:{error.lineno or 1}"
+    elif isinstance(error, SystemExit):
+        cause = f"it called sys.exit({error.code!r})"
+        hint = 'Put what is meant for a script under if __name__ == "__main__".'
+    elif isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        install = shlex.join([sys.executable, "-m", "pip", "install", error.name])
+        hint = f"Run {install}, or give --python an interpreter that has it."
+        if not place:
+            hint = "py: takes an adapter in the current directory, on PYTHONPATH or installed."
+    if imports_itself(specifier):
+        hint = RENAME
+    return {"error": f"{cause}, at {place}" if place else cause, "hint": hint}
+
+
+def place_of(error: BaseException) -> str | None:
+    """The line that raised the error, and the adapter's line that led there."""
+    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen")
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)]
+    return ", reached from ".join(dict.fromkeys(places[-1:] + places[:1])) or None

@@ -2,17 +2,20 @@
 
 import json
 import os
+import sys
 from importlib import import_module
 from pathlib import Path
 
-from .adapter import load_adapter
+from .adapter import exports_of, load_module
 from .describe import describe_failure, describe_target
 from .run import Run
+from .vetting import vet
 
 PROTOCOL = 1
 
 
 def serve() -> None:
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]  # We may be killed.
     with (
         Path(os.environ["PROMISECHECK_REQUESTS"]).open(encoding="utf-8") as requests,
         Path(os.environ["PROMISECHECK_REPLIES"]).open("w", encoding="utf-8") as replies,
@@ -23,11 +26,14 @@ def serve() -> None:
 
         greeting = json.loads(next(requests))
         layer = import_module(f".{greeting['layer']}", __package__)
+        sys.path.insert(0, "")  # Only now, so that no file there stands in for one that we need.
         try:
-            api = load_adapter(greeting["target"])
-            reply(protocol=PROTOCOL, hello=describe_target(api, layer))
-        except Exception as error:
-            reply(protocol=PROTOCOL, **describe_failure(error))
+            module = load_module(greeting["target"])
+            api = exports_of(module)
+            notes = vet(module, api)
+            reply(protocol=PROTOCOL, hello=describe_target(api, layer) | {"notes": notes})
+        except BaseException as error:
+            reply(protocol=PROTOCOL, **describe_failure(error, greeting["target"]))
             return
         staged = hasattr(layer, "STAGE")  # It runs its programs itself, on real schedulers.
         for request in requests:

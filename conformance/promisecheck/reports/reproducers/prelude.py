@@ -79,7 +79,7 @@ def reproduce(
     program: Callable[[Any], None],
     finish: Callable[[], None],
     target: str,
-    source: str | None,
+    source: dict[str, str] | None,
     seconds: int,
     observed: list[str],
 ) -> None:

@@ -29,6 +29,16 @@ MAKERS = {
     "stopiteration": "StopIteration()",
     "baseerror": "BaseException()",
 }
+SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
+
+
+def sources_of(adapter: Path) -> dict[str, str]:
+    """The text of a built-in adapter, after that of each module beside it that it needs."""
+    text = adapter.read_text("utf-8")
+    sources: dict[str, str] = {}
+    for stem in SIBLING_IMPORT.findall(text):
+        sources |= sources_of(adapter.with_stem(stem))
+    return sources | {adapter.stem: text}
 
 
 class PythonPrinter(Printer):
@@ -57,7 +67,7 @@ class PythonPrinter(Printer):
     def script(self, trace: Trace, violation: Violation, target: Target) -> str:
         settings = {
             "target": target.name if target.builtin else target.specifier,
-            "source": Path(target.specifier).read_text("utf-8") if target.builtin else None,
+            "source": sources_of(Path(target.specifier)) if target.builtin else None,
             "seconds": self.seconds(),
             "observed": self.observations(trace, violation),
         }

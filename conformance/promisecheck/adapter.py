@@ -1,0 +1,155 @@
+"""The shapes of what a Python adapter exports, for type checkers. See docs/adapters.md.
+
+An adapter is a plain module, and may run where promisecheck is not installed. So it imports these
+names under `if TYPE_CHECKING:`, and inherits from none of them.
+"""
+
+from collections.abc import Callable, Coroutine, Generator
+from contextlib import AbstractContextManager
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
+
+Future: TypeAlias = Any
+"""The library's own promise or future."""
+Callback: TypeAlias = Callable[[Any], object]
+Action: TypeAlias = Callable[[], object]
+Deferred: TypeAlias = tuple[Future, Callback, Callback]
+"""A future, with the functions that resolve and reject it."""
+Task: TypeAlias = Callable[[], Future]
+Limit: TypeAlias = Callable[[Task], Future]
+GeneratorFunction: TypeAlias = Callable[..., Generator[Any, Any, Any]]
+CoroutineFunction: TypeAlias = Callable[[], Coroutine[Any, Any, Any]]
+
+
+class Traits(TypedDict, total=False):
+    """SPEC.md says what each value asserts."""
+
+    second_settle: Literal["ignored", "raises", "raises-if-different"]
+    dispatch: Literal["queued", "inline"]
+    reentrant_handler: Literal["last", "nested"]
+    chaining: Literal["new", "in-place", "none"]
+    adoption: Literal["any", "own", "own-from-handler", "none"]
+    reasons: Literal["any", "exceptions"]
+    inputs: Literal["any", "promises"]
+    all_failure: Literal["at-once", "after-all"]
+    all_settled_entries: Literal["records", "bare"]
+    any_losers: Literal["continue", "cancelled"]
+    empty_any: Literal["rejects", "pending"]
+    yieldables: Literal["co", "await", "promises", "deferreds", "futures"]
+    coroutine_start: Literal["at-once", "queued"]
+    timer_resolution: float
+    timer_ties: Literal["in-order", "any-order"]
+    overdue_timers: Literal["by-deadline", "any-order"]
+    infinite_delay: Literal["never", "fires", "refused"]
+    late_cancel: Literal["ignored", "raises"]
+    pool_size: int
+    start_order: Literal["submission", "by-turn"]
+    default_limit: int
+    unstarted: Literal["started", "dropped"]
+    siblings: Literal["continue", "cancelled"]
+    gather_results: Literal["records", "bare"]
+
+
+class Observer(Protocol):
+    """What `running` passes the library's reports to."""
+
+    def unhandled(self, reason: object) -> None: ...
+    def handled_late(self) -> None: ...
+    def uncaught(self, error: BaseException) -> None: ...
+
+
+class Loop(Protocol):
+    """It may also have `soon`, `job`, `from_thread` and `now`."""
+
+    def later(self, seconds: float, callback: Callable[..., object], /, *args: Any) -> Action: ...
+    def run(self) -> object: ...
+    def stop(self) -> object: ...
+    def close(self) -> object: ...
+
+
+class Pool(Protocol):
+    """It may also have `cancel`, `shutdown` and `awaited`."""
+
+    def submit(self, work: Action, on_value: Callback, on_error: Callback, /) -> object: ...
+
+
+class PoolWithLoop(Pool, Protocol):
+    def run(self, ready: Action, /) -> object: ...
+    def from_thread(self, callback: Action, /) -> object: ...
+    def stop(self) -> object: ...
+
+
+class PoolWithoutLoop(Pool, Protocol):
+    def close(self) -> object: ...
+
+
+# An adapter module fits one of the rest for each part that it exports.
+
+
+class HasDeferred(Protocol):
+    def deferred(self) -> Deferred: ...
+
+
+class HasObserve(Protocol):
+    def observe(self, future: Future, on_value: Callback, on_error: Callback, /) -> object: ...
+
+
+class HasPipe(Protocol):
+    def pipe(self, future: Future, on_value: Callback, on_error: Callback, /) -> object: ...
+
+
+class HasCancel(Protocol):
+    def cancel(self, future: Future, /) -> object: ...
+
+
+class HasRunning(Protocol):
+    def running(self, observer: Observer, /) -> AbstractContextManager[Action]: ...
+
+
+class HasAll(HasDeferred, Protocol):
+    def all(self, inputs: list[Any], /) -> Future: ...
+
+
+class HasAllSettled(HasDeferred, Protocol):
+    def all_settled(self, inputs: list[Any], /) -> Future: ...
+
+
+class HasAny(HasDeferred, Protocol):
+    def any(self, inputs: list[Any], /) -> Future: ...
+
+
+class HasRace(HasDeferred, Protocol):
+    def race(self, inputs: list[Any], /) -> Future: ...
+
+
+class HasCo(HasDeferred, Protocol):
+    def co(self, function: GeneratorFunction, /) -> Future: ...
+
+
+class HasWrap(HasDeferred, Protocol):
+    def wrap(self, function: GeneratorFunction, /) -> Callable[..., Future]: ...
+
+
+class HasRunCoroutine(HasDeferred, Protocol):
+    def run_coroutine(self, function: CoroutineFunction, /) -> Future: ...
+
+
+class HasLoop(Protocol):
+    @property
+    def loop(self) -> Callable[[Callback], Loop]: ...
+
+
+class HasPool(Protocol):
+    @property
+    def pool(self) -> Callable[[int], PoolWithLoop | PoolWithoutLoop]: ...
+
+
+class HasLimiter(HasDeferred, Protocol):
+    def limiter(self, n: int, /) -> Limit: ...
+
+
+class HasParallel(HasDeferred, Protocol):
+    def parallel(self, tasks: list[Task], n: int, /) -> Future: ...
+
+
+class HasGather(HasDeferred, Protocol):
+    def gather(self, tasks: list[Task], n: int, /) -> Future: ...

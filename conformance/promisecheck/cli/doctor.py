@@ -1,0 +1,113 @@
+"""`promisecheck doctor`."""
+
+import shlex
+from collections.abc import Callable, Iterable
+from functools import partial
+from textwrap import fill, indent
+from typing import Any
+
+import click
+
+from promisecheck.cli.output import CANNOT_CHECK, runtime_options
+from promisecheck.engine.check import Check
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.lab import CONFIRM_SECONDS
+from promisecheck.gate import target_of
+from promisecheck.layers import LAYERS
+from promisecheck.model.layer import Layer
+from promisecheck.model.target import CannotCheck
+from promisecheck.model.trace import Crashed, Hung, Threw, Uncaught
+from promisecheck.reports.reproducers import snippet_of
+from promisecheck.reports.terminal import WIDTH, harmless
+from promisecheck.settings import load_settings
+
+
+@click.command()
+@click.argument("target", required=False)
+@runtime_options
+def doctor(**options: Any) -> None:
+    """Say what TARGET has, and try each of its layers with one program.
+
+    Exits with 0 if all of that works, and with 2 if not.
+    """
+    settings = load_settings(**options)
+    target = target_of(settings)
+    _say(f"{target.name}\n  driver: {shlex.join(target.command)}")
+    if target.specifier:
+        _say(f"  adapter: {target.specifier}")
+    with Check(target, settings.profile, LAYERS) as check:
+        if not _attempt(check, next(iter(LAYERS.values())), "handshake", _describe_target):
+            raise SystemExit(CANNOT_CHECK)
+        sound = {}
+        for layer in LAYERS.values():
+            if check.has(layer):
+                _say(f"\n{layer.name}: found")
+                sound[layer.name] = _attempt(check, layer, "first program", partial(_try, layer))
+            elif layer.needs_one_of & check.hello.features:
+                _say(f"\n{layer.name}: not found, as the driver does not have this layer")
+            else:
+                _say(f"\n{layer.name}: not found, as the target has no {layer.lacking}")
+    if not sound:
+        cause = f"{target.name} loads, but exports nothing that can be checked"
+        raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+    if failed := [name for name, works in sound.items() if not works]:
+        hint = "Look at the adapter and its traits first, as few libraries fail so early."
+        raise CannotCheck(f"the first program went wrong in: {', '.join(failed)}", hint)
+    _say(f"\nReady for: promisecheck run {shlex.quote(target.name)}")
+
+
+def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Driver], None]) -> bool:
+    """Take a step in a fresh child, and say how it went and what the child printed."""
+    with Driver(check.target, layer, patient=True) as driver:
+        driver.patience, child = CONFIRM_SECONDS, driver.start()
+        try:
+            driver.hello()
+            step(check, driver)
+        except CannotCheck as error:
+            works, outcome = False, f"failed: {error}\n{indent(error.hint, '    ')}".rstrip()
+            told = child.output in error.hint
+        else:
+            works, outcome, told = True, "ok", not child.output
+    _say(f"  {what}: {outcome}")
+    if not told:
+        _say(f"  output:\n{indent(child.output, '    ')}")
+    return works
+
+
+def _describe_target(check: Check, driver: Driver) -> None:
+    hello = driver.hello()
+    _say(f"  loaded: version {hello.version or 'unknown'}, on {hello.runtime}")
+    for note in check.hello.notes:
+        _say(f"  note: {note}")
+
+
+def _try(layer: Layer, check: Check, driver: Driver) -> None:
+    scope = check.scope(layer)
+    features = layer.needs_one_of.union(layer.features)
+    _list("features", sorted(features & scope.features))
+    _list("not found", sorted(features - scope.features))
+    _list("traits", (f"{n}={v}" for n, v in scope.traits.items() if n in layer.traits))
+    _list("not declared", (name for name in layer.traits if name not in scope.traits))
+    program = next(filter(driver.supports, layer.examples(scope)), None)
+    if program is None:
+        raise CannotCheck("the driver lacks a step of every example")
+    trace = driver.run(program)
+    causes = [
+        f"{' '.join(event.told())} {getattr(event, 'message', '')}".rstrip()
+        for event in trace
+        if isinstance(event, Crashed | Hung | Threw | Uncaught)
+    ]
+    if violations := layer.judge(program, trace, scope).violations:
+        first = violations[0]
+        snippet = snippet_of(layer, program, check.target, driver.hello())
+        details = [snippet, "", *causes, f"expected  {first.expected}"]
+        raise CannotCheck(first.rule.id, "\n".join([*details, f"observed  {first.observed}"]))
+
+
+def _list(label: str, items: Iterable[str]) -> None:
+    if text := ", ".join(items):
+        _say(fill(f"  {label}: {text}", WIDTH, subsequent_indent="    ", break_on_hyphens=False))
+
+
+def _say(text: str) -> None:
+    click.echo(harmless(text))

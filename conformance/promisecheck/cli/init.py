@@ -1,0 +1,62 @@
+"""`promisecheck init`."""
+
+import json
+import shlex
+from pathlib import Path
+
+import click
+
+from promisecheck import targets
+from promisecheck.model.target import CannotCheck
+from promisecheck.reports.terminal import harmless
+
+TEMPLATES = Path(targets.__file__).parent / "templates"
+SIGNS_OF_PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+def init(file: Path | None) -> None:
+    """Write an adapter to start from, in the language of FILE's suffix.
+
+    FILE is adapter.py in a Python project, and otherwise adapter.mjs. It is never overwritten.
+    """
+    path = file or _default_file()
+    if path.suffix not in targets.LANGUAGES:
+        hint = f"End its name with one of {', '.join(targets.LANGUAGES)}."
+        raise CannotCheck(f"cannot tell the language of {path}", hint)
+    text = _template_for(path)
+    try:
+        with path.open("x", encoding="utf-8") as new:
+            new.write(text)
+    except FileExistsError:
+        raise CannotCheck(f"{path} exists already", "Name another file.") from None
+    except OSError as error:
+        raise CannotCheck(f"cannot write {path}: {error.strerror}") from None
+    word = shlex.quote(str(path))
+    click.echo(harmless(f"Wrote {path}. Put your library in it, and then run:"))
+    click.echo(harmless(f"  promisecheck doctor {word}\n  promisecheck run {word}"))
+
+
+def _default_file() -> Path:
+    python = any(Path(sign).exists() for sign in SIGNS_OF_PYTHON)
+    return Path("adapter.py" if python and not Path("package.json").exists() else "adapter.mjs")
+
+
+def _template_for(path: Path) -> str:
+    if path.suffix == ".py":
+        return (TEMPLATES / "adapter.py").read_text("utf-8")
+    text = (TEMPLATES / "adapter.mjs").read_text("utf-8")
+    is_module = path.suffix == ".mjs" or (path.suffix == ".js" and _is_among_modules(path))
+    return text if is_module else text.replace("export default", "module.exports =")
+
+
+def _is_among_modules(path: Path) -> bool:
+    """As in Node, the nearest package.json says what a .js file is."""
+    for folder in path.absolute().parents:
+        try:
+            manifest = json.loads((folder / "package.json").read_bytes())
+        except (OSError, ValueError):
+            continue
+        return isinstance(manifest, dict) and manifest.get("type") == "module"
+    return False

@@ -1,0 +1,93 @@
+"""Finds the mistakes in an adapter that would otherwise be blamed on its library."""
+
+import ast
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+FUNCTIONS = (
+    *("deferred", "observe", "pipe", "cancel", "running", "exception_for", "Promise"),
+    *("all", "all_settled", "any", "race", "co", "wrap", "run_coroutine"),
+    *("loop", "pool", "limiter", "parallel", "gather"),
+)
+EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures")
+RENAME = "Rename the file, as it hides the module of that name."
+
+
+class Unfit(Exception):
+    def __init__(self, cause: str, hint: str) -> None:
+        super().__init__(cause)
+        self.hint = hint
+
+
+class Source:
+    """Where a module defines its names."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.file = str(getattr(module, "__file__", module.__name__))
+        tree = ast.parse("")
+        with suppress(OSError, SyntaxError, ValueError):  # It need not be written in Python.
+            tree = ast.parse(Path(self.file).read_bytes())
+        self.lines: dict[str, int] = {}
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                self.lines[node.name] = node.lineno
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                self.lines |= dict.fromkeys(names_in(node, ast.Store), node.lineno)
+        self.used = set(names_in(tree, ast.Load))
+
+    def place(self, name: str) -> str:
+        return f"{self.file}:{self.lines[name]}" if name in self.lines else self.file
+
+
+def names_in(tree: ast.AST, use: type) -> Iterator[str]:
+    return (n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, use))
+
+
+def imports_itself(specifier: str) -> bool:
+    path = Path(specifier)
+    file = getattr(sys.modules.get(path.stem), "__file__", None)
+    return path.suffix == ".py" and file is not None and Path(file).resolve() == path.resolve()
+
+
+def vet(module: ModuleType, api: Any) -> list[str]:
+    """Raises Unfit for what is surely wrong, and returns notes on what may be."""
+    source = Source(module)
+    notes = list(misspellings(module, source))
+    if module.__name__ == "_adapter" and imports_itself(source.file):
+        raise Unfit(f"{source.file} imports itself", RENAME)
+    if not any(hasattr(api, name) for name in ("deferred", "loop", "pool")):
+        hint = (
+            "A library needs an adapter. `promisecheck targets` lists the built-in ones, "
+            "and `promisecheck init adapter.py` starts a new one."
+        )
+        cause = f"{source.file} is no adapter, as it has none of deferred, loop and pool"
+        raise Unfit(cause, "\n".join([*notes, hint]))
+    for name in FUNCTIONS:
+        if hasattr(api, name) and not callable(getattr(api, name)):
+            cause = f"{name} cannot be called, at {source.place(name)}"
+            raise Unfit(cause, "Export the function or class itself, or use another name.")
+    if not isinstance(api.traits, dict) or not all(map(is_trait, api.traits.items())):
+        cause = f"traits is no dict of strings and numbers, at {source.place('traits')}"
+        raise Unfit(cause, 'For example: traits = {"dispatch": "inline"}')
+    return notes
+
+
+def is_trait(item: tuple[object, object]) -> bool:
+    name, value = item
+    is_number = isinstance(value, int | float) and math.isfinite(value)
+    return isinstance(name, str) and (is_number or isinstance(value, str))
+
+
+def misspellings(module: ModuleType, source: Source) -> Iterator[str]:
+    """Names that nothing uses, and that are close to an export that is missing."""
+    missing = {name.lower(): name for name in EXPORTS if name not in vars(module)}
+    for name in source.lines:
+        if name not in source.used and name not in EXPORTS and not name.startswith("_"):
+            for close in get_close_matches(name.lower(), missing, n=1, cutoff=0.8):
+                yield f"{name} is ignored, at {source.place(name)}. Did you mean {missing[close]}?"

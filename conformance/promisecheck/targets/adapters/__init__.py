@@ -1,0 +1,1 @@
+"""The built-in adapters, and the parts that they share. No file has the name of a library."""

@@ -1,0 +1,70 @@
+"""What asyncio offers on any of its loops: its own, or uvloop."""
+
+from __future__ import annotations
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from . import futures
+from .asyncio_futures import spawn
+
+if TYPE_CHECKING:
+    from promisecheck.adapter import Action, Callback, CoroutineFunction, Future, Traits
+
+TRAITS: Traits = {
+    **futures.TRAITS,
+    "inputs": "promises",
+    "all_settled_entries": "bare",
+    "coroutine_start": "queued",
+    "infinite_delay": "never",
+    "late_cancel": "ignored",
+}
+
+
+def all(inputs: list[Future]) -> Future:
+    return asyncio.gather(*inputs)
+
+
+def all_settled(inputs: list[Future]) -> Future:
+    return asyncio.gather(*inputs, return_exceptions=True)
+
+
+def run_coroutine(function: CoroutineFunction) -> Future:
+    return spawn(function())
+
+
+class Loop:
+    new_loop = staticmethod(asyncio.new_event_loop)
+
+    def __init__(self, on_error: Callback) -> None:
+        self.loop = self.new_loop()
+        self.loop.set_exception_handler(lambda _, context: on_error(context["exception"]))
+        self.run, self.stop, self.close = self.loop.run_forever, self.loop.stop, self.loop.close
+        self.now, self.from_thread = self.loop.time, self.loop.call_soon_threadsafe
+
+    def soon(self, *call: Any) -> Action:
+        return self.loop.call_soon(*call).cancel
+
+    def later(self, seconds: float, *call: Any) -> Action:
+        return self.loop.call_later(seconds, *call).cancel
+
+
+class Pool:
+    new_loop = staticmethod(asyncio.new_event_loop)
+    cancel = staticmethod(futures.cancel)
+
+    def __init__(self, size: int) -> None:
+        self.loop, self.executor = self.new_loop(), ThreadPoolExecutor(size)
+        self.from_thread, self.stop = self.loop.call_soon_threadsafe, self.loop.stop
+
+    def run(self, ready: Action) -> None:
+        self.loop.call_soon(ready)
+        self.loop.run_forever()
+        self.executor.shutdown()
+        self.loop.close()
+
+    def submit(self, work: Action, on_value: Callback, on_error: Callback) -> Future:
+        future = self.loop.run_in_executor(self.executor, work)
+        futures.observe(future, on_value, on_error)
+        return future

@@ -1,0 +1,30 @@
+"""aioitertools' gather with a limit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import aioitertools.asyncio
+
+from .asyncio_futures import call, deferred, running, spawn
+from .futures import cancel, observe
+
+if TYPE_CHECKING:
+    from promisecheck.adapter import Future, Task, Traits
+
+version = aioitertools.__version__
+borrowed_futures = True
+traits: Traits = {
+    "reasons": "exceptions",
+    "unstarted": "dropped",
+    "siblings": "continue",
+    "gather_results": "bare",
+}
+
+
+def parallel(tasks: list[Task], n: int) -> Future:
+    return spawn(aioitertools.asyncio.gather(*map(call, tasks), limit=n))
+
+
+def gather(tasks: list[Task], n: int) -> Future:
+    return spawn(aioitertools.asyncio.gather(*map(call, tasks), limit=n, return_exceptions=True))

@@ -1,0 +1,41 @@
+"""anyio's CapacityLimiter and worker threads, on asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from importlib import metadata
+from typing import TYPE_CHECKING
+
+import anyio
+
+from .asyncio_futures import deferred, limit_by, running
+from .awaited_pool import AwaitedPool
+from .futures import cancel, observe
+
+if TYPE_CHECKING:
+    from promisecheck.adapter import Action, Limit, Traits
+
+with suppress(metadata.PackageNotFoundError):  # A checkout that is not installed has none.
+    version = metadata.version("anyio")
+borrowed_futures = True
+traits: Traits = {"reasons": "exceptions"}
+
+
+def limiter(n: int) -> Limit:
+    return limit_by(anyio.CapacityLimiter(n))
+
+
+class Pool(AwaitedPool):
+    library = anyio
+
+    def run(self, ready: Action) -> None:
+        async def main() -> None:
+            self.from_thread = asyncio.get_running_loop().call_soon_threadsafe
+            async with anyio.create_task_group() as group:
+                await self.serve(group, ready)
+
+        anyio.run(main)
+
+
+pool = Pool

@@ -1,0 +1,34 @@
+"""asyncio. Its `parallel` and `gather` are the usual recipe of a Semaphore and `gather`."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from .asyncio_futures import deferred, limit_by, running
+from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
+from .futures import cancel, observe
+
+if TYPE_CHECKING:
+    from promisecheck.adapter import Future, Limit, Task, Traits
+
+traits: Traits = {
+    **TRAITS,
+    "overdue_timers": "by-deadline",
+    "unstarted": "started",
+    "siblings": "continue",
+    "gather_results": "bare",
+}
+loop, pool = Loop, Pool
+
+
+def limiter(n: int) -> Limit:
+    return limit_by(asyncio.Semaphore(n))
+
+
+def parallel(tasks: list[Task], n: int) -> Future:
+    return all(list(map(limiter(n), tasks)))
+
+
+def gather(tasks: list[Task], n: int) -> Future:
+    return all_settled(list(map(limiter(n), tasks)))

@@ -1,0 +1,20 @@
+"""asyncio-pool's AioPool."""
+
+import asyncio
+
+from asyncio_pool import AioPool
+
+from promisecheck.targets.adapters.asyncio_futures import call, deferred, running, spawn
+from promisecheck.targets.adapters.futures import cancel, observe
+
+borrowed_futures = True
+traits = {"reasons": "exceptions", "gather_results": "bare"}
+
+
+def limiter(n):
+    pool = AioPool(n, loop=asyncio.get_event_loop())
+    return lambda task: pool.spawn_n(call(task))
+
+
+def gather(tasks, n):
+    return spawn(AioPool(n, loop=asyncio.get_event_loop()).map(call, tasks))

@@ -1,0 +1,98 @@
+"""`promisecheck init` and `doctor`, and the code of the page on adapters."""
+
+import pytest
+
+from promisecheck.cli.init import TEMPLATES
+from support import ROOT, TESTS, check, command, mutant, with_release
+from test_docs import blocks, shell
+
+PAGE = ROOT / "docs" / "adapters.md"
+
+
+@pytest.mark.parametrize(
+    ("present", "arguments", "written"),
+    [
+        ({}, [], "adapter.mjs"),
+        ({"pyproject.toml": ""}, [], "adapter.py"),
+        ({}, ["my é.cjs"], "my é.cjs"),
+        ({"package.json": "{}"}, ["a.js"], "a.js"),
+        ({"package.json": '{"type": "module"}'}, ["a.js"], "a.js"),
+    ],
+)
+def test_a_new_adapter_runs_as_written(present, arguments, written, tmp_path):
+    for name, text in present.items():
+        (tmp_path / name).write_text(text)
+    assert command("init", *arguments, cwd=tmp_path).returncode == 0
+    run = check(written, "--layer", "promise", "--programs", 20, cwd=tmp_path)
+    assert run.status == 0, run.output
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("mine.py", "exists already"),
+        ("a.rb", "cannot tell the language"),
+        ("a/b.py", "cannot write"),
+    ],
+)
+def test_init_writes_nothing_where_it_should_not(file, message, tmp_path):
+    (tmp_path / "mine.py").write_text("mine")
+    done = command("init", file, cwd=tmp_path)
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_doctor_says_what_it_found_and_what_not():
+    done = command("doctor", TEMPLATES / "adapter.py")
+    assert done.returncode == 0
+    for words in ("promise: found", "features: cancel, deferred", "dispatch=inline"):
+        assert words in done.stdout
+    assert "loop: not found, as the target has no loop" in done.stdout
+
+
+@pytest.mark.parametrize("target", ["reference", "node"])
+def test_the_doctor_finds_nothing_wrong_with_a_whole_runtime(target):
+    done = command("doctor", target)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("edit", "messages"),
+    [
+        (
+            ("traits = {", "print('hi'); 1 / 0; traits = {"),
+            ["handshake: failed", "output:\n    hi"],
+        ),
+        (('"inline"', '"online"'), ["handshake: failed", "It takes 'queued' or 'inline'"]),
+        (("add_done_callback", "add_callback"), ["first program: failed", "AttributeError"]),
+        (
+            ("def cancel(", "def loop(on_error): raise OSError('no loop')\ndef cancel("),
+            ["first program: ok", "loop: found", "OSError: no loop, at"],
+        ),
+    ],
+)
+def test_the_doctor_says_where_it_went_wrong(edit, messages, tmp_path):
+    done = command("doctor", mutant(TEMPLATES / "adapter.py", tmp_path, edit))
+    assert done.returncode == 2
+    assert [message for message in messages if message not in done.stdout] == [], done.stdout
+
+
+def test_the_commands_of_the_page_work(tmp_path):
+    (lines,) = blocks(PAGE, "sh")
+    (tmp_path / "promisecheck.toml").write_text("programs = 20")
+    for line in lines.splitlines():
+        assert shell(line, tmp_path).returncode == 0
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize(
+    ("language", "file", "rule"),
+    [("js", "a.mjs", "executor.values-sent-in"), ("python", "a.py", "limit.never-exceeded")],
+)
+def test_the_adapters_of_the_page_work(language, file, rule, tmp_path):
+    (tmp_path / "node_modules").symlink_to(TESTS / "node_modules")
+    (tmp_path / file).write_text(*blocks(PAGE, language))
+    env = with_release("twisted==26.10.0")
+    run = check(file, "--rule", rule, "--programs", 20, cwd=tmp_path, env=env)
+    assert run.having("pass") == {rule}, run.output
