@@ -34,6 +34,8 @@ PYPI = {
     "anyio==4.14.1": Case("anyio", {"never-exceeded"}, "anyio==4.14.2"),
     "anyio==4.14.2": Case("anyio", set()),
     "trio==0.35.0": Case("trio", set()),
+    # A waiter that is cancelled once it has been given a slot never gives that back.
+    "tornado==6.6.2": Case("tornado", {"cancel-keeps-slots"}),
     "aiometer==1.0.0": Case("aiometer", {"cancel-loses-no-result"}),
     "aioitertools==0.13.0": Case(
         "aioitertools", {"gather-records-errors", "gather-survives-cancel"}

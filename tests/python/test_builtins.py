@@ -33,7 +33,7 @@ NEWEST_AND_OLDER = {
     "tornado": ("6.6.2", "6.2"),
     "anyio": ("4.17.0", "3.7.1"),
     "trio": ("0.35.0", "0.22.2"),
-    "promise": ("2.3", "2.2.1"),
+    "promise": ("2.3",),  # The one before needs a Python older than 3.10.
     "aiometer": ("1.0.0", "0.4.0"),
     "aioitertools": ("0.13.0", "0.11.0"),
 }

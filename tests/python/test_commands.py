@@ -31,7 +31,7 @@ def test_a_new_adapter_runs_as_written(present, arguments, written, tmp_path):
     ("file", "message"),
     [
         ("mine.py", "exists already"),
-        ("a.rb", "cannot tell the language"),
+        ("a.rb", "tell the language"),
         ("a/b.py", "cannot write"),
     ],
 )

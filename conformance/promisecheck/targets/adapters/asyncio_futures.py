@@ -71,9 +71,11 @@ async def call(task: Task) -> Any:
     return await task()
 
 
-def limit_by(slots: Any) -> Limit:
+def limit_by(semaphore_class: Any, n: int) -> Limit:
+    slots = cache(lambda: semaphore_class(n))  # Some can only be made inside a task.
+
     async def run(task: Task) -> Any:
-        async with slots:
+        async with slots():
             return await task()
 
     return lambda task: spawn(run(task))

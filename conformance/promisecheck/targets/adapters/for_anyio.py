@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING
 
@@ -21,9 +23,12 @@ with suppress(metadata.PackageNotFoundError):  # A checkout that is not installe
 borrowed_futures = True
 traits: Traits = {"reasons": "exceptions"}
 
+# It imports its backend on first use, which in a program would look like a blocked loop.
+anyio.run(anyio.to_thread.run_sync, int)
+
 
 def limiter(n: int) -> Limit:
-    return limit_by(anyio.CapacityLimiter(n))
+    return limit_by(anyio.CapacityLimiter, n)
 
 
 class Pool(AwaitedPool):
@@ -31,7 +36,9 @@ class Pool(AwaitedPool):
 
     def run(self, ready: Action) -> None:
         async def main() -> None:
-            self.from_thread = asyncio.get_running_loop().call_soon_threadsafe
+            # Outside a task, anyio 3 knows its backend only by the context.
+            post = asyncio.get_running_loop().call_soon_threadsafe
+            self.from_thread = partial(post, context=copy_context())
             async with anyio.create_task_group() as group:
                 await self.serve(group, ready)
 

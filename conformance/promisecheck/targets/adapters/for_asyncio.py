@@ -23,7 +23,7 @@ loop, pool = Loop, Pool
 
 
 def limiter(n: int) -> Limit:
-    return limit_by(asyncio.Semaphore(n))
+    return limit_by(asyncio.Semaphore, n)
 
 
 def parallel(tasks: list[Task], n: int) -> Future:

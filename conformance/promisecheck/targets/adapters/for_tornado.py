@@ -39,7 +39,7 @@ def co(function: GeneratorFunction) -> Future:
 
 
 def limiter(n: int) -> Limit:
-    return limit_by(locks.Semaphore(n))
+    return limit_by(locks.Semaphore, n)
 
 
 class Loop(logging.Handler):

@@ -149,8 +149,8 @@ class Loop(OnTheReactor):
         globalLogPublisher.addObserver(self.report)
 
     def report(self, event: dict[str, Any]) -> None:
-        if "log_failure" in event:
-            self.on_error(event["log_failure"].value)
+        if failure := event.get("log_failure") or event.get("failure"):  # Its older name.
+            self.on_error(failure.value)
 
     def later(self, seconds: float, *call: Any) -> Action:
         cancel_timer: Action = reactor.callLater(seconds, *call).cancel

@@ -44,7 +44,6 @@ class Loop:
         self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
         self.loop.on_error = on_error
         self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
-        self.close = self.loop.__exit__
 
     def soon(self, *call: Any) -> Callable[[], None]:
         return self.loop.call_soon(*call).cancel
@@ -61,6 +60,9 @@ class Loop:
 
     def stop(self) -> None:
         self.resolve(None)
+
+    def close(self) -> None:
+        self.loop.__exit__()
 
 
 class Pool:
