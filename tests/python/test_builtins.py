@@ -71,7 +71,7 @@ def test_a_release_has_just_its_own_layers(library, version):
 
 @pytest.mark.parametrize("library", NEWEST_AND_OLDER)
 def test_a_missing_library_gets_the_command_that_installs_it(library, bare):
-    done = command("run", library, "--python", bare)
+    done = command("run", library, "--python", bare, cwd=bare)
     assert done.returncode == 2
     assert f"{bare}/bin/python' -m pip install {library}," in done.stderr
 

@@ -65,6 +65,7 @@ def test_the_doctor_finds_nothing_wrong_with_a_whole_runtime(target):
             ["handshake: failed", "output:\n    hi"],
         ),
         (('"inline"', '"online"'), ["handshake: failed", "It takes 'queued' or 'inline'"]),
+        (("future.add_done_callback(done)", "pass"), ["first program: failed", "expected"]),
         (("add_done_callback", "add_callback"), ["first program: failed", "AttributeError"]),
         (
             ("def cancel(", "def loop(on_error): raise OSError('no loop')\ndef cancel("),

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from textwrap import fill, indent
 from typing import Any
 
@@ -21,6 +22,8 @@ from promisecheck.reports.reproducers import snippet_of
 from promisecheck.reports.terminal import WIDTH, harmless
 from promisecheck.settings import load_settings
 
+SECOND_OPINIONS = 3
+
 
 @click.command()
 @click.argument("target", required=False)
@@ -28,7 +31,7 @@ from promisecheck.settings import load_settings
 def doctor(**options: Any) -> None:
     """Say what TARGET has, and try each of its layers with one program.
 
-    Exits with 0 if all of that works, and with 2 if not.
+    Exits with 0 if it can be checked, even if it has bugs, and with 2 if not.
     """
     settings = load_settings(**options)
     target = target_of(settings)
@@ -56,52 +59,57 @@ def doctor(**options: Any) -> None:
     _say(f"\nReady for: promisecheck run {shlex.quote(target.name)}")
 
 
-def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Driver], None]) -> bool:
+def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Driver], str]) -> bool:
     """Take a step in a fresh child, and say how it went and what the child printed."""
     with Driver(check.target, layer, patient=True) as driver:
         driver.patience, child = CONFIRM_SECONDS, driver.start()
         try:
             driver.hello()
-            step(check, driver)
+            outcome = step(check, driver)
         except CannotCheck as error:
             works, outcome = False, f"failed: {error}\n{indent(error.hint, '    ')}".rstrip()
             told = child.output in error.hint
         else:
-            works, outcome, told = True, "ok", not child.output
+            works, told = True, not child.output
     _say(f"  {what}: {outcome}")
     if not told:
         _say(f"  output:\n{indent(child.output, '    ')}")
     return works
 
 
-def _describe_target(check: Check, driver: Driver) -> None:
+def _describe_target(check: Check, driver: Driver) -> str:
     hello = driver.hello()
     _say(f"  loaded: version {hello.version or 'unknown'}, on {hello.runtime}")
     for note in check.hello.notes:
         _say(f"  note: {note}")
+    return "ok"
 
 
-def _try(layer: Layer, check: Check, driver: Driver) -> None:
+def _try(layer: Layer, check: Check, driver: Driver) -> str:
     scope = check.scope(layer)
     features = layer.needs_one_of.union(layer.features)
     _list("features", sorted(features & scope.features))
     _list("not found", sorted(features - scope.features))
     _list("traits", (f"{n}={v}" for n, v in scope.traits.items() if n in layer.traits))
     _list("not declared", (name for name in layer.traits if name not in scope.traits))
-    program = next(filter(driver.supports, layer.examples(scope)), None)
-    if program is None:
+    programs = filter(driver.supports, layer.examples(scope))
+    if (program := next(programs, None)) is None:
         raise CannotCheck("the driver lacks a step of every example")
     trace = driver.run(program)
-    causes = [
+    if not (violations := layer.judge(program, trace, scope).violations):
+        return "ok"
+    errors = [
         f"{' '.join(event.told())} {getattr(event, 'message', '')}".rstrip()
         for event in trace
         if isinstance(event, Crashed | Hung | Threw | Uncaught)
     ]
-    if violations := layer.judge(program, trace, scope).violations:
-        first = violations[0]
-        snippet = snippet_of(layer, program, check.target, driver.hello())
-        details = [snippet, "", *causes, f"expected  {first.expected}"]
-        raise CannotCheck(first.rule.id, "\n".join([*details, f"observed  {first.observed}"]))
+    first, snippet = violations[0], snippet_of(layer, program, check.target, driver.hello())
+    lines = [snippet, "", *errors, f"expected  {first.expected}", f"observed  {first.observed}"]
+    # A library's bug breaks some programs, where an adapter's mistake breaks them all.
+    others = (layer.judge(p, driver.run(p), scope) for p in islice(programs, SECOND_OPINIONS))
+    if errors or all(judgement.violations for judgement in others):
+        raise CannotCheck(first.rule.id, "\n".join(lines))
+    return "\n    ".join([f"ran, and broke {first.rule.id}", *"\n".join(lines).splitlines()])
 
 
 def _list(label: str, items: Iterable[str]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .values import VALUES
-from .vetting import RENAME, Unfit, imports_itself
+from .vetting import RENAME, Unfit, is_second_copy
 
 ADAPTER_FEATURES = {
     "deferred": "deferred",
@@ -75,7 +75,8 @@ def describe_failure(error: BaseException, specifier: str) -> dict[str, object]:
         hint = f"Run {install}, or give --python an interpreter that has it."
         if not place:
             hint = "py: takes an adapter in the current directory, on PYTHONPATH or installed."
-    if imports_itself(specifier):
+    modules = (frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__))
+    if any(is_second_copy(module, specifier) for module in modules):
         hint = RENAME
     return {"error": f"{cause}, at {place}" if place else cause, "hint": hint}
 

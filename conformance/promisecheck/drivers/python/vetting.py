@@ -49,17 +49,18 @@ def names_in(tree: ast.AST, use: type) -> Iterator[str]:
     return (n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, use))
 
 
-def imports_itself(specifier: str) -> bool:
-    path = Path(specifier)
-    file = getattr(sys.modules.get(path.stem), "__file__", None)
-    return path.suffix == ".py" and file is not None and Path(file).resolve() == path.resolve()
+def is_second_copy(namespace: dict[str, Any], adapter: str) -> bool:
+    """Whether a module is the adapter's file, imported in place of the library of that name."""
+    path, file = Path(adapter), Path(namespace.get("__file__") or "")
+    return namespace.get("__name__") == path.stem and file.resolve() == path.resolve()
 
 
 def vet(module: ModuleType, api: Any) -> list[str]:
     """Raises Unfit for what is surely wrong, and returns notes on what may be."""
     source = Source(module)
     notes = list(misspellings(module, source))
-    if module.__name__ == "_adapter" and imports_itself(source.file):
+    namesake = sys.modules.get(Path(source.file).stem, module)
+    if namesake is not module and is_second_copy(vars(namesake), source.file):
         raise Unfit(f"{source.file} imports itself", RENAME)
     if not any(hasattr(api, name) for name in ("deferred", "loop", "pool")):
         hint = (
