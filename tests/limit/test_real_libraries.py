@@ -34,8 +34,6 @@ PYPI = {
     "anyio==4.14.1": Case("anyio", {"never-exceeded"}, "anyio==4.14.2"),
     "anyio==4.14.2": Case("anyio", set()),
     "trio==0.35.0": Case("trio", set()),
-    # A waiter that is cancelled once it has been given a slot never gives that back.
-    "tornado==6.6.2": Case("tornado", {"cancel-keeps-slots"}),
     "aiometer==1.0.0": Case("aiometer", {"cancel-loses-no-result"}),
     "aioitertools==0.13.0": Case(
         "aioitertools", {"gather-records-errors", "gather-survives-cancel"}
@@ -79,6 +77,14 @@ def test_a_release_on_pypi_has_just_its_known_bugs(release):
         assert run_script(script, "python", env=env).returncode == 1
         if case.mended_in:
             assert run_script(script, "python", env=with_release(case.mended_in)).returncode == 0
+
+
+def test_tornado_loses_the_slot_of_a_waiter_that_is_cancelled_as_it_gets_one():
+    env = with_release("tornado==6.6.2")
+    run = check("tornado", "--layer", "limit", env=env)
+    assert failures(run) == {"cancel-keeps-slots"}, run.output
+    script = run.counterexample("limit.cancel-keeps-slots")["reproducer"]
+    assert run_script(script, "python", env=env).stdout.endswith("The failure recurs.\n")
 
 
 def test_asyncio_passes():

@@ -65,11 +65,11 @@ def test_the_doctor_finds_nothing_wrong_with_a_whole_runtime(target):
             ["handshake: failed", "output:\n    hi"],
         ),
         (('"inline"', '"online"'), ["handshake: failed", "It takes 'queued' or 'inline'"]),
-        (("future.add_done_callback(done)", "pass"), ["first program: failed", "expected"]),
-        (("add_done_callback", "add_callback"), ["first program: failed", "AttributeError"]),
+        (("future.add_done_callback(done)", "pass"), ["first programs: failed", "expected"]),
+        (("add_done_callback", "add_callback"), ["first programs: failed", "AttributeError"]),
         (
             ("def cancel(", "def loop(on_error): raise OSError('no loop')\ndef cancel("),
-            ["first program: ok", "loop: found", "OSError: no loop, at"],
+            ["first programs: ok", "loop: found", "OSError: no loop, at"],
         ),
     ],
 )

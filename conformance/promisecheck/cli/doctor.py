@@ -22,14 +22,15 @@ from promisecheck.reports.reproducers import snippet_of
 from promisecheck.reports.terminal import WIDTH, harmless
 from promisecheck.settings import load_settings
 
-SECOND_OPINIONS = 3
+FIRST_PROGRAMS = 5
+"""One would not do, as it may only ask that nothing happens."""
 
 
 @click.command()
 @click.argument("target", required=False)
 @runtime_options
 def doctor(**options: Any) -> None:
-    """Say what TARGET has, and try each of its layers with one program.
+    """Say what TARGET has, and try each of its layers with its first programs.
 
     Exits with 0 if it can be checked, even if it has bugs, and with 2 if not.
     """
@@ -45,7 +46,7 @@ def doctor(**options: Any) -> None:
         for layer in LAYERS.values():
             if check.has(layer):
                 _say(f"\n{layer.name}: found")
-                sound[layer.name] = _attempt(check, layer, "first program", partial(_try, layer))
+                sound[layer.name] = _attempt(check, layer, "first programs", partial(_try, layer))
             elif layer.needs_one_of & check.hello.features:
                 _say(f"\n{layer.name}: not found, as the driver does not have this layer")
             else:
@@ -55,7 +56,7 @@ def doctor(**options: Any) -> None:
         raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
     if failed := [name for name, works in sound.items() if not works]:
         hint = "Look at the adapter and its traits first, as few libraries fail so early."
-        raise CannotCheck(f"the first program went wrong in: {', '.join(failed)}", hint)
+        raise CannotCheck(f"the first programs went wrong in: {', '.join(failed)}", hint)
     _say(f"\nReady for: promisecheck run {shlex.quote(target.name)}")
 
 
@@ -92,22 +93,26 @@ def _try(layer: Layer, check: Check, driver: Driver) -> str:
     _list("not found", sorted(features - scope.features))
     _list("traits", (f"{n}={v}" for n, v in scope.traits.items() if n in layer.traits))
     _list("not declared", (name for name in layer.traits if name not in scope.traits))
-    programs = filter(driver.supports, layer.examples(scope))
-    if (program := next(programs, None)) is None:
+    programs = list(islice(filter(driver.supports, layer.examples(scope)), FIRST_PROGRAMS))
+    if not programs:
         raise CannotCheck("the driver lacks a step of every example")
-    trace = driver.run(program)
-    if not (violations := layer.judge(program, trace, scope).violations):
+    broken = []
+    for program in programs:
+        trace = driver.run(program)
+        if violations := layer.judge(program, trace, scope).violations:
+            broken.append((program, trace, violations[0]))
+    if not broken:
         return "ok"
+    program, trace, first = broken[0]
     errors = [
         f"{' '.join(event.told())} {getattr(event, 'message', '')}".rstrip()
         for event in trace
         if isinstance(event, Crashed | Hung | Threw | Uncaught)
     ]
-    first, snippet = violations[0], snippet_of(layer, program, check.target, driver.hello())
+    snippet = snippet_of(layer, program, check.target, driver.hello())
     lines = [snippet, "", *errors, f"expected  {first.expected}", f"observed  {first.observed}"]
-    # A library's bug breaks some programs, where an adapter's mistake breaks them all.
-    others = (layer.judge(p, driver.run(p), scope) for p in islice(programs, SECOND_OPINIONS))
-    if errors or all(judgement.violations for judgement in others):
+    # A library's bug breaks a few programs, where an adapter's mistake breaks most.
+    if (errors and program is programs[0]) or len(broken) > len(programs) / 2:
         raise CannotCheck(first.rule.id, "\n".join(lines))
     return "\n    ".join([f"ran, and broke {first.rule.id}", *"\n".join(lines).splitlines()])
 

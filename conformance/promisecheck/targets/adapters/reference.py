@@ -40,7 +40,7 @@ def running(observer: Any) -> Iterator[Callable[[], None]]:
 
 
 class Loop:
-    def __init__(self, on_error: Callable[[Exception], None]) -> None:
+    def __init__(self, on_error: Callable[[Any], Any]) -> None:
         self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
         self.loop.on_error = on_error
         self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
