@@ -31,7 +31,7 @@ def replay(
     program: Callable[[Any], None],
     finish: Callable[[Any], None],
     target: str,
-    source: str | None,
+    source: dict[str, str] | None,
     seconds: int,
     observed: list[str],
 ) -> None:
