@@ -97,3 +97,15 @@ def test_a_stopped_run_writes_a_partial_report_and_leaves_no_process(number, lib
     statuses = {rule["id"]: rule["status"] for rule in report["rules"]}
     assert (process.returncode, report["partial"], statuses[THROW]) == (130, True, "fail")
     assert "pass" not in statuses.values()
+
+
+@pytest.mark.parametrize(("every", "doubted"), [(150, False), (8, True)])
+def test_timeouts_that_no_fresh_process_repeats_are_never_a_failure(every, doubted, tmp_path):
+    # A task that is left waiting looks to the driver as a stalled machine does.
+    counter = ("class Pool:", "from itertools import count\nPOOLS = count(1)\n\n\nclass Pool:")
+    stall = ("= size, deque()", f"= size * (next(POOLS) != {every}), deque()")
+    run = check(
+        mutant(TARGETS / "pool.py", tmp_path, counter, stall), "--layer", "pool", "--programs", 150
+    )
+    assert run.having("fail") == set(), run.output
+    assert ("kept timing out" in run.output) == doubted

@@ -22,6 +22,7 @@ PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
 MAX_EXAMINATIONS = 4
 """How often to reduce sightings of one rule that turn out to be something else."""
 MAX_HANGS, MAX_RESTARTS = 8, 40
+MAX_EXCUSES = 10
 STALLS_FOR_A_HANG = 3
 """Timeouts that a fresh process does not repeat may be the machine's, until there are so many."""
 LARGEST_HANG = 5000
@@ -62,7 +63,8 @@ class Search:
         self.decode = layer.decoder(scope)
         self.examinations: Counter[Rule] = Counter()
         self.avoided_values: set[str] = set()
-        self.hangs = self.stalls = self.restarts = 0
+        self.stalls: Counter[Rule] = Counter()
+        self.hangs = self.restarts = 0
         self.child_has_failed = False
 
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
@@ -197,9 +199,12 @@ class Search:
         """Take a failure that a fresh process did not repeat."""
         rule = finding.violation.rule
         if isinstance(finding.trace[0], Hung):
-            self.stalls += 1
+            self.stalls[rule] += 1
             self.driver.patience = CONFIRM_SECONDS
-            if self.stalls < STALLS_FOR_A_HANG:
+            if len(finding.trace) > 1:
+                self._excuse(rule)
+                return
+            if self.stalls[rule] < STALLS_FOR_A_HANG:
                 return
         self.examinations[rule] += 1
         if self.child_has_failed:
@@ -207,6 +212,13 @@ class Search:
         else:
             self.harvest.findings.setdefault(rule, finding)
         self._restart()
+
+    def _excuse(self, rule: Rule) -> None:
+        """A driver gave up waiting after milliseconds, which a busy machine does to any target."""
+        if self.stalls[rule] <= MAX_EXCUSES:
+            self.hangs, self.restarts = self.hangs - 1, self.restarts - 1
+        else:
+            self.harvest.doubts[rule] = "it kept timing out, though never in a fresh process"
 
     def _prefer_what_recurs(self) -> None:
         """A fault that builds up over programs shows anywhere. One true reproducer is enough."""

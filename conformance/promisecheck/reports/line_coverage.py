@@ -12,7 +12,7 @@ from promisecheck.model.target import CannotCheck, Target
 def measured(target: Target, package: str, folder: Path) -> Target:
     """The target with its driver run under coverage.py, which keeps its data in `folder`."""
     interpreter, *driver = target.command
-    if not driver or not driver[-1].endswith("__main__.py"):
+    if target.has_own_driver or not driver[0].endswith("__main__.py"):
         raise CannotCheck(f"--cov measures Python libraries, and {target.name} is not one")
     package = package or target.package or ""
     if not package:

@@ -11,6 +11,9 @@ from typing import Any
 
 from promisecheck.drivers.python.adapter import load_adapter
 
+ATTEMPTS = 5
+"""Threads race, so a failure may not show in every run."""
+
 
 def spelt(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
@@ -26,6 +29,11 @@ def fits(event: dict[str, Any], word: str) -> bool:
     return bool(event[key] < float(value) if relation == "<" else event[key] > float(value))
 
 
+def shows(trace: list[dict[str, Any]], observed: list[str]) -> bool:
+    rest = iter(trace)
+    return all(any(all(fits(e, word) for word in line.split()) for e in rest) for line in observed)
+
+
 def replay(
     make_stage: Callable[..., Any],
     program: Callable[[Any], None],
@@ -37,13 +45,13 @@ def replay(
 ) -> None:
     faulthandler.dump_traceback_later(seconds, exit=True)
     sys.path[0] = ""
-    stage = make_stage(load_adapter(target, source), patient=True)
-    stage.play(partial(program, stage), partial(finish, stage))
+    api = load_adapter(target, source)
+    for _ in range(ATTEMPTS):
+        stage = make_stage(api, patient=True)
+        stage.play(partial(program, stage), partial(finish, stage))
+        if recurs := shows(stage.trace, observed):
+            break
     for event in stage.trace:
         print(event["event"], *(f"{k}={spelt(v)}" for k, v in event.items() if k != "event"))
-    rest = iter(stage.trace)
-    recurs = all(
-        any(all(fits(e, word) for word in line.split()) for e in rest) for line in observed
-    )
     print("\nThe failure recurs." if recurs else "\nThe failure does not recur.", flush=True)
     os._exit(recurs)  # Threads that the target has left blocked must not keep us.
