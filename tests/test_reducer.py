@@ -70,5 +70,5 @@ def test_a_stored_program_loads_as_it_was(name):
     layer = LAYERS[name]
     with open_driver("reference", layer) as reference:
         sample = generated(layer, scope_of(reference, layer), 200)
-    for program in (*sample, *(rule.example for rule in layer.rules)):
+    for program in filter(None, (*sample, *(rule.example for rule in layer.rules))):
         assert parse_program(json.loads(msgspec.json.encode(program)), layer, "") == program

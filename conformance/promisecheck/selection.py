@@ -1,18 +1,19 @@
 """Finds the layers, rules and programs that a user names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 import msgspec
+from msgspec.structs import fields
 
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.layer import Layer
 from promisecheck.model.loading import load_program
-from promisecheck.model.program import Program, texts, weight
+from promisecheck.model.program import Program, nodes, texts, weight
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
-from promisecheck.model.values import CONSTANTS
+from promisecheck.model.values import CONSTANTS, KINDS, kind
 
 MAX_STORED_WEIGHT = 200_000
 
@@ -79,6 +80,20 @@ def parse_program(steps: object, layer: Layer, place: str) -> Program:
     for text in texts(program):
         if text not in CONSTANTS and not re.fullmatch(r"[\w -]+", text, re.ASCII):
             raise CannotCheck(f"{place}: {text!r} is neither a name nor a value")
+    if not program:
+        raise CannotCheck(f"{place}: the program has no step")
+    if unknown := next(_unknown_names(program), None):
+        raise CannotCheck(f"{place}: {unknown} is no value, and no step makes it")
     if weight(program) > MAX_STORED_WEIGHT:
         raise CannotCheck(f"{place}: it has more than {MAX_STORED_WEIGHT:,} steps")
     return program
+
+
+def _unknown_names(program: Program) -> Iterator[str]:
+    made = {getattr(node, field, None) for node in nodes(program) for field in ("id", "name")}
+    for node in nodes(program):
+        for field in fields(node):
+            value = getattr(node, field.name)
+            is_name = isinstance(value, str) and "Literal" not in str(field.type)
+            if is_name and value not in made and kind(value) not in (*CONSTANTS, *KINDS, "number"):
+                yield value

@@ -11,6 +11,7 @@ import pytest
 from click import unstyle
 from msgspec.structs import replace
 
+from promisecheck.engine.stopping import stoppable
 from promisecheck.gate import Gate
 from promisecheck.model.files import check_writable, write_atomically
 from promisecheck.model.result import Report
@@ -51,7 +52,7 @@ class CommandLineTests:
         self.targets = list(dict.fromkeys(config.getoption("promisecheck")))
         self.seeds: int | None = config.getoption("promisecheck_seeds")
         self.json: str | None = config.getoption("promisecheck_json")
-        self.reports: list[Report] = []
+        self.runs: list[str] = []
         if self.seeds is not None and self.seeds < 1:
             raise pytest.UsageError("--promisecheck-seeds must be 1 or more")
         if self.json and (not self.seeds or len(self.targets) > 1):
@@ -97,17 +98,20 @@ class CommandLineTests:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.json and not self.is_worker and "promisecheck" in vars(report):
-            run = msgspec.json.decode(vars(report)["promisecheck"], type=Report)
-            self.reports = merge([*self.reports, run])
+            self.runs.append(vars(report)["promisecheck"])
 
-    def pytest_sessionfinish(self) -> None:
-        if self.json and self.reports:
-            # Workers on other machines may differ in version, and then each gets a file.
-            for index, report in enumerate(self.reports):
-                seeds = sum(len(each.seeds) for each in self.reports)
-                path = Path(self.json)
-                path = path.with_stem(f"{path.stem}-{index + 1}") if index else path
-                write_atomically(path, as_json(replace(report, partial=seeds != self.seeds)))
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self.json or self.is_worker:
+            return
+        # A test that was interrupted has no report of pytest's.
+        local = (item.json for item in session.items if isinstance(item, SeedTest) and item.json)
+        reports = merge(msgspec.json.decode(run, type=Report) for run in (*self.runs, *local))
+        incomplete = sum(len(report.seeds) for report in reports) != self.seeds
+        # Workers on other machines may differ in version, and then each gets a file.
+        for index, report in enumerate(reports):
+            path = Path(self.json)
+            path = path.with_stem(f"{path.stem}-{index + 1}") if index else path
+            write_atomically(path, as_json(replace(report, partial=report.partial or incomplete)))
 
 
 class TargetTests(pytest.Collector):
@@ -150,11 +154,19 @@ class SeedTest(Test):
 
     def runtest(self) -> None:
         with _explained(), Gate.open(self.settings) as gate:
-            gate.search()
+            try:
+                gate.search()
+            except KeyboardInterrupt:
+                self.json = msgspec.json.encode(gate.report()).decode()
+                raise
             report = gate.report()
         self.json = msgspec.json.encode(report).decode()
         statuses = {result.status for result in report.rules}
-        if any(result.is_problem for result in report.rules) or statuses == {"unchecked"}:
+        if (
+            any(result.is_problem for result in report.rules)
+            or report.errors
+            or statuses == {"unchecked"}
+        ):
             pytest.fail(unstyle(f"{terminal.header(report)}\n\n{terminal.body(report)}"), False)
 
 
@@ -167,7 +179,9 @@ def _loaded(settings: Settings) -> Gate:
 
 def _assert_kept(gate: Gate, rule: Rule) -> None:
     with _explained(), gate:
-        result = gate.result(rule)
+        result, harvest = gate.result(rule), gate.check.harvests.get(rule.layer)
+        if harvest and harvest.error and not result.counterexample:
+            raise harvest.error
     if result.is_problem:
         pytest.fail(terminal.plain_problem(result), pytrace=False)
     if result.status == "known":
@@ -179,7 +193,8 @@ def _assert_kept(gate: Gate, rule: Rule) -> None:
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
-        yield
+        with stoppable():
+            yield
     except CannotCheck as error:
         raise pytest.fail.Exception(terminal.error(error), pytrace=False) from None
 

@@ -68,6 +68,23 @@ def test_a_limited_run_leaves_the_other_entries_alone(gate):
     assert after["passing"] == sorted([*before["passing"], THROW])
 
 
+def test_an_update_that_checks_nothing_changes_nothing(gate, tmp_path):
+    gate.update(RACE, options=("--layer", "combinator"))
+    written = gate.path.read_text()
+    (tmp_path / "limit.cjs").write_text("exports.limiter = () => (task) => task();")
+    options = ("--layer", "combinator", "--baseline", gate.path, "--update-baseline")
+    assert command("run", "limit.cjs", *options, cwd=tmp_path).returncode == 2
+    assert gate.path.read_text() == written
+
+
+def test_a_replayed_program_that_breaks_another_rule_is_a_failure(library, tmp_path):
+    any_of_nothing = [{"step": "combine", "id": "p1", "combinator": "any"}]
+    known = [entry(program=any_of_nothing), entry("combinator.any-of-nothing")]
+    (tmp_path / "known.json").write_text(json.dumps({"format": 1, "known": known}))
+    done = command("replay", "known.json", library(FAULTS[RACE]), cwd=tmp_path)
+    assert (done.returncode, f"FAIL {RACE}" in done.stdout) == (1, True)
+
+
 def test_a_baseline_as_windows_saves_it_works(gate):
     gate.update(RACE)
     gate.path.write_text(gate.path.read_text(), encoding="utf-8-sig", newline="\r\n")
@@ -89,6 +106,14 @@ def entry(rule=RACE, **fields):
         ([], "is not a baseline"),
         ({"format": 1, "known": [entry(reson="typo")]}, "unknown field `reson`"),
         ({"format": 1, "known": [entry("combinator.race-of-nothin")]}, f"Did you mean {RACE}"),
+        ({"format": 1, "known": [entry(program=[])]}, "has no step"),
+        (
+            {
+                "format": 1,
+                "known": [entry(program=[{"step": "resolved", "id": "p1", "value": "nul"}])],
+            },
+            "nul is no value",
+        ),
         ({"format": 1, "known": [entry(), entry()]}, "two entries"),
         ({"format": 1, "known": [entry(program=[{"step": "fly"}])]}, f"in the entry for {RACE}"),
         (
@@ -145,7 +170,7 @@ def test_a_stored_baseline_still_gates_and_a_stored_report_still_opens(tmp_path)
     assert RACE in run.having("known")
     stored, copy = TESTS / "stored" / "report-1.json", tmp_path / "copy.json"
     assert command("report", stored, "--json", copy).returncode == 1
-    assert json.loads(copy.read_text()) == json.loads(stored.read_text())
+    assert json.loads(copy.read_text()) == json.loads(stored.read_text()) | {"errors": []}
 
 
 def test_a_file_does_not_start_a_command(tmp_path):

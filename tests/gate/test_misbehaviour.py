@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from promise.faults import FAULTS, FLUSH, THEN, before
-from support import check, run_script
+from support import TARGETS, check, mutant, run_script
 
 CRASHES, THROW = "promise.never-crashes", "promise.throw-rejects"
 QUICK = ("--layer", "promise", "--programs", 150)
@@ -109,3 +109,55 @@ def test_timeouts_that_no_fresh_process_repeats_are_never_a_failure(every, doubt
     )
     assert run.having("fail") == set(), run.output
     assert ("kept timing out" in run.output) == doubted
+
+
+def test_a_small_effort_still_tries_the_largest_size(library, tmp_path):
+    rule = "promise.deep-adoption-settles"
+    assert check(library(FAULTS[rule]), "--rule", rule, "--programs", 1, cwd=tmp_path).status == 1
+
+
+@pytest.mark.releases
+def test_a_spin_that_needs_a_large_size_is_a_hang(library, tmp_path):
+    target = library(before(THEN, "if (this.reactions.length === 6000) for (;;);"))
+    found = check(target, *QUICK, cwd=tmp_path).counterexample("promise.many-handlers-run")
+    assert found["observed"] == "it hung"
+
+
+def test_timeouts_and_housekeeping_are_not_work(library, tmp_path):
+    timers = """
+    (function sweep() { setTimeout(sweep, 1000).unref(); })();
+    const deadline = (promise) => setTimeout(settle, 3600e3, promise, "rejected", 0);"""
+    armed = before("    let locked = false;", "if (executor.length) deadline(this);")
+    run = check(
+        library(before("const unhandled =", timers), armed, FAULTS[THROW]), *QUICK, cwd=tmp_path
+    )
+    assert run.having("fail") == {THROW}
+    assert run_script(run.counterexample(THROW)["reproducer"], cwd=tmp_path).stdout.endswith(
+        "recurs.\n"
+    )
+
+
+def test_a_layer_that_cannot_be_checked_loses_no_other_result(library, tmp_path):
+    limiter = 'Own.limiter = () => (task) => require("fs").promises.stat(".").then(task);'
+    run = check(
+        library(before("module.exports", limiter), FAULTS[THROW]), "--programs", 20, cwd=tmp_path
+    )
+    assert (run.status, run.having("fail")) == (1, {THROW})
+    assert "cannot tell when" in run.rules["limit.never-exceeded"]["reason"]
+    assert "cannot tell when" in run.report["errors"][0]
+
+
+def test_terminating_pytest_leaves_no_process_and_a_partial_report(library, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    spin = 'if (this.reactions.length === 8) { require("fs").openSync("pipe", "w"); for (;;); }'
+    options = (f"--promisecheck={library(before(THEN, spin))}", "--promisecheck-seeds=1")
+    line = [sys.executable, "-m", "pytest", *options, "--promisecheck-json=out.json"]
+    with (
+        subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.DEVNULL) as process,
+        (tmp_path / "pipe").open("rb", buffering=0) as pipe,
+    ):
+        process.terminate()
+        assert process.wait() == pytest.ExitCode.INTERRUPTED
+        os.set_blocking(pipe.fileno(), False)
+        assert pipe.read(1) == b"", "a process still has the pipe open"
+    assert json.loads((tmp_path / "out.json").read_text())["partial"] is True

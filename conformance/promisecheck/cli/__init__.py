@@ -1,6 +1,5 @@
 """The `promisecheck` command."""
 
-import signal
 from typing import Any
 
 import click
@@ -13,17 +12,16 @@ from promisecheck.cli.init import init
 from promisecheck.cli.output import CANNOT_CHECK, INTERRUPTED
 from promisecheck.cli.run import run
 from promisecheck.cli.stored import replay, report
+from promisecheck.engine.stopping import stoppable
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports import terminal
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN:
-                signal.signal(number, signal.default_int_handler)  # Treat it as Ctrl-C.
         try:
-            return super().invoke(ctx)
+            with stoppable():
+                return super().invoke(ctx)
         except CannotCheck as error:
             click.echo(terminal.error(error), err=True)
             ctx.exit(CANNOT_CHECK)

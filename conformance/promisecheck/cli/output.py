@@ -80,7 +80,8 @@ def exit_status(reports: Sequence[Report]) -> int:
     if any(result.is_problem for result in results):
         return BROKEN
     nothing = all(result.status == "unchecked" for result in results)
-    return CANNOT_CHECK if nothing or any(report.partial for report in reports) else CONFORMS
+    incomplete = any(report.partial or report.errors for report in reports)
+    return CANNOT_CHECK if nothing or incomplete else CONFORMS
 
 
 class Progress:

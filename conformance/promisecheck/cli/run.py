@@ -3,14 +3,14 @@
 import os
 import signal
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from promisecheck.cli import updating
 from promisecheck.cli.output import (
     INTERRUPTED,
     Progress,
@@ -19,17 +19,12 @@ from promisecheck.cli.output import (
     report_options,
     runtime_options,
 )
-from promisecheck.engine.baseline import Baseline
 from promisecheck.gate import Gate, baseline_of, target_of
 from promisecheck.layers import LAYERS
-from promisecheck.model.files import check_writable
 from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile
-from promisecheck.model.target import CannotCheck, Target
 from promisecheck.reports import terminal
-from promisecheck.settings import Settings, load_settings
-
-SEEDS_FOR_A_BASELINE = 3
+from promisecheck.settings import load_settings
 
 
 def _seed(text: str) -> int | str:
@@ -82,27 +77,27 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
 
             target = line_coverage.measured(target, cov, Path(scratch))
         if update_baseline:
-            report = _update_baseline(settings, target)
+            report = updating.update_baseline(settings, target, _searched)
         else:
-            report = _check(Gate(settings, target, baseline_of(settings)), announce=True)
+            report = _searched(Gate(settings, target, baseline_of(settings)))
         files.write([report])
         click.echo(terminal.body(report))
+        for error in report.errors:
+            click.echo(terminal.harmless(f"error: {error}"), err=True)
         if report.partial:
             raise SystemExit(INTERRUPTED)
         if report.with_status("fail") and not settings.json and not target.has_own_driver:
             click.echo("Add --json FILE to get each failure as a script that runs by itself.")
-        if update_baseline:
-            click.echo(terminal.harmless(f"Wrote {settings.baseline}."))
         if cov is not None:
             click.echo(terminal.harmless(f"\n{line_coverage.missed(target, Path(scratch))}"))
     raise SystemExit(exit_status([report]))
 
 
-def _check(gate: Gate, *, announce: bool) -> Report:
+def _searched(gate: Gate) -> Report:
     """The report, which is partial after Ctrl-C."""
     with gate, Progress() as progress:
         gate.check.on_progress = progress.show
-        if gate.rules and announce:
+        if gate.rules:
             click.echo(terminal.header(gate.report()) + "\n")
         try:
             gate.search()
@@ -110,26 +105,3 @@ def _check(gate: Gate, *, announce: bool) -> Report:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, signal.SIG_IGN)  # Let the report be written.
         return gate.report()
-
-
-def _update_baseline(settings: Settings, target: Target) -> Report:
-    """Known failures steer a search to others, so go on until several seeds add none."""
-    if settings.baseline is None:
-        raise CannotCheck("--update-baseline needs a file to write", "Add --baseline FILE.")
-    path = Path(settings.baseline)
-    check_writable(path)
-    baseline = Baseline.read(path) if path.exists() else Baseline()
-    assert isinstance(settings.seed, int)
-    for attempt in count():
-        # The user's own seed comes first and last, so that the next run repeats the last one.
-        offset = attempt if attempt < SEEDS_FOR_A_BASELINE and baseline.known else 0
-        gate = Gate(replace(settings, seed=settings.seed + offset), target, baseline)
-        report = _check(gate, announce=attempt == 0)
-        if report.partial:
-            return report
-        before, baseline = baseline, baseline.updated(target.name, gate.search())
-        if offset == 0 and baseline.known == before.known and (attempt or not baseline.known):
-            break
-    baseline.write(path)
-    gate.baseline = baseline
-    return gate.report()

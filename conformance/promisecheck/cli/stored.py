@@ -1,6 +1,5 @@
 """The commands that work on stored files: `replay` and `report`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -79,25 +78,23 @@ def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
     }
 
 
-def _replay(check: Check, stored: dict[Rule, Program]) -> Iterator[Verdict]:
+def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:
+    verdicts: dict[Rule, Verdict] = {}
+    failures: dict[Rule, Verdict] = {}
     for rule, program in stored.items():
         layer = LAYERS[rule.layer]
         scope = check.scope(layer)
         foreign_values = kinds_in(program) & {*CONSTANTS, *KINDS} - scope.values
         if not check.has(layer) or not scope.allows(rule):
-            yield check.verdict(rule)
+            verdicts[rule] = check.verdict(rule)
         elif foreign_values or check.hello.missing_steps(program):
-            yield Verdict(rule, "unchecked", 0, "the target's driver cannot run its program")
+            verdicts[rule] = Verdict(rule, "unchecked", 0, "the driver cannot run its program")
+        elif not (findings := Lab(check.target, layer, scope).in_fresh_process(program)):
+            verdicts[rule] = Verdict(rule, "pass", 1)
         else:
-            findings = Lab(check.target, layer, scope).in_fresh_process(program)
-            broken = {finding.violation.rule: finding for finding in findings}
-            if rule in broken or not broken:
-                finding = broken.get(rule)
-                yield Verdict(
-                    rule, "fail" if finding else "pass", int(not finding), finding=finding
-                )
-            else:
-                other = findings[0].violation.rule
-                yield Verdict(rule, "unchecked", 0, f"its program now breaks {other.id}")
-                if other not in stored:
-                    yield Verdict(other, "fail", 0, finding=findings[0])
+            finding = next((f for f in findings if f.violation.rule is rule), findings[0])
+            broken = finding.violation.rule
+            verdicts[rule] = Verdict(rule, "unchecked", 0, f"its program now breaks {broken.id}")
+            if broken is rule or broken not in failures:
+                failures[broken] = Verdict(broken, "fail", 0, finding=finding)
+    return list((verdicts | failures).values())

@@ -36,12 +36,12 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def entry_for(self, rule_id: str) -> Entry | None:
         return next((entry for entry in self.known if entry.rule == rule_id), None)
 
-    def updated(self, target: str, verdicts: Iterable[Verdict]) -> "Baseline":
+    def updated(self, target: str, verdicts: Iterable[Verdict], reasons: "Baseline") -> "Baseline":
         """With these verdicts in the place of what it says on their rules, and the rest kept."""
         known, passing = {entry.rule: entry for entry in self.known}, set(self.passing)
         for verdict in verdicts:
             rule_id, finding = verdict.rule.id, verdict.finding
-            old = known.pop(rule_id, None)
+            old, explained = known.pop(rule_id, None), reasons.entry_for(rule_id)
             passing.discard(rule_id)
             if verdict.status == "pass":
                 passing.add(rule_id)
@@ -50,7 +50,7 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             elif finding and finding.recurs:
                 known[rule_id] = Entry(
                     rule=rule_id,
-                    reason=old.reason if old else "",
+                    reason=explained.reason if explained else "",
                     expected=finding.violation.expected,
                     observed=finding.violation.observed,
                     program=json.loads(msgspec.json.encode(finding.program)),

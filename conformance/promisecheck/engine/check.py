@@ -7,14 +7,14 @@ from typing import Self
 
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import CONFIRM_SECONDS, HASTY_SECONDS, Finding
+from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
 from promisecheck.engine.search import Effort, Search, steered_around
 from promisecheck.engine.traits import check_traits
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
-from promisecheck.model.target import Hello, Target
+from promisecheck.model.target import CannotCheck, Hello, Target
 from promisecheck.model.trace import Trace
 
 
@@ -100,22 +100,30 @@ class Check:
     def search(self, layer: Layer, effort: Effort, known: Mapping[Rule, Program]) -> None:
         if layer.name in self.harvests or not self.has(layer):
             return
-        scope = self.scope(layer)
         for base in layer.builds_on:
             self.search(self.layers[base], effort, known)
+        harvest = self.harvests[layer.name] = Harvest()
+        try:
+            with self._drivers[layer.name] as driver:
+                self._search(driver, layer, effort, known)
+        except CannotCheck as error:  # What was found so far stands, and so do the other layers.
+            harvest.error = error
+        harvest.finished = True
+
+    def _search(
+        self, driver: Driver, layer: Layer, effort: Effort, known: Mapping[Rule, Program]
+    ) -> None:
+        scope, harvest = self.scope(layer), self.harvests[layer.name]
+        ours = {
+            r: program for r, program in known.items() if r.layer == layer.name and scope.allows(r)
+        }
+        for base in layer.builds_on:
             for finding in self.harvests.get(base, Harvest()).findings.values():
                 scope = steered_around(finding, scope)
-        ours = {
-            rule: program
-            for rule, program in known.items()
-            if rule.layer == layer.name and self.scope(layer).allows(rule)
-        }
-        with self._drivers[layer.name] as driver:
-            if any(harvest.cut_short for harvest in self.harvests.values()):
-                driver.patience = HASTY_SECONDS
-            harvest = self.harvests[layer.name] = Harvest()
-            on_program = partial(self.on_progress, layer, harvest)
-            Search(driver, layer, scope, harvest, on_program).run(effort, ours)
+        search = Search(driver, layer, scope, harvest, partial(self.on_progress, layer, harvest))
+        if any(other.cut_short for other in self.harvests.values()):
+            search.lose_patience()
+        search.run(effort, ours)
 
     def verdict(self, rule: Rule) -> Verdict:
         layer, harvest = self.layers[rule.layer], self.harvests.get(rule.layer, Harvest())

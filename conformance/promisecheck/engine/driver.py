@@ -66,7 +66,7 @@ class Driver:
 
     def __init__(self, target: Target, layer: Layer, patient: bool = False) -> None:
         self.target, self._layer = target, layer
-        self.patience = PATIENCE_SECONDS
+        self.patience, self.steps_per_second = PATIENCE_SECONDS, STEPS_PER_SECOND
         self._greeting = Greeting(PROTOCOL, layer.name, target.specifier, patient)
         self._replies: Any = msgspec.json.Decoder(Reply[layer.event_type])  # type: ignore[name-defined]
         self._encoder = msgspec.json.Encoder()
@@ -152,7 +152,7 @@ class Driver:
             try:
                 line = child.receive(self.patience)
             except TimeoutError:
-                line = child.receive(weight(program) / STEPS_PER_SECOND)
+                line = child.receive(weight(program) / self.steps_per_second)
         except (TimeoutError, Ended) as failure:
             self.close()
             self._in_flight.popleft()

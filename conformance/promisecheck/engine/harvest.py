@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from promisecheck.engine.lab import Finding
 from promisecheck.model.rule import Rule
+from promisecheck.model.target import CannotCheck
 
 ENOUGH_EXERCISE = 100
 """What a rule needs in order to pass in a search that was cut short."""
@@ -23,9 +24,12 @@ class Harvest:
     """Other reasons why a rule with no finding cannot be said to pass."""
     cut_short: bool = False
     finished: bool = False
+    error: CannotCheck | None = None
 
     def doubt_about(self, rule: Rule) -> str | None:
         exercised = self.exercised[rule]
+        if self.error:
+            return str(self.error)
         if not self.finished:
             return "the run was interrupted"
         if self.cut_short and exercised < ENOUGH_EXERCISE:

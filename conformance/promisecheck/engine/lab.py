@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from time import monotonic
 
-from promisecheck.engine.driver import Driver
-from promisecheck.engine.reducer import reduce, renumber
+from promisecheck.engine.driver import STEPS_PER_SECOND, Driver
+from promisecheck.engine.reducer import reduce, renumber, resized
 from promisecheck.model.layer import Layer, Scope
-from promisecheck.model.program import Program
+from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.target import Target
 from promisecheck.model.trace import Hung, Trace
@@ -34,7 +35,7 @@ class Lab:
         self.target, self.layer, self.scope = target, layer, scope
         self.driver = Driver(target, layer)
         self.tried: dict[Program, list[Finding]] = {}
-        self.hangs = 0
+        self.hangs, self.max_hangs = 0, MAX_HANGS
 
     def examine(self, sighting: Finding, scope: Scope) -> Finding:
         """The best counterexample to be had.
@@ -45,6 +46,7 @@ class Lab:
         self.scope, self.tried, self.hangs = scope, {}, 0
         if isinstance(sighting.trace[0], Hung):
             self.driver.patience = HASTY_SECONDS
+            self.driver.steps_per_second = 20 * STEPS_PER_SECOND
         rule = sighting.violation.rule
         small = self._reduce(sighting, lambda other: other.rule is rule)
         besides = {v.rule for v in self.layer.judge(small.program, small.trace, scope).violations}
@@ -64,6 +66,16 @@ class Lab:
                 return confirmed
         confirmed = self.confirm(sighting.program, rule) if small is not sighting else None
         return self._reduce_in_isolation(confirmed) if confirmed else sighting
+
+    def is_quick_when_smaller(self, program: Program) -> bool:
+        """Whether a large program that timed out was stuck. At worst, slowness is cubic."""
+        quarter = resized(program, lambda size: size // 4)
+        self._run(self.driver, resized(program, lambda size: 1))  # It starts the child.
+        start = monotonic()
+        self._run(self.driver, quarter)
+        return (
+            quarter != program and (monotonic() - start) * 4**3 < weight(program) / STEPS_PER_SECOND
+        )
 
     def confirm(self, program: Program, rule: Rule) -> Finding | None:
         findings = self.in_fresh_process(program)
@@ -109,7 +121,7 @@ class Lab:
         return finding
 
     def _try(self, program: Program) -> list[Finding]:
-        affordable = self.hangs < MAX_HANGS and len(self.tried) < MAX_CANDIDATES
+        affordable = self.hangs < self.max_hangs and len(self.tried) < MAX_CANDIDATES
         if affordable and program and program not in self.tried and self.driver.supports(program):
             self.tried[program] = self._run(self.driver, program)
         return self.tried.get(program, [])

@@ -64,6 +64,13 @@ def renumber(program: Program) -> Program:
     return map_texts(program, rename)  # type: ignore[no-any-return]
 
 
+def resized(program: Program, change: Callable[[int], int]) -> Program:
+    """With each field `size` changed, but never to less than 1."""
+    sized: list[Any] = [node for node in nodes(program) if hasattr(node, "size")]
+    changes = {id(node): replace(node, size=max(change(node.size), 1)) for node in sized}
+    return _swap(program, changes)  # type: ignore[no-any-return]
+
+
 def _cost(program: Program) -> tuple[int, ...]:
     steps = all_steps(program)
     # Digits do not count, so that a value's number is never a reason to prefer it.

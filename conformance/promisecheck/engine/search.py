@@ -25,8 +25,7 @@ MAX_HANGS, MAX_RESTARTS = 8, 40
 MAX_EXCUSES = 10
 STALLS_FOR_A_HANG = 3
 """Timeouts that a fresh process does not repeat may be the machine's, until there are so many."""
-LARGEST_HANG = 5000
-"""Past this weight, a slow target cannot be told from a stuck one."""
+LARGE = 5000
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,7 @@ class Search:
         self.avoided_values: set[str] = set()
         self.stalls: Counter[Rule] = Counter()
         self.hangs = self.restarts = 0
+        self.max_hangs = MAX_HANGS
         self.child_has_failed = False
 
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
@@ -77,13 +77,18 @@ class Search:
                 self._has_avoided_value, dict.fromkeys(self.layer.examples(self.scope))
             )
             if self._stage(examples) and self._stage(self._sweep(random, budget, effort.seconds)):
-                sizes = islice(self.layer.sizes(self.scope, random), budget)
+                shapes = enumerate(self.layer.sizes(self.scope, random))
+                # Rules on size claim the largest, so a small effort does not leave those out.
+                sizes = (each for index, each in shapes if index < budget or weight(each) > LARGE)
                 self._stage(filter(self._may_end, sizes))
                 self._explore(budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE, random)
             else:
                 self.harvest.cut_short = True
         self._prefer_what_recurs()
-        self.harvest.finished = True
+
+    def lose_patience(self) -> None:
+        """For a target that has worn another search out, so that the whole run ends in time."""
+        self.max_hangs, self.lab.max_hangs = 1, 3
 
     def _replay(self, known: Mapping[Rule, Program]) -> None:
         findings = [self.lab.confirm(program, rule) for rule, program in known.items()]
@@ -151,7 +156,7 @@ class Search:
             if hung and rule in self.scope.broken:
                 # It hangs again and again, and a false suspicion costs no more than a miss.
                 self.driver.patience = HASTY_SECONDS
-            elif hung and size > LARGEST_HANG:
+            elif hung and size > LARGE and not self.lab.is_quick_when_smaller(program):
                 self.harvest.doubts[rule] = f"it is too slow, or stuck, at size {size:,}"
             elif self._is_open(rule):
                 sightings.append(Finding(self.layer, program, trace, violation))
@@ -159,7 +164,7 @@ class Search:
         self.hangs += hung
         died = isinstance(trace[0], Crashed | Hung)
         # A large program may have overflowed the stack at any point in the target.
-        if died or size > LARGEST_HANG or self.layer.left_unusable(trace):
+        if died or size > LARGE or self.layer.left_unusable(trace):
             self._restart()
         return sightings
 
@@ -236,4 +241,4 @@ class Search:
         self.child_has_failed = False
 
     def _worn_out(self) -> bool:
-        return self.hangs >= MAX_HANGS or self.restarts >= MAX_RESTARTS
+        return self.hangs >= self.max_hangs or self.restarts >= MAX_RESTARTS

@@ -60,6 +60,8 @@ class Report(Struct, frozen=True, kw_only=True):
     """All of them, in a report of several runs."""
     programs: int
     partial: bool = False
+    errors: list[str] = []
+    """Why the search of a layer could not go on."""
     rules: list[RuleResult]
 
     def with_status(self, status: Status) -> list[RuleResult]:

@@ -57,3 +57,4 @@ class CannotCheck(Exception):
     def __init__(self, cause: str, hint: str = "") -> None:
         super().__init__(cause)
         self.hint = hint
+        self.in_full = f"{cause}\n{hint}".rstrip()

@@ -22,6 +22,7 @@ def build_report(
         seeds=[seed],
         programs=programs,
         partial=partial,
+        errors=list(dict.fromkeys(h.error.in_full for h in check.harvests.values() if h.error)),
         rules=results,
     )
 

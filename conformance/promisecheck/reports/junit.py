@@ -26,9 +26,9 @@ def _add_suite(root: Element, report: Report) -> None:
         elif result.status != "pass":
             reason = f"{result.status}: {result.reason or 'in the baseline'}"
             SubElement(case, "skipped", message=harmless(reason))
-    if report.partial:
-        case = SubElement(suite, "testcase", classname=target, name="the run ended")
-        SubElement(case, "error", message="The run was interrupted, so this report is partial.")
+    for error in ["The run was interrupted."] * report.partial + report.errors:
+        case = SubElement(suite, "testcase", classname=target, name="the run is whole")
+        SubElement(case, "error", message=harmless(error))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

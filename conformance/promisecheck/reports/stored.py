@@ -44,6 +44,7 @@ def _merge_runs(runs: list[Report]) -> Report:
         seeds=seeds,
         programs=sum(run.programs for run in runs),
         partial=any(run.partial for run in runs),
+        errors=list(dict.fromkeys(error for run in runs for error in run.errors)),
         rules=[_merge_results(results) for results in by_rule.values()],
     )
 

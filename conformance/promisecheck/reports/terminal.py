@@ -33,7 +33,7 @@ def one_line(text: str) -> str:
 
 
 def error(cause: CannotCheck) -> str:
-    return harmless(f"error: {cause}\n{cause.hint}".rstrip())
+    return harmless(f"error: {cause.in_full}")
 
 
 def header(report: Report) -> str:
@@ -126,6 +126,8 @@ def _conclusion(report: Report) -> str:
         lines.append(
             style("The run was interrupted: this report is partial.", fg="yellow", bold=True)
         )
+    if report.errors:
+        lines.append(style("A layer could not be checked.", fg="yellow", bold=True))
     if lines:
         return "\n".join(lines)
     if known or report.with_status("pass"):

@@ -7,6 +7,9 @@ import { EnginePromise } from "./adapter.mjs";
 
 const real = { setImmediate, setTimeout };
 const PATIENT_MILLISECONDS = 10;
+// A program is over in an instant, so a timeout, or a timer for housekeeping, would never fire.
+const TIMEOUT_MILLISECONDS = 5000;
+const HOUSEKEEPING_MILLISECONDS = 250;
 
 /** @typedef {{due: number, run: (() => void) | null}} Task */
 
@@ -58,11 +61,15 @@ export class VirtualClock {
   add(delay, run) {
     const task = {
       due: this.now + delay,
-      run,
+      run: /** @type {Task["run"]} */ (run),
       ref: () => task,
-      unref: () => task,
+      unref: () => {
+        if (delay >= HOUSEKEEPING_MILLISECONDS) task.run = null;
+        return task;
+      },
       hasRef: () => true,
     };
+    if (delay >= TIMEOUT_MILLISECONDS) return task;
     const { tasks } = this;
     tasks.splice(tasks.findLastIndex(({ due }) => due <= task.due) + 1, 0, task);
     return task;

@@ -82,6 +82,11 @@ export async function idle() {
 export async function reproduce(program, finish, { target, seconds, observed }) {
   const end = `require("fs").writeSync(2, "It hung.\\n"); process.kill(process.pid, "SIGKILL");`;
   new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
+  // A long timer is a timeout, which the program would not wait for.
+  const { setTimeout: start } = globalThis;
+  const later = (/** @type {any} */ run, ms = 0, /** @type {any[]} */ ...args) =>
+    ms < 5000 ? start(run, ms, ...args) : start(run, ms, ...args).unref();
+  Object.assign(globalThis, { setTimeout: later });
   const api = adapt(await loadLibrary(target));
   let status = 1; // Until the program is known to have ended.
   process.on("exit", () => (process.exitCode = status));
