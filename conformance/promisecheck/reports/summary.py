@@ -31,6 +31,8 @@ def verdict(reports: Sequence[Report]) -> Verdict:
     counts = Counter(result.status for result in results)
     partial = any(report.partial for report in reports)
     caution = " A run was interrupted, so this report is partial." if partial else ""
+    if any(report.errors for report in reports):
+        caution += " A layer could not be checked."
     if counts["fail"]:
         return Verdict("fail", _broken(reports) + caution)
     if any(result.is_problem for result in results):
@@ -38,7 +40,7 @@ def verdict(reports: Sequence[Report]) -> Verdict:
     if counts["unchecked"] == len(results):
         return Verdict("unchecked", "Nothing could be checked." + caution)
     other = " but the known ones" if counts["known"] else ""
-    return Verdict("unchecked" if partial else "pass", f"No rule is broken{other}.{caution}")
+    return Verdict("unchecked" if caution else "pass", f"No rule is broken{other}.{caution}")
 
 
 def _broken(reports: Sequence[Report]) -> str:
