@@ -28,8 +28,8 @@ class Clock(Protocol):
 
     def now(self) -> float: ...
 
-    def approach(self, deadline: float) -> float:
-        """The loop is idle until `deadline`: return for how many real seconds it should block."""
+    def approach(self, deadline: float) -> None:
+        """The loop is idle until `deadline`, and will block for whatever time is then left."""
 
 
 class RealClock:
@@ -38,8 +38,8 @@ class RealClock:
     def now(self) -> float:
         return time.monotonic()
 
-    def approach(self, deadline: float) -> float:
-        return min(max(deadline - self.now(), 0), _LONGEST_WAIT)
+    def approach(self, deadline: float) -> None:
+        """It cannot be hurried."""
 
 
 class VirtualClock:
@@ -51,9 +51,8 @@ class VirtualClock:
     def now(self) -> float:
         return self._now
 
-    def approach(self, deadline: float) -> float:
+    def approach(self, deadline: float) -> None:
         self._now = deadline
-        return 0
 
 
 class Handle:
@@ -172,10 +171,10 @@ class Loop:
 
     def _drain(self) -> None:
         """Run every job, and report on rejections only while there is none."""
-        queue = self._queue
+        queue, jobs = self._queue, self._queue.jobs
         while True:
-            while queue.jobs:
-                method, promise, argument = queue.jobs.popleft()
+            while jobs:
+                method, promise, argument = jobs.popleft()
                 method(promise, argument)
             if queue.handled_late:
                 self.on_rejection_handled(queue.handled_late.popleft())
@@ -208,7 +207,11 @@ class Loop:
         """Block until the next timer is due or another thread calls."""
         while self._timers and self._timers[0].handle not in self._live:
             heapq.heappop(self._timers)  # A cancelled timer must not move a virtual clock.
-        timeout = self.clock.approach(self._timers[0].deadline) if self._timers else None
+        timeout = None
+        if self._timers:
+            deadline = self._timers[0].deadline
+            self.clock.approach(deadline)
+            timeout = min(max(deadline - self.clock.now(), 0), _LONGEST_WAIT)
         with suppress(Empty):
             self.call_soon(self._inbox.get(timeout=timeout))
 

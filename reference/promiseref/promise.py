@@ -25,6 +25,8 @@ Executor = Callable[[Settle, Settle], object]
 Handler = Callable[[Any], object]
 # One call of `then`: its two handlers, and the promise that it returned.
 _Reaction = tuple[Handler | None, Handler | None, "Promise[Any]"]
+# Skips __init__, so that `then` can make a promise without paying for an executor.
+_allocate = object.__new__
 
 
 class Resolvers(NamedTuple):
@@ -45,26 +47,18 @@ class Promise(Generic[T_co]):
     _reactions: list[_Reaction]
     _handled: bool
 
-    def __new__(cls, executor: Executor | None = None) -> Promise[T_co]:
-        # Apart from __init__, so that `then` can make a promise without paying for an executor.
-        self = object.__new__(cls)
-        self._state = "pending"
-        self._reactions = []
-        self._handled = False
-        return self
-
     def __init__(self, executor: Executor) -> None:
         """Call `executor(resolve, reject)` at once. If it raises, that is a call of `reject`."""
         if not callable(executor):
             raise TypeError(f"a promise's executor must be callable, not {executor!r}")
-        self._execute(executor)
+        self._as_pending()._execute(executor)
 
     @staticmethod
     def resolve(value: object = None) -> Promise[Any]:
         """Return `value` if it is a promise, or else a new promise resolved with it."""
         if isinstance(value, Promise):
             return value
-        promise: Promise[Any] = Promise.__new__(Promise)
+        promise = _allocate(Promise)._as_pending()
         promise._resolve(value)
         return promise
 
@@ -76,7 +70,7 @@ class Promise(Generic[T_co]):
     @staticmethod
     def with_resolvers() -> Resolvers:
         """Return a pending promise with its `resolve` and `reject`."""
-        promise: Promise[Any] = Promise.__new__(Promise)
+        promise = _allocate(Promise)._as_pending()
         return Resolvers(promise, *promise._resolving_functions())
 
     def then(
@@ -85,7 +79,7 @@ class Promise(Generic[T_co]):
         on_rejected: Handler | None = None,
     ) -> Promise[Any]:
         """Return a promise for what the matching handler, run in a later job, returns or raises."""
-        derived: Promise[Any] = Promise.__new__(Promise)
+        derived = _allocate(Promise)._as_pending()
         reaction = (on_fulfilled, on_rejected, derived)
         if self._state == "pending":
             self._reactions.append(reaction)
@@ -117,6 +111,12 @@ class Promise(Generic[T_co]):
     def __repr__(self) -> str:
         result = "" if self._state == "pending" else f": {self._result!r}"
         return f"<Promise {self._state}{result}>"
+
+    def _as_pending(self) -> Promise[Any]:
+        self._state = "pending"
+        self._reactions = []
+        self._handled = False
+        return self
 
     def _resolving_functions(self) -> tuple[Settle, Settle]:
         """Make a `resolve` and a `reject`, of which only the first call counts."""
@@ -167,9 +167,11 @@ class Promise(Generic[T_co]):
     def _settle(self, state: Literal["fulfilled", "rejected"], result: object) -> None:
         self._state = state
         self._result = result
-        for reaction in self._reactions:
-            current.queue.jobs.append((Promise._react, self, reaction))
-        self._reactions.clear()
+        if self._reactions:
+            jobs = current.queue.jobs
+            for reaction in self._reactions:
+                jobs.append((Promise._react, self, reaction))
+            self._reactions.clear()
 
     def _react(self, reaction: _Reaction) -> None:
         """The job behind one call of `then`: decide `derived` by this promise's outcome."""

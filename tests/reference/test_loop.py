@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from queue import SimpleQueue
 
 import pytest
 
@@ -229,7 +230,6 @@ def test_an_idle_loop_blocks_once_and_a_thread_wakes_it():
         def approach(self, deadline):
             waits.append(deadline)
             threading.Thread(target=loop.call_from_thread, args=(timer.cancel,)).start()
-            return 60
 
     with Loop(StoppedClock()) as loop:
         timer = loop.call_later(60, pytest.fail)
@@ -237,10 +237,22 @@ def test_an_idle_loop_blocks_once_and_a_thread_wakes_it():
     assert waits == [60]
 
 
-@pytest.mark.parametrize(("deadline", "wait"), [(12.5, 2.5), (9, 0), (1e300, 3600)])
-def test_the_real_clock_blocks_until_the_deadline(monkeypatch, deadline, wait):
-    monkeypatch.setattr("time.monotonic", lambda: 10)
-    assert RealClock().approach(deadline) == wait
+@pytest.mark.parametrize(("delay", "wait"), [(4.5, 2.5), (1, 0), (1e300, 3600)])
+def test_the_loop_blocks_until_the_deadline(monkeypatch, delay, wait):
+    waits = []
+
+    class Inbox(SimpleQueue):
+        def get(self, timeout):
+            waits.append(timeout)
+            return timer.cancel
+
+    monkeypatch.setattr("promiseref.loop.SimpleQueue", Inbox)
+    with Loop(RealClock()) as loop:
+        loop.clock.now = lambda: 10
+        timer = loop.call_later(delay, pytest.fail)
+        loop.clock.now = lambda: 12
+        loop.run()
+    assert waits == [wait]
 
 
 BLOCKED_PROGRAM = """

@@ -40,74 +40,59 @@ async def natively(body: Callable[[], Body]) -> Any:
 def starter(run: Run, via: str, body: Callable[..., Body]) -> Any:
     """Give a function that starts `body`."""
 
-    def delegate(inner: Callable[[], Body]) -> Body:
-        return (yield from inner())
-
     async def coroutine_function() -> Any:
         return await natively(body)
 
-    if via == "co":
-        return partial(run.api.co, body)
-    if via == "wrap":
-        return run.api.wrap(body)
     if via == "await":
         return partial(run.api.run_coroutine, coroutine_function)
-    run.state.shared = run.state.shared or run.api.wrap(delegate)
-    return partial(run.state.shared, body)
+    return partial(run.api.co, body) if via == "co" else run.api.wrap(body)
 
 
-def routine(run: Run, step: Step) -> Callable[..., Body]:
-    """The generator function for a step with a body.
+def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
+    """The generator function for a step with a body. Given none, it takes one as its argument.
 
-    Python closes a waiting generator whenever it collects it, so `GeneratorExit` logs nothing.
+    It keeps a stack of `finally` blocks, as a throw into `yield from` makes Python 3.11 report
+    false coverage. Python closes a waiting generator whenever it collects it, so `GeneratorExit`
+    logs nothing.
     """
-    name = step["id"]
 
-    def log(event: str, state: str, value: object) -> None:
-        run.log(event, body=name, state=state, value=spelled(run, value))
+    def body(*args: Any) -> Body:
+        step, *arguments = (given, *args) if given else args
 
-    def block(steps: list[Step]) -> Body:
-        for index, inner in enumerate(steps):
-            if inner["step"] == "finally":
-                return (yield from guarded(steps[index + 1 :], inner.get("body", [])))
-            if inner["step"] != "yield":
-                run.perform([inner])
-                continue
-            value = run.get(inner["value"])
-            run.log("yielded", body=name, value=run.show(value))
+        def log(event: str, state: str, value: object) -> None:
+            run.log(event, body=step["id"], state=state, value=spelled(run, value))
+
+        run.log("began", body=step["id"], arguments=[spelled(run, arg) for arg in arguments])
+        blocks, failure = [step.get("body", [])], None
+        while blocks:
             try:
-                log("resumed", "fulfilled", (yield value))
+                for inner in blocks.pop():
+                    if inner["step"] == "finally":
+                        blocks.append(inner.get("body", []))
+                    elif inner["step"] != "yield":
+                        run.perform([inner])
+                    else:
+                        value = run.get(inner["value"])
+                        run.log("yielded", body=step["id"], value=run.show(value))
+                        try:
+                            log("resumed", "fulfilled", (yield value))
+                        except GeneratorExit:
+                            raise
+                        except BaseException as error:
+                            log("resumed", "rejected", reason_of(error))
+                            if inner.get("escapes"):
+                                raise
             except GeneratorExit:
                 raise
             except BaseException as error:
-                log("resumed", "rejected", reason_of(error))
-                if inner.get("escapes"):
-                    raise
-        return None
-
-    def guarded(steps: list[Step], cleanup: list[Step]) -> Body:
-        closed = False
-        try:
-            yield from block(steps)
-        except GeneratorExit:
-            closed = True
-            raise
-        finally:
-            if not closed:
-                run.log("cleaning_up", body=name)
-                yield from block(cleanup)
-
-    def body(*args: object) -> Body:
-        run.log("began", body=name, arguments=[spelled(run, arg) for arg in args])
-        try:
-            yield from block(step.get("body", []))
-            if "throws" in step:
-                raise run.api.exception_for(run.get(step["throws"]))
-        except GeneratorExit:
-            raise
-        except BaseException as error:
-            log("ended", "rejected", reason_of(error))
-            raise
+                failure = error
+            if blocks:
+                run.log("cleaning_up", body=step["id"])
+        if failure is None and "throws" in step:
+            failure = run.api.exception_for(run.get(step["throws"]))
+        if failure is not None:
+            log("ended", "rejected", reason_of(failure))
+            raise failure
         value = run.get(step.get("returns", "undefined"))
         log("ended", "fulfilled", value)
         return value

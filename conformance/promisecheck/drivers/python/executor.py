@@ -146,7 +146,11 @@ def nested(run: Run, step: Step) -> None:
 def start(run: Run, step: Step) -> None:
     via, names = via_of(run, step), step.get("arguments", [])
     yieldables = "coroutine" if via == "await" else run.api.traits.get("yieldables", "co")
-    call = starter(run, via, routine(run, step))
+    if via == "shared":
+        run.state.shared = run.state.shared or run.api.wrap(routine(run))
+        call = partial(run.state.shared, step)
+    else:
+        call = starter(run, via, routine(run, step))
     run.log("starting", name=step["id"], via=via, arguments=names, yieldables=yieldables)
     promise = call(*map(run.get, names)) if via == "wrap" else call()
     run.log("returned")

@@ -1,0 +1,40 @@
+"""What a conformance run reaches of promiseref, by coverage.py."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from coverage import Coverage
+
+from promisecheck import targets
+from promisecheck.engine.driver import Driver
+from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.search import Effort, Search
+from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.rule import Profile
+from promisecheck.reports.line_coverage import measured
+
+REFERENCE = targets.resolve("reference")
+SMALL = Effort(programs=150)
+PATIENCE_SECONDS = 60
+"""A driver that is taken for stuck is killed, and what it has measured is lost."""
+
+
+def search(driver: Driver, layer: Layer, effort: Effort, kind: type[Search] = Search) -> Harvest:
+    """One layer of `run --profile exact`."""
+    hello, harvest = driver.hello(), Harvest()
+    features = hello.features.union(layer.discover(driver.run))
+    scope = Scope(Profile.EXACT, features, hello.values, hello.traits)
+    kind(driver, layer, scope, harvest, lambda: None).run(effort, {})
+    return harvest
+
+
+def coverage_by(layers: Iterable[Layer], folder: Path) -> Coverage:
+    """The coverage of a small run, with its data in `folder`."""
+    target = measured(REFERENCE, "", folder)
+    for layer in layers:
+        with Driver(target, layer) as driver:
+            driver.patience = PATIENCE_SECONDS
+            assert not search(driver, layer, SMALL).findings
+    coverage = Coverage(data_file=folder / "data", config_file=False)
+    coverage.combine()
+    return coverage

@@ -1,0 +1,76 @@
+"""The conformance run alone reaches every line and branch of promiseref that has a rule."""
+
+import json
+from pathlib import Path
+
+from reach import coverage_by
+
+from promisecheck.layers import LAYERS
+
+# Each reason why no rule applies, with the lines that it excuses: their function and their start.
+EXEMPT = {
+    "Misuse is refused, each library in its own way.": [
+        ("limit.limiter", "raise ValueError("),
+        ("loop.Loop._check_can_run", 'raise RuntimeError("the loop is already running'),
+        ("loop.Loop._check_can_run", "raise RuntimeError(\"this is not this thread's"),
+        ("loop.Loop.run_until", "raise TypeError("),
+        ("pool.Pool.__init__", "raise ValueError("),
+        ("pool.Pool.submit", 'raise RuntimeError("the pool is shut down'),
+        ("promise.Promise.__init__", "raise TypeError("),
+    ],
+    "How a promise is printed is no behaviour of a program.": [
+        ("promise.Promise.__repr__", "result ="),
+        ("promise.Promise.__repr__", "return"),
+    ],
+    "The rules speak of bodies, and not of what else `co` may be given.": [
+        ("executor.co", "except Exception as error:"),
+        ("executor.co", "return Promise.reject("),
+        ("executor.co", "return Promise(lambda"),
+    ],
+    "Limits that are not positive integers are left free.": [
+        ("limit._submit", "n = DEFAULT_LIMIT"),
+    ],
+    "The rules say that errors are reported, but not how. The adapter replaces these hooks.": [
+        ("errors.UnhandledRejectionError.__init__", "self.reason = reason"),
+        ("errors.UnhandledRejectionError.__init__", "super().__init__("),
+        ("loop._raise_error", "raise error"),
+        ("loop._raise_unhandled", "raise UnhandledRejectionError("),
+    ],
+    "How a loop is made and how its run ends is the adapter's business.": [
+        ("loop.Loop.run_until", "raise NeverSettlesError("),
+        ("loop.Loop.run_until", "raise as_exception("),
+        ("loop.current_loop", "current.loop = Loop()"),
+        ("loop.current_loop", "current.loop._queue ="),
+    ],
+    "`sleep` and `thread` are conveniences, which the specification does not have.": [
+        ("limit.thread", "if not isinstance(n, int)"),
+        ("limit.thread", "raise ValueError("),
+        ("limit.thread", "return"),
+        ("loop.sleep", "current_loop().call_later("),
+        ("loop.sleep", "promise, resolve, _ ="),
+        ("loop.sleep", "return promise"),
+    ],
+}
+
+
+def unreached(report):
+    """Each line that never ran, and each branch never taken between two lines that did."""
+    for path, file in report["files"].items():
+        text = ["", *map(str.strip, Path(path).read_text().splitlines())]
+        for name, function in file["functions"].items():
+            place, lines = f"{Path(path).stem}.{name}", function["missing_lines"]
+            yield from ((place, text[line]) for line in lines)
+            for start, end in function["missing_branches"]:
+                if start not in lines and end not in lines:
+                    yield place, f"from {text[start]} to {text[end] if end > 0 else 'the end'}"
+
+
+def test_the_run_misses_only_what_has_no_rule(tmp_path):
+    path = tmp_path / "report.json"
+    coverage_by(LAYERS.values(), tmp_path).json_report(outfile=str(path))
+    missed = list(unreached(json.loads(path.read_text())))
+    stale = []
+    for place, start in (exemption for group in EXEMPT.values() for exemption in group):
+        excused = next((m for m in missed if m[0] == place and m[1].startswith(start)), None)
+        missed.remove(excused) if excused else stale.append((place, start))
+    assert {"not reached": missed, "stale": stale} == {"not reached": [], "stale": []}
