@@ -105,6 +105,8 @@ def outcome_of_many(event: CombinedMany) -> Outcome | None:
 
 
 class Combination(Fate):
+    adopts_thenables = True
+
     def __init__(self, fates: Fates, event: Combined, now: int, claimed: Outcome | None) -> None:
         self.behaviour = BEHAVIOURS[event.combinator]
         super().__init__(
@@ -121,9 +123,9 @@ class Combination(Fate):
             if each.name and each.outcome and fates.turn in (each.turn, each.watched_in)
         ]
         for source in self.sources:
-            fates.watch(source, self._take)
+            fates.watch(source, self.take)
         if not self.sources:
-            self._complete()
+            self.complete()
 
     def contenders(self) -> list[Fate]:
         """The inputs that could decide the result, the surest first."""
@@ -151,7 +153,7 @@ class Combination(Fate):
             return rules.INPUT_COUNTS_ONCE
         if ignored & surplus:
             return rules.INPUT_KEEPS_FIRST_ANSWER
-        if not all(map(self.fates.is_plain, surplus)):
+        if self.adopts_thenables and not all(map(self.fates.is_plain, surplus)):
             return rules.INPUTS_ARE_ADOPTED
         if self.combinator == "allSettled" and observed.state == "rejected":
             return rules.ALL_SETTLED_NEVER_REJECTS
@@ -171,19 +173,22 @@ class Combination(Fate):
         self.fates.apply(wrapper, "resolve", value, self.rule)
         return wrapper
 
-    def _take(self, outcome: Outcome) -> None:
+    def take(self, outcome: Outcome) -> None:
         if outcome.state not in self.behaviour.decided_by:
             self.missing -= 1
             if not self.missing:
                 self.rule = self.behaviour.complete
-                self._complete()
+                self.complete()
         elif outcome == self.claimed:
             self.decide(outcome)
 
-    def _complete(self) -> None:
+    def complete(self) -> None:
         outcomes = [each.outcome for each in self.sources if each.outcome]
-        if result := collected(self.combinator, outcomes):
+        if result := self.result(outcomes):
             self.fates.settle(self, result)
+
+    def result(self, outcomes: list[Outcome]) -> Outcome | None:
+        return collected(self.combinator, outcomes)
 
     def _arrival(self, source: Fate) -> int | None:
         """Where in the trace the combinator's job for an input was queued, if that is certain."""

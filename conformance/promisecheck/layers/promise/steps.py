@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Idle, Name, Node, Step, Value
-from promisecheck.model.values import UNDEFINED
+from promisecheck.model.values import UNDEFINED, kind
 
 
 class Deferred(Step, frozen=True):
@@ -46,6 +46,10 @@ class Reject(Step, frozen=True):
     value: Value
 
 
+class Cancel(Step, frozen=True):
+    promise: Name
+
+
 class Handler(Node, frozen=True):
     """A function that runs `body`, then throws or returns."""
 
@@ -79,6 +83,22 @@ class Catch(Derivation, frozen=True):
     on_rejected: Argument = None
 
 
+class Observe(Step, frozen=True):
+    """Attach handlers to a future that has no `then`. What they return or throw goes nowhere."""
+
+    of: Name
+    on_fulfilled: Handler
+    on_rejected: Handler
+
+
+class Pipe(Step, frozen=True):
+    """Attach handlers that replace the outcome of a future which chains in place."""
+
+    of: Name
+    on_fulfilled: Handler
+    on_rejected: Handler
+
+
 Form: TypeAlias = Literal["object", "function", "bare", "array", "inherited"]
 
 
@@ -93,6 +113,12 @@ class Thenable(Step, frozen=True):
     recurs: int = 0
     """This many calls only resolve with the thenable itself, before the others run `body`."""
     form: Form = "object"
+
+    @property
+    def stand_in(self) -> Name | None:
+        answers = (step for step in self.body if isinstance(step, Answer))
+        inner = next((each.value for each in answers if each.how == "resolve"), "")
+        return inner if kind(inner) == "t" and inner != self.id else None
 
 
 class Answer(Step, frozen=True):
@@ -143,5 +169,5 @@ class Fan(Step, frozen=True):
 
 PromiseStep: TypeAlias = (
     Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
-    | Thenable | Answer | TaintPrimitives | Chain | Fan | Idle
+    | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel | Idle
 )  # fmt: skip

@@ -26,6 +26,8 @@ MAKERS = {
     "array": "[]",
     "function": "lambda: None",
     "inert": "SimpleNamespace(then=5)",
+    "stopiteration": "StopIteration()",
+    "baseerror": "BaseException()",
 }
 
 
