@@ -101,9 +101,9 @@ class _Run:
                 f"cannot wait for {yielded!r}: yield a promise, thenable, thunk, generator, "
                 "coroutine, list or dict"
             )
-        return self._ask(thenable) if isinstance(thenable, _Foreign) else self._wait_for(thenable)
+        return self._ask(thenable)
 
-    def _ask(self, thenable: _Foreign) -> _Step | None:
+    def _ask(self, thenable: Promise[Any] | _Foreign) -> _Step | None:
         """Resume with a thenable's first answer. As in co, and unlike `await`, it costs no job."""
         first: _Step | None = None
         asking = True

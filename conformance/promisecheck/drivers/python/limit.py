@@ -5,7 +5,7 @@ from typing import Any
 
 from . import tasks
 from .run import Run, Step
-from .tasks import Code, Ending, Flood, Host, Task, as_one_function, log_outcome
+from .tasks import Code, Ending, Flood, Host, Task, as_one_function, log_outcome, nothing
 
 TRAITS_WITH_RULES = ("default_limit", "unstarted", "siblings")
 
@@ -43,11 +43,9 @@ def ending_of(run: Run, ending: Step) -> Ending:
 
 
 def code_of(run: Run, owner: Step) -> Code:
-    def code() -> None:
-        if "body" in owner and not run.state.over:
-            run.attempt(run.perform, owner["body"])
-
-    return code
+    if "body" not in owner:
+        return nothing
+    return lambda: run.state.over or run.attempt(run.perform, owner["body"])
 
 
 def define(run: Run, spec: Step) -> Code:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,6 +19,10 @@ class Host:
     api: Any
     show: Callable[[object], str]
     log: Callable[..., None]
+
+
+def nothing() -> None:
+    pass
 
 
 def soon(host: Host, jobs: int, code: Code) -> None:
@@ -61,7 +64,7 @@ class Task:
     def __init__(self, host: Host, name: str) -> None:
         self.host, self.name = host, name
         self.called = False
-        self.body: Code = lambda: None
+        self.body: Code = nothing
         self.twin: Task | None = None
         """If that task is running, this one returns the same future."""
         self.future: Any = None
@@ -79,8 +82,7 @@ class Task:
         if not self.ending and self.twin and self.twin.holders:
             self.twin.holders.append(self)
             return self.twin.future
-        self.future, resolve, reject = api.deferred()
-        self.settlers = {"ok": resolve, "fail": reject, "cancel": lambda _: api.cancel(self.future)}
+        self.future, self.resolve, self.reject = api.deferred()
         self.holders = [self]
         if self.ending:
             self.end(self.ending)
@@ -99,9 +101,15 @@ class Task:
             self.host.log("ended", task=holder.name, how=how, value=self.host.show(value))
         if how == "throw":
             raise self.host.api.exception_for(value)
-        # The target may have cancelled the future just now, and the news be on its way to us.
-        with suppress(Exception) if hasattr(self.host.api, "cancel") else nullcontext():
-            self.settlers[how](value)
+        try:
+            if how == "cancel":
+                self.host.api.cancel(self.future)
+            else:
+                (self.resolve if how == "ok" else self.reject)(value)
+        except Exception:
+            # The target may have cancelled the future just now, and the news be on its way to us.
+            if not hasattr(self.host.api, "cancel"):
+                raise
 
     def notice_failure(self, error: object) -> None:
         if not self.ending or (self.ending.how != "cancel" and error is not self.ending.value):
