@@ -45,7 +45,12 @@ def ending_of(run: Run, ending: Step) -> Ending:
 def code_of(run: Run, owner: Step) -> Code:
     if "body" not in owner:
         return nothing
-    return lambda: run.state.over or run.attempt(run.perform, owner["body"])
+
+    def code() -> None:
+        if not run.state.over:
+            run.attempt(run.perform, owner["body"])
+
+    return code
 
 
 def define(run: Run, spec: Step) -> Code:
