@@ -30,7 +30,7 @@ def search_until(path, is_enough, profile=Profile.STANDARD):
             raise Found
 
     target = targets.resolve(str(path))
-    with suppress(Found), Check(target, profile, {LAYER.name: LAYER}) as check:
+    with suppress(Found), Check(target, profile, LAYERS) as check:
         check.on_progress = on_progress
         check.search(LAYER, Effort(), {})
     return findings

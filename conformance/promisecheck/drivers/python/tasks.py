@@ -82,7 +82,7 @@ class Task:
         if not self.ending and self.twin and self.twin.holders:
             self.twin.holders.append(self)
             return self.twin.future
-        self.future, self.resolve, self.reject = api.deferred()
+        self.future, self._resolve, self._reject = api.deferred()
         self.holders = [self]
         if self.ending:
             self.end(self.ending)
@@ -105,7 +105,7 @@ class Task:
             if how == "cancel":
                 self.host.api.cancel(self.future)
             else:
-                (self.resolve if how == "ok" else self.reject)(value)
+                (self._resolve if how == "ok" else self._reject)(value)
         except Exception:
             # The target may have cancelled the future just now, and the news be on its way to us.
             if not hasattr(self.host.api, "cancel"):
