@@ -5,7 +5,7 @@ LIBRARIES := tests/node_modules/.package-lock.json
 ENGINES := tests/engines/node_modules/.package-lock.json
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: demo test test-releases engines lint format spec scoreboard
+.PHONY: demo test test-releases mutants engines lint format spec scoreboard
 
 demo: $(INSTALLED)
 	$(BIN)/promisecheck run reference --profile exact
@@ -17,6 +17,10 @@ test: $(INSTALLED) $(LIBRARIES)
 # The known bugs of published libraries, each found on the real release.
 test-releases: $(INSTALLED) $(LIBRARIES)
 	$(BIN)/pytest -n auto -rfEs -m releases
+
+# Mutation-tests promiseref, in about ten minutes of CPU. Delete the journal to start afresh.
+mutants: $(INSTALLED)
+	$(BIN)/python benchmarks/mutants.py .mutants.jsonl
 
 # Deno and Bun, for the tests.
 engines: $(ENGINES)

@@ -24,7 +24,7 @@ from tempfile import TemporaryDirectory
 from coverage import Coverage
 from libcst import Module
 from mutmut.mutation.file_mutation import Mutation, create_mutations
-from reach import REFERENCE, SMALL, coverage_by, search
+from reference_runs import REFERENCE, SMALL, coverage_by, search
 
 import promiseref
 from promisecheck.engine.driver import Driver

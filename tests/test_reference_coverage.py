@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from reach import coverage_by
+from reference_runs import coverage_by
 
 from promisecheck.layers import LAYERS
 

@@ -86,6 +86,12 @@ def test_the_rule_catches_its_fault(rule, tmp_path):
     assert run_script(retargeted(script, "./promise.cjs", CORRECT)).returncode == 0
 
 
+def test_reporting_only_handled_rejections_is_a_failure(tmp_path):
+    edit = instead('"rejected" && !promise.handled', '"rejected" && promise.handled')
+    run = check(mutant(CORRECT, tmp_path, *edit), "--layer", "promise", "--programs", 150)
+    assert "promise.unhandled-is-reported" in run.having("fail")
+
+
 @pytest.mark.parametrize("target", ["reference", "node", CORRECT])
 def test_ecmascript_promises_pass_every_exact_rule(target):
     run = check(target, "--profile", "exact", "--layer", "promise", "--layer", "combinator")

@@ -1,5 +1,6 @@
 """The driver's end of the protocol: one JSON line in, one out."""
 
+import gc
 import json
 import os
 import sys
@@ -35,6 +36,7 @@ def serve() -> None:
         except BaseException as error:
             reply(protocol=PROTOCOL, **describe_failure(error, greeting["target"]))
             return
+        gc.freeze()  # Or each full collection would go through every module again.
         staged = hasattr(layer, "STAGE")  # It runs its programs itself, on real schedulers.
         for request in requests:
             run = layer.STAGE(api, greeting["patient"]) if staged else Run(api, layer)

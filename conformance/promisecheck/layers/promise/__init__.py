@@ -38,6 +38,11 @@ FEATURE_SHOWN_BY = {
     events.HandledLate: "late-reports",
     Uncaught: "throws-unhandled",
 }
+HANDLED_FROM_THE_START = (
+    steps.Deferred("p1"),
+    steps.Then("p2", "p1", None, steps.Handler("h1")),
+    steps.Reject("p1", "error1"),
+)
 THROW_AFTER_FULFILLING = (steps.Construct("p1", (steps.Resolve("p1", "1"),), throws="error1"),)
 OBSERVE_FROM_A_HANDLER = (
     steps.Deferred("p1"),
@@ -138,6 +143,9 @@ class PromiseLayer(Layer):
         for event in run(host.LATE_HANDLING_IS_REPORTED.example):
             if feature := FEATURE_SHOWN_BY.get(type(event)):
                 yield feature
+        # A target that reports only the wrong rejections must not pass for one that reports none.
+        if any(isinstance(event, events.Unhandled) for event in run(HANDLED_FROM_THE_START)):
+            yield "reports"
 
     def examples(self, scope: Scope) -> list[Program]:
         rules = set(filter(scope.allows, self.rules)) - self.left_out(scope)

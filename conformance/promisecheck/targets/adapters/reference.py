@@ -42,6 +42,7 @@ def running(observer: Any) -> Iterator[Callable[[], None]]:
 class Loop:
     def __init__(self, on_error: Callable[[Any], Any]) -> None:
         self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
+        self.loop.clock.approach(1024)  # Like a real one. Near 0, a wrong sign would not show.
         self.loop.on_error = on_error
         self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
 
