@@ -22,10 +22,10 @@ PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
 MAX_EXAMINATIONS = 4
 """How often to reduce sightings of one rule that turn out to be something else."""
 MAX_HANGS, MAX_RESTARTS = 8, 40
+MAX_EXCUSES = 10
 STALLS_FOR_A_HANG = 3
 """Timeouts that a fresh process does not repeat may be the machine's, until there are so many."""
-LARGEST_HANG = 5000
-"""Past this weight, a slow target cannot be told from a stuck one."""
+LARGE = 5000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Search:
         self.decode = layer.decoder(scope)
         self.examinations: Counter[Rule] = Counter()
         self.avoided_values: set[str] = set()
-        self.hangs = self.stalls = self.restarts = 0
+        self.stalls: Counter[Rule] = Counter()
+        self.hangs = self.restarts = 0
+        self.max_hangs = MAX_HANGS
         self.child_has_failed = False
 
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
@@ -75,13 +77,18 @@ class Search:
                 self._has_avoided_value, dict.fromkeys(self.layer.examples(self.scope))
             )
             if self._stage(examples) and self._stage(self._sweep(random, budget, effort.seconds)):
-                sizes = islice(self.layer.sizes(self.scope, random), budget)
+                shapes = enumerate(self.layer.sizes(self.scope, random))
+                # Rules on size claim the largest, so a small effort does not leave those out.
+                sizes = (each for index, each in shapes if index < budget or weight(each) > LARGE)
                 self._stage(filter(self._may_end, sizes))
                 self._explore(budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE, random)
             else:
                 self.harvest.cut_short = True
         self._prefer_what_recurs()
-        self.harvest.finished = True
+
+    def lose_patience(self) -> None:
+        """For a target that has worn another search out, so that the whole run ends in time."""
+        self.max_hangs, self.lab.max_hangs = 1, 3
 
     def _replay(self, known: Mapping[Rule, Program]) -> None:
         findings = [self.lab.confirm(program, rule) for rule, program in known.items()]
@@ -149,7 +156,7 @@ class Search:
             if hung and rule in self.scope.broken:
                 # It hangs again and again, and a false suspicion costs no more than a miss.
                 self.driver.patience = HASTY_SECONDS
-            elif hung and size > LARGEST_HANG:
+            elif hung and size > LARGE and not self.lab.is_quick_when_smaller(program):
                 self.harvest.doubts[rule] = f"it is too slow, or stuck, at size {size:,}"
             elif self._is_open(rule):
                 sightings.append(Finding(self.layer, program, trace, violation))
@@ -157,7 +164,7 @@ class Search:
         self.hangs += hung
         died = isinstance(trace[0], Crashed | Hung)
         # A large program may have overflowed the stack at any point in the target.
-        if died or size > LARGEST_HANG or self.layer.left_unusable(trace):
+        if died or size > LARGE or self.layer.left_unusable(trace):
             self._restart()
         return sightings
 
@@ -197,9 +204,12 @@ class Search:
         """Take a failure that a fresh process did not repeat."""
         rule = finding.violation.rule
         if isinstance(finding.trace[0], Hung):
-            self.stalls += 1
+            self.stalls[rule] += 1
             self.driver.patience = CONFIRM_SECONDS
-            if self.stalls < STALLS_FOR_A_HANG:
+            if len(finding.trace) > 1:
+                self._excuse(rule)
+                return
+            if self.stalls[rule] < STALLS_FOR_A_HANG:
                 return
         self.examinations[rule] += 1
         if self.child_has_failed:
@@ -207,6 +217,13 @@ class Search:
         else:
             self.harvest.findings.setdefault(rule, finding)
         self._restart()
+
+    def _excuse(self, rule: Rule) -> None:
+        """A driver gave up waiting after milliseconds, which a busy machine does to any target."""
+        if self.stalls[rule] <= MAX_EXCUSES:
+            self.hangs, self.restarts = self.hangs - 1, self.restarts - 1
+        else:
+            self.harvest.doubts[rule] = "it kept timing out, though never in a fresh process"
 
     def _prefer_what_recurs(self) -> None:
         """A fault that builds up over programs shows anywhere. One true reproducer is enough."""
@@ -224,4 +241,4 @@ class Search:
         self.child_has_failed = False
 
     def _worn_out(self) -> bool:
-        return self.hangs >= MAX_HANGS or self.restarts >= MAX_RESTARTS
+        return self.hangs >= self.max_hangs or self.restarts >= MAX_RESTARTS
