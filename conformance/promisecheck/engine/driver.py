@@ -72,8 +72,10 @@ class Driver:
         self._encoder = msgspec.json.Encoder()
         self._child: Child | None = None
         self._hello: Hello | None = None
-        self._greeted = False
+        self._greeted = self._used = False
         self._in_flight: deque[Program] = deque()
+        self.strays = 0
+        """How often something that an earlier program had left behind went on in a later one."""
 
     def __enter__(self) -> Self:
         return self
@@ -82,7 +84,8 @@ class Driver:
         self.close()
 
     def close(self) -> None:
-        child, self._child, self._greeted = self._child, None, False
+        child, self._child = self._child, None
+        self._greeted = self._used = False
         if child:
             child.close(GRACE_SECONDS if self.target.graceful and not self._in_flight else 0)
 
@@ -136,6 +139,12 @@ class Driver:
             self.close()
             self._in_flight = deque(filterfalse(unwanted, self._in_flight))
 
+    def never_idle(self) -> CannotCheck:
+        return CannotCheck(
+            f"cannot tell when {self.target.name} is idle: it went on after it seemed to end",
+            "Make it schedule by microtask, nextTick, immediate, timer or MessageChannel.",
+        )
+
     def _submit(self, programs: list[Program]) -> None:
         self._send(programs)
         self._in_flight.extend(programs)
@@ -162,10 +171,13 @@ class Driver:
         if not reply.trace:
             raise CannotCheck(f"the driver could not run a program: {reply.error}")
         if isinstance(reply.trace[0], Stray):
-            raise CannotCheck(
-                f"cannot tell when {self.target.name} is idle: it went on after it seemed to end",
-                "Make it schedule by microtask, nextTick, immediate, timer or MessageChannel.",
-            )
+            if not self._used:
+                raise self.never_idle()
+            self.strays += 1
+            self._in_flight.appendleft(program)
+            self.close()
+            return self._next_trace()
+        self._used = True
         if self.target.has_own_driver and (misfit := self._layer.misfit(program, reply.trace)):
             hint = f"The request was: {self._encoder.encode(Request(program)).decode()[:1000]}"
             raise CannotCheck(f"the driver sent a trace that makes no sense: {misfit}", hint)

@@ -48,6 +48,10 @@ class Lab:
             self.driver.patience = HASTY_SECONDS
             self.driver.steps_per_second = 20 * STEPS_PER_SECOND
         rule = sighting.violation.rule
+        if not isinstance(sighting.trace[0], Hung) and not self._repeats(sighting):
+            # It rests on the state of the process, so every candidate here would pass.
+            confirmed = self.confirm(sighting.program, rule)
+            return self._reduce_in_isolation(confirmed) if confirmed else sighting
         small = self._reduce(sighting, lambda other: other.rule is rule)
         besides = {v.rule for v in self.layer.judge(small.program, small.trace, scope).violations}
 
@@ -85,6 +89,10 @@ class Lab:
         with Driver(self.target, self.layer, patient=True) as fresh:
             fresh.patience = CONFIRM_SECONDS
             return [replace(finding, recurs=True) for finding in self._run(fresh, program)]
+
+    def _repeats(self, sighting: Finding) -> bool:
+        self._run(self.driver, sighting.program)
+        return bool(self._run(self.driver, sighting.program))
 
     def _reduce_in_isolation(self, finding: Finding) -> Finding:
         """For a target that keeps state between programs, which the first reduction leant on."""

@@ -69,7 +69,7 @@ class Search:
 
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
-        budget = effort.programs or self.layer.programs
+        budget = effort.programs or self.layer.budget(self.scope)
         random = Random(f"{effort.seed} {self.layer.name}")
         with self.lab.driver:
             self._replay(known)
@@ -85,6 +85,9 @@ class Search:
             else:
                 self.harvest.cut_short = True
         self._prefer_what_recurs()
+        # A target that keeps stale handlers strays too, and then a finding explains it.
+        if self.driver.strays and not any(f.recurs for f in self.harvest.findings.values()):
+            raise self.driver.never_idle()
 
     def lose_patience(self) -> None:
         """For a target that has worn another search out, so that the whole run ends in time."""
@@ -241,4 +244,4 @@ class Search:
         self.child_has_failed = False
 
     def _worn_out(self) -> bool:
-        return self.hangs >= self.max_hangs or self.restarts >= MAX_RESTARTS
+        return self.hangs >= self.max_hangs or self.restarts + self.driver.strays >= MAX_RESTARTS

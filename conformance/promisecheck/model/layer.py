@@ -69,6 +69,10 @@ class Layer(ABC):
     @abstractmethod
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement: ...
 
+    def budget(self, scope: Scope) -> int:
+        """The default effort for one target."""
+        return self.programs
+
     def discover(self, run: Callable[[Program], Trace]) -> Iterable[str]:
         """The features that only show when a program runs."""
         return ()

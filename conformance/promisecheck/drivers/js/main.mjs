@@ -44,6 +44,8 @@ async function serve() {
     return reply({ protocol: PROTOCOL, ...describeFailure(greeting.target, error) });
   }
   if (!STAGE) Run.watchProcess(api);
+  // No trace shows a stack, and capturing them would take a fifth of the driver's time.
+  Error.stackTraceLimit = 0;
   for (const { steps } of requests) {
     const run = STAGE ? new STAGE(api, greeting.patient) : new Run(api, layer, clock);
     reply({ trace: await run.execute(steps) });

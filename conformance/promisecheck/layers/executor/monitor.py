@@ -291,6 +291,10 @@ class ExecutorMonitor(Monitor):
                 self.flag(bodies.RESUMES_LATER, f"{body.name} resumes in a job", "it did at once")
             self.exercised.add(bodies.RESUMES_LATER)
         elif isinstance(thing, Group):
+            if not fate.failed and "thunk" in body.dialect.awaited:
+                for leaf in dict.fromkeys(self.things.leaves(thing.name, body.dialect)):
+                    if self.things.kind(leaf) == "thunk":
+                        self._delivered(self.things[leaf], body, fate)
             waited = [self.things.kind(member) in body.dialect.awaited for member in thing.members]
             if fate.overtaken:
                 self.exercised.add(yieldables.FIRST_FAILURE_WINS)

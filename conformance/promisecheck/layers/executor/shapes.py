@@ -8,7 +8,19 @@ from msgspec.structs import replace
 from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.dialects import Dialect, dialect_of, vias
 from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.layers.executor.steps import Item, Many, Shape
+from promisecheck.layers.executor.steps import (
+    CallBack,
+    Collection,
+    Deferred,
+    Item,
+    Many,
+    Nested,
+    Reject,
+    Shape,
+    Start,
+    Thunk,
+    Yield,
+)
 from promisecheck.layers.monitor import fault
 from promisecheck.layers.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
 from promisecheck.model.layer import Scope
@@ -113,6 +125,26 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
             else:
                 chosen = list(dict.fromkeys((random.choice(thorough), random.choice(alike))))
             yield from ((replace(variant, size=size),) for variant in chosen)
+    yield from spelt_out(scope)
+
+
+def spelt_out(scope: Scope) -> Iterator[Program]:
+    """Wide, deep and repeated shapes, in ordinary steps so that the monitor sees all."""
+    if scope.broken:
+        return
+    start = Deferred("p1"), Deferred("p2")
+    if scope.allows(yieldables.MEMBER_FAILURE_THROWN_IN):
+        for size in (9, 33, 129):
+            wide = Collection("c1", ("p1", *["p2"] * (size - 1)))
+            yield *start, wide, Start("r1", (Yield("c1"),)), Reject("p1", "error1")
+    if scope.allows(yieldables.THUNK_CALLED_ONCE):
+        thunks = Thunk("f1"), CallBack("f1"), Thunk("f2"), CallBack("f2")
+        for keyed in (False, True):
+            yield *thunks, Collection("c1", ("f1", "f2"), keyed), Start("r1", (Yield("c1"),) * 2)
+    if scope.allows(yieldables.GENERATORS_NEST):
+        for depth in (9, 17, 33):
+            outer = (Nested(f"g{n + 1}", (Yield(f"g{n}", escapes=True),)) for n in range(1, depth))
+            yield Nested("g1", throws="error1"), *outer, Start("r1", (Yield(f"g{depth}"),))
 
 
 def _variants(scope: Scope) -> Iterator[Many]:
