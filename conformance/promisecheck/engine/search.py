@@ -62,6 +62,7 @@ class Search:
         self.decode = layer.decoder(scope)
         self.examinations: Counter[Rule] = Counter()
         self.avoided_values: set[str] = set()
+        self.fatal: set[Rule] = set()
         self.stalls: Counter[Rule] = Counter()
         self.hangs = self.restarts = 0
         self.max_hangs = MAX_HANGS
@@ -74,7 +75,7 @@ class Search:
         with self.lab.driver:
             self._replay(known)
             examples = filterfalse(
-                self._has_avoided_value, dict.fromkeys(self.layer.examples(self.scope))
+                self._is_pointless, dict.fromkeys(self.layer.examples(self.scope))
             )
             if self._stage(examples) and self._stage(self._sweep(random, budget, effort.seconds)):
                 shapes = enumerate(self.layer.sizes(self.scope, random))
@@ -109,10 +110,7 @@ class Search:
 
     def _may_end(self, program: Program) -> bool:
         """Once the target has died, leave out what would be blamed on a rule that has failed."""
-        if not self.restarts or not self.scope.broken:
-            return True
-        blamed = self.layer.judge(program, [Hung()], self.scope).violations
-        return not any(violation.rule in self.scope.broken for violation in blamed)
+        return not self.restarts or self._blame_for_a_hang(program) not in self.scope.broken
 
     def _stage(self, programs: Iterable[Program]) -> bool:
         """Whether the stage ran to its end, which a target that keeps dying prevents."""
@@ -198,10 +196,20 @@ class Search:
         steered = steered_around(finding, self.scope)
         self.avoided_values |= self.scope.values - steered.values
         self.scope, self.decode = steered, self.layer.decoder(steered)
-        self.driver.withdraw(self._has_avoided_value)
+        rule, died = finding.violation.rule, isinstance(finding.trace[0], Crashed | Hung)
+        # The rule that takes the blame for any program at all is no guide.
+        if died and rule is not self._blame_for_a_hang(self.layer.rules[0].example):
+            self.fatal.add(rule)
+        self.driver.withdraw(self._is_pointless)
 
-    def _has_avoided_value(self, program: Program) -> bool:
+    def _is_pointless(self, program: Program) -> bool:
+        """Whether it would only repeat a known failure that is costly, or that hides others."""
+        if self.fatal and self._blame_for_a_hang(program) in self.fatal:
+            return True
         return bool(self.avoided_values and self.avoided_values & kinds_in(program))
+
+    def _blame_for_a_hang(self, program: Program) -> Rule:
+        return self.layer.judge(program, [Hung()], self.scope).violations[0].rule
 
     def _note_passing(self, finding: Finding) -> None:
         """Take a failure that a fresh process did not repeat."""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from promisecheck.model.program import Node, Program
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, Trace, Uncaught, told
+from promisecheck.model.trace import ReportEvent, Trace, Uncaught, told
 
 CHUNK_BYTES = 48
 MAX_CHUNKS = 40
@@ -87,8 +87,8 @@ class Layer(ABC):
 
     def story(self, trace: Trace, scope: Scope) -> list[str]:
         """What the target did, in words, without what differs from run to run."""
-        reports = () if "reports" in scope.features else (UNHANDLED, TAKEN_BACK)
-        return [line for line in told(trace) if not line.startswith(reports)]
+        reports = "reports" in scope.features
+        return told([event for event in trace if reports or not isinstance(event, ReportEvent)])
 
     def misfit(self, program: Program, trace: Trace) -> str | None:
         """Why no target could make a correct driver give this trace, if that is plain to see."""

@@ -20,7 +20,6 @@ Trace: TypeAlias = Sequence[Event]
 AT_ONCE = ", at once"
 """Ends the words for a call that came while the program was on the stack."""
 
-UNHANDLED, TAKEN_BACK = "reported as unhandled:", "a report is taken back"
 
 State: TypeAlias = Literal["fulfilled", "rejected"]
 
@@ -82,6 +81,27 @@ class Hung(Event, frozen=True):
         return ["it hangs"]
 
 
+class Unhandled(Event, frozen=True):
+    """The target reported a rejection as unhandled."""
+
+    reason: Value
+
+    def told(self) -> list[str]:
+        return [f"reported as unhandled: {self.reason}"]
+
+
+class HandledLate(Event, frozen=True):
+    """The target took such a report back."""
+
+    def told(self) -> list[str]:
+        return ["a report is taken back"]
+
+
+class Turned(Event, frozen=True):
+    """A timer or an immediate is about to run. Logged only once there has been a report."""
+
+
+ReportEvent: TypeAlias = Unhandled | HandledLate | Turned
 CommonEvent: TypeAlias = Idled | Threw | Uncaught | Stray | Crashed | Hung
 
 

@@ -20,7 +20,7 @@ from promisecheck.layers.monitor import fault
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
 from promisecheck.model.rule import Judgement, Profile
-from promisecheck.model.trace import Crashed, Hung, Trace
+from promisecheck.model.trace import Crashed, Hung, Trace, Unhandled
 from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
 VALUE_RULES = (
@@ -70,8 +70,8 @@ class ExecutorLayer(Layer):
         for event in run((steps.Start("r1"),)):
             if isinstance(event, events.Starting):
                 yield from DIALECTS.get(event.yieldables, COROUTINE).features()
-        reports = [ev for ev in run(ONE_UNHANDLED_REJECTION) if isinstance(ev, events.Unhandled)]
-        if reports == [events.Unhandled("error1")]:
+        reports = [ev for ev in run(ONE_UNHANDLED_REJECTION) if isinstance(ev, Unhandled)]
+        if reports == [Unhandled("error1")]:
             yield "reports"
 
     def examples(self, scope: Scope) -> Iterator[Program]:

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from promisecheck.layers.executor.steps import NestedForm, Via
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, CommonEvent, Event, State
+from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State
 
 
 class Made(Event, frozen=True):
@@ -121,22 +121,6 @@ class Altered(Event, frozen=True):
         return [f"{self.name} has been changed"]
 
 
-class Unhandled(Event, frozen=True):
-    reason: Value
-
-    def told(self) -> list[str]:
-        return [f"{UNHANDLED} {self.reason}"]
-
-
-class HandledLate(Event, frozen=True):
-    def told(self) -> list[str]:
-        return [TAKEN_BACK]
-
-
-class Turned(Event, frozen=True):
-    """A new turn began after a report."""
-
-
 class Counting(Event, frozen=True):
     """A chain of jobs was started."""
 
@@ -150,6 +134,5 @@ class Ticked(Event, frozen=True):
 
 ExecutorEvent: TypeAlias = (
     CommonEvent | Made | Collected | Settling | CallingBack | Starting | Returned | Asked | Began
-    | Yielded | Resumed | CleaningUp | Ended | Settled | Altered | Unhandled | HandledLate
-    | Turned | Counting | Ticked
+    | Yielded | Resumed | CleaningUp | Ended | Settled | Altered | ReportEvent | Counting | Ticked
 )  # fmt: skip

@@ -18,7 +18,15 @@ from promisecheck.layers.monitor import Broken, Monitor, fault
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Value
 from promisecheck.model.rule import Judgement, Rule, Violation
-from promisecheck.model.trace import Idled, Outcome, State, Threw, Trace, Uncaught
+from promisecheck.model.trace import (
+    Idled,
+    Outcome,
+    State,
+    Threw,
+    Trace,
+    Uncaught,
+    Unhandled,
+)
 from promisecheck.model.values import UNDEFINED, kind
 
 NO_ERROR = (UNDEFINED, "null", "false", "0", '""')
@@ -214,7 +222,7 @@ class ExecutorMonitor(Monitor):
     def on_altered(self, event: e.Altered) -> None:
         self.flag(yieldables.COLLECTIONS_LEFT_INTACT, f"{event.name} is unchanged", "it changed")
 
-    def on_unhandled(self, event: e.Unhandled) -> None:
+    def on_unhandled(self, event: Unhandled) -> None:
         observed = f"one with {event.reason}"
         self.strays.append(Violation(host.NO_STRAY_REJECTION, "no unhandled rejection", observed))
 

@@ -8,7 +8,7 @@ from typing import get_args
 from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.limit import rules as limit_rules
 from promisecheck.layers.limit import shapes
-from promisecheck.layers.limit.events import LimitEvent, Unhandled
+from promisecheck.layers.limit.events import LimitEvent
 from promisecheck.layers.limit.generator import LimitGenerator
 from promisecheck.layers.limit.monitor import FEW, LimitMonitor
 from promisecheck.layers.limit.simpler import simpler
@@ -17,7 +17,7 @@ from promisecheck.layers.monitor import fault
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
 from promisecheck.model.rule import Judgement, Rule, rules_in
-from promisecheck.model.trace import Crashed, Hung, Trace
+from promisecheck.model.trace import Crashed, Hung, Trace, Unhandled
 
 
 class LimitLayer(Layer):

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import TAKEN_BACK, UNHANDLED, CommonEvent, Event, State
+from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State
 
 
 class Opened(Event, frozen=True):
@@ -67,22 +67,6 @@ class Settled(Event, frozen=True):
         return [f"{self.call} {self.state} with {value}"]
 
 
-class Unhandled(Event, frozen=True):
-    reason: Value
-
-    def told(self) -> list[str]:
-        return [f"{UNHANDLED} {self.reason}"]
-
-
-class HandledLate(Event, frozen=True):
-    def told(self) -> list[str]:
-        return [TAKEN_BACK]
-
-
-class Turned(Event, frozen=True):
-    """A timer or an immediate began."""
-
-
 class Flooded(Event, frozen=True):
     flood: Name
     kind: Kind
@@ -124,9 +108,7 @@ LimitEvent: TypeAlias = (
     | Interrupted
     | Cancelled
     | Settled
-    | Unhandled
-    | HandledLate
-    | Turned
+    | ReportEvent
     | Flooded
     | Tallied
 )

@@ -12,7 +12,7 @@ from promisecheck.layers.monitor import Monitor, fault
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
-from promisecheck.model.trace import Idled, Threw, Uncaught
+from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
 
 FEW = 20
 
@@ -157,10 +157,10 @@ class LimitMonitor(Monitor):
             if call.cancelled or call.lost_a_task:
                 self.exercised.add(rules.CANCEL_NEVER_HANGS)
 
-    def on_unhandled(self, event: e.Unhandled) -> None:
+    def on_unhandled(self, event: Unhandled) -> None:
         self.unhandled.append(event.reason)
 
-    def on_handled_late(self, event: e.HandledLate) -> None:
+    def on_handled_late(self, event: HandledLate) -> None:
         # A library that schedules by timer needs a turn to adopt a rejected promise.
         del self.unhandled[:1]
 

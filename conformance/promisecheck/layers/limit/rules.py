@@ -27,7 +27,7 @@ def _rule(
     return Rule(
         f"limit.{name}",
         claim,
-        "this spec",
+        "this specification",
         example,
         needs=needs,
         optional=optional,

@@ -8,7 +8,7 @@ from promisecheck.model.rule import Rule
 
 _HTML = "HTML, event loop processing model"
 _NODE = "Node.js, Timers"
-_SPEC = "SPEC.md, The loop"
+_SPEC = "this specification"
 
 
 def _rule(name: str, claim: str, source: str, *example: Step, **options: Any) -> Rule:

@@ -6,7 +6,7 @@ from promisecheck.layers.pool.steps import Cancel, Ending, Many, Release, Shutdo
 from promisecheck.model.program import Idle, Step
 from promisecheck.model.rule import Rule
 
-_SPEC = "SPEC.md, The pool"
+_SPEC = "this specification"
 _LIBUV = "libuv, Thread pool work scheduling"
 _FULL = Many("t1", 4)
 

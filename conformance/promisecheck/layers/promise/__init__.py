@@ -31,14 +31,14 @@ from promisecheck.layers.promise.traits import (
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Crashed, Hung, Trace, Uncaught
+from promisecheck.model.trace import Crashed, HandledLate, Hung, Trace, Uncaught, Unhandled
 from promisecheck.model.values import UNRAISABLE_KINDS
 
 SMALL = 20
 """The examples of the rules on sizes weigh more than this, and all others less."""
 FEATURE_SHOWN_BY = {
-    events.Unhandled: "reports",
-    events.HandledLate: "late-reports",
+    Unhandled: "reports",
+    HandledLate: "late-reports",
     Uncaught: "throws-unhandled",
 }
 NEEDED_FOR_NESTS = (
@@ -153,7 +153,7 @@ class PromiseLayer(Layer):
             if feature := FEATURE_SHOWN_BY.get(type(event)):
                 yield feature
         # A target that reports only the wrong rejections must not pass for one that reports none.
-        if any(isinstance(event, events.Unhandled) for event in run(HANDLED_FROM_THE_START)):
+        if any(isinstance(event, Unhandled) for event in run(HANDLED_FROM_THE_START)):
             yield "reports"
 
     def examples(self, scope: Scope) -> list[Program]:

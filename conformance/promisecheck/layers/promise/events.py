@@ -6,7 +6,7 @@ from msgspec import field
 
 from promisecheck.layers.promise.steps import Link
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import AT_ONCE, TAKEN_BACK, UNHANDLED, CommonEvent, Event, Outcome
+from promisecheck.model.trace import AT_ONCE, CommonEvent, Event, Outcome, ReportEvent
 
 How: TypeAlias = Literal["resolve", "reject", "throw"]
 
@@ -160,26 +160,6 @@ class Fanned(Event, frozen=True):
     size: int
 
 
-class Unhandled(Event, frozen=True):
-    """The target reported a rejection as unhandled."""
-
-    reason: Value
-
-    def told(self) -> list[str]:
-        return [f"{UNHANDLED} {self.reason}"]
-
-
-class HandledLate(Event, frozen=True):
-    """The target took such a report back."""
-
-    def told(self) -> list[str]:
-        return [TAKEN_BACK]
-
-
-class Turned(Event, frozen=True):
-    """A timer or an immediate is about to run. Logged only once there has been a report."""
-
-
 class Probed(Event, frozen=True):
     """The last event: what fresh handlers on every promise were called with."""
 
@@ -203,5 +183,5 @@ class Probed(Event, frozen=True):
 PromiseEvent: TypeAlias = (
     CommonEvent | Made | Entered | Constructed | Settling | Wrapped | Attached | NoPromise | Ran
     | Finished | Defined | Read | Called | Answered | Tainted | Chained | Fanned
-    | Unhandled | HandledLate | Turned | Probed | Refused | Cancelling | Observing | Piping
+    | ReportEvent | Probed | Refused | Cancelling | Observing | Piping
 )  # fmt: skip

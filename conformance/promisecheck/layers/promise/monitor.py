@@ -14,7 +14,16 @@ from promisecheck.layers.promise.rules import adoption, handlers, host, state
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Judgement, Rule, Violation
-from promisecheck.model.trace import Idled, Outcome, Threw, Trace, Uncaught
+from promisecheck.model.trace import (
+    HandledLate,
+    Idled,
+    Outcome,
+    Threw,
+    Trace,
+    Turned,
+    Uncaught,
+    Unhandled,
+)
 
 CHAIN_RULES = {
     "empty": host.LONG_CHAINS_SETTLE,
@@ -180,14 +189,14 @@ class PromiseMonitor(Monitor):
         self.tallies.append(event)
         self.lose_sight()
 
-    def on_unhandled(self, event: e.Unhandled) -> None:
+    def on_unhandled(self, event: Unhandled) -> None:
         self.reports.reasons.append(event.reason)
 
-    def on_handled_late(self, event: e.HandledLate) -> None:
+    def on_handled_late(self, event: HandledLate) -> None:
         self.reports.saw_job()
         self.reports.taken_back += 1
 
-    def on_turned(self, event: e.Turned) -> None:
+    def on_turned(self, event: Turned) -> None:
         self.reports.turned = bool(self.reports.reasons)
 
     def on_threw(self, event: Threw) -> None:

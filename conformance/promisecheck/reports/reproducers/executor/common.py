@@ -10,7 +10,8 @@ from promisecheck.layers.executor.rules.host import NO_STRAY_REJECTION
 from promisecheck.layers.executor.steps import CallBack, Many, Reject, Resolve, Start, Via
 from promisecheck.model.program import Name, Program, all_steps
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Crashed, Event, Hung, Idled, Threw, Trace, Uncaught
+from promisecheck.model.trace import Crashed, Event, Hung, Trace
+from promisecheck.reports.reproducers.observations import logged
 
 Answer: TypeAlias = Resolve | Reject | CallBack
 
@@ -39,30 +40,11 @@ def answers_at_once(program: Program, name: Name) -> list[Answer] | None:
 def observations(
     program: Program, trace: Trace, violation: Violation, *, names_errors: bool
 ) -> list[str]:
-    """`names_errors` is off for a language in which what is thrown may be a wrapper."""
     if isinstance(program[0], Many):
         # Just how an overflow of the stack shows depends on the frames below.
         return [WENT_WRONG]
     watching = violation.rule is NO_STRAY_REJECTION
-    lines = ["watching reports"] if watching else []
-    reports: list[str] = []
-    for event in trace:
-        match event:
-            case e.Unhandled() if watching:
-                reports.append(f"unhandled {event.reason}")
-            case e.HandledLate() if watching:
-                reports.append("handled late")
-            case Uncaught():
-                reports.append(f"uncaught {event.error}")
-            case Idled():
-                lines += [*sorted(reports), "idle"]
-                reports = []
-            case Threw():
-                # From here on the driver and a script part ways.
-                return [*lines, f"threw {event.error}" if names_errors else "threw"]
-            case _:
-                lines += _lines(event)
-    return lines
+    return logged(trace, _lines, watching=watching, names_errors=names_errors)
 
 
 def _lines(event: Event) -> Iterator[str]:

@@ -5,31 +5,13 @@ from collections.abc import Iterator
 from promisecheck.layers.limit import events as e
 from promisecheck.layers.limit.results import describe
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Crashed, Event, Hung, Idled, Threw, Trace, Uncaught
+from promisecheck.model.trace import Crashed, Event, Hung, Trace
+from promisecheck.reports.reproducers.observations import logged
 
 
 def observations(trace: Trace, violation: Violation, *, names_errors: bool = True) -> list[str]:
-    """`names_errors` is off for a language in which what is thrown may be a wrapper."""
     watching = "reports" in violation.rule.needs
-    lines = ["watching reports"] if watching else []
-    reports: list[str] = []
-    for event in trace:
-        match event:
-            case e.Unhandled() if watching:
-                reports.append(f"unhandled {event.reason}")
-            case e.HandledLate() if watching:
-                reports.append("handled late")
-            case Uncaught():
-                reports.append(f"uncaught {event.error}")
-            case Idled():
-                lines += [*sorted(reports), "idle"]
-                reports = []
-            case Threw():
-                # From here on the driver and a script part ways.
-                return [*lines, f"threw {event.error}" if names_errors else "threw"]
-            case _:
-                lines += _lines(event)
-    return lines
+    return logged(trace, _lines, watching=watching, names_errors=names_errors)
 
 
 def _lines(event: Event) -> Iterator[str]:

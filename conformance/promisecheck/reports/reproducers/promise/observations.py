@@ -1,40 +1,28 @@
 """The lines that a script logs when its target behaves as a trace shows."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from promisecheck.layers.promise import events as e
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Crashed, Event, Hung, Idled, Threw, Trace, Uncaught
+from promisecheck.model.trace import Crashed, Event, Hung, Trace
+from promisecheck.reports.reproducers.observations import logged, threw
 
 
 def observations(trace: Trace, violation: Violation, *, names_errors: bool = True) -> list[str]:
-    """`names_errors` is off for a language in which what is thrown may be a wrapper."""
     watching = any(feature.endswith("reports") for feature in violation.rule.needs)
-    lines = ["watching reports"] if watching else []
-    reports: list[str] = []
-    for event in trace:
-        match event:
-            case e.Unhandled() if watching:
-                reports.append(f"unhandled {event.reason}")
-            case e.HandledLate() if watching:
-                reports.append("handled late")
-            case Uncaught():
-                reports.append(f"uncaught {event.error}")
-            case Idled():
-                lines += [*sorted(reports), "idle"]
-                reports = []
-            case Threw():
-                # From here on the driver and a script part ways.
-                return [*lines, f"threw {event.error}" if names_errors else "threw"]
-            case e.Finished(how="throw") | e.Settling(how="throw") | e.Answered(how="throw"):
-                lines.append(f"threw {event.value}" if names_errors else "threw")
-            case _:
-                lines += _lines(event)
-    return lines
+    return logged(
+        trace,
+        partial(_lines, names_errors=names_errors),
+        watching=watching,
+        names_errors=names_errors,
+    )
 
 
-def _lines(event: Event) -> Iterator[str]:
+def _lines(event: Event, names_errors: bool) -> Iterator[str]:
     match event:
+        case e.Finished(how="throw") | e.Settling(how="throw") | e.Answered(how="throw"):
+            yield threw(event.value, names_errors)
         case e.Ran():
             call = f"{event.handler}({', '.join(event.arguments)})"
             yield call + _manner(event.this, event.sync)
