@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -67,6 +68,7 @@ def test_a_target_may_print_anything(library, tmp_path):
 def test_a_stopped_run_writes_a_partial_report_and_leaves_no_process(number, library, tmp_path):
     # Every process of the target holds the pipe open, and says when the search is well under way.
     os.mkfifo(tmp_path / "pipe")
+    heed = partial(signal.signal, number, signal.SIG_DFL)  # A background job inherits "ignore".
     opening = 'const pipe = require("fs").openSync("pipe", "w"); let calls = 0;'
     signalling = 'if (++calls === 50000) require("fs").writeSync(pipe, "x");'
     target = library(before("const unhandled =", opening), before(THEN, signalling), FAULTS[THROW])
@@ -82,7 +84,9 @@ def test_a_stopped_run_writes_a_partial_report_and_leaves_no_process(number, lib
         "out.json",
     ]
     with (
-        subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process,
+        subprocess.Popen(
+            line, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed
+        ) as process,
         (tmp_path / "pipe").open("rb", buffering=0) as pipe,
     ):
         while not pipe.read(1):
