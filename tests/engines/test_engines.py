@@ -74,7 +74,9 @@ def test_an_engine_lacks_the_loop_and_the_pool(engine):
 def test_a_library_breaks_the_same_rules_as_on_node(engine, library):
     run = check(library, "--engine", engine, *QUICK)
     assert run.report["runtime"].startswith(engine.title())
-    assert run.having("fail") == check(library, *QUICK).having("fail")
+    # How deep a recursive library gets depends on the engine's stack.
+    differing = run.having("fail") ^ check(library, *QUICK).having("fail")
+    assert differing <= {"promise.long-chains-settle", "promise.deep-thenables-settle"}
 
 
 @pytest.mark.parametrize("target", [None, "npm:bluebird", "npm:zousan"])

@@ -43,7 +43,8 @@ def test_the_script_of_a_large_program_passes_on_a_correct_target(target, monkey
     random = Random(0)
     with open_driver(target, LAYER) as driver:
         large = LAYER.sizes(scope_of(driver, LAYER), random)
-        variants = list(dict.fromkeys((replace(step, size=5),) for (step,) in large))
+        lone = (program[0] for program in large if len(program) == 1)
+        variants = list(dict.fromkeys((replace(s, size=5),) for s in lone if hasattr(s, "size")))
         for status, output in outputs(driver, random.sample(variants, 8)):
             assert output.endswith("The failure does not recur.\n"), output
             assert status == 0

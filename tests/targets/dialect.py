@@ -1,5 +1,6 @@
 """A promise that is correct in whichever dialect `behaviour` names, and its own adapter."""
 
+import resource
 import sys
 from collections import deque, namedtuple
 from contextlib import contextmanager
@@ -8,7 +9,9 @@ from functools import partial
 behaviour = {}
 traits = {}
 
+# It recurses for simplicity, so it needs room for 20,000 levels.
 sys.setrecursionlimit(1_000_000)
+resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)
 jobs = deque()
 Fulfilled, Rejected = namedtuple("Fulfilled", "value"), namedtuple("Rejected", "reason")
 
