@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from hypothesis import given, seed, settings
 
-from promisecheck.engine.reducer import reduce, renumber
+from promisecheck.engine.reducer import _declared, _without_orphans, reduce, renumber
 from promisecheck.engine.strategy import programs
 from promisecheck.layers import LAYERS
 from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Reject, Then, Thenable
@@ -72,3 +72,11 @@ def test_a_stored_program_loads_as_it_was(name):
         sample = generated(layer, scope_of(reference, layer), 200)
     for program in filter(None, (*sample, *(rule.example for rule in layer.rules))):
         assert parse_program(json.loads(msgspec.json.encode(program)), layer, "") == program
+
+
+@pytest.mark.parametrize("name", ["promise", "combinator"])
+def test_generated_programs_use_only_names_that_are_in_scope(name):
+    with open_driver("node", LAYERS[name]) as node:
+        scope = scope_of(node, LAYERS[name])
+    for program in generated(LAYERS[name], scope, 4000):
+        assert _without_orphans(program, _declared(program)) == program

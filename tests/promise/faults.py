@@ -87,7 +87,10 @@ FAULTS = {
         "return new Own((_, reject)", "reason ??= new Error();"
     ),
     "promise.then-returns-promise": before(THEN, "if (arguments.length === 0) return undefined;"),
-    "promise.handlers-run": instead(FLUSH, FLUSH.replace("reactions)", "reactions.slice(0, 4))")),
+    "promise.handlers-run": before(
+        FLUSH,
+        "if (promise.reactions[1]?.onFulfilled && state === 'fulfilled') promise.reactions.splice(1, 1);",
+    ),
     "promise.handlers-get-outcome": instead(
         CALL,
         "returned = handler(promise.state === 'rejected' && !onFulfilled ? undefined : promise.result);",

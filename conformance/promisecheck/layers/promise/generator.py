@@ -261,7 +261,10 @@ class PromiseGenerator(Mix):
         body = self.leave(outer)
         late = name in self.used
         rule = state.EXECUTOR_LATE_THROW_IGNORED if late else state.EXECUTOR_THROW_REJECTS
+        # What it throws is made before it, so that must not use its resolving functions.
+        self.resolvable.remove(name)
         self.emit(s.Construct(name, body, self.throws(30, rule, name)))
+        self.resolvable.append(name)
         return self.declare(name, rank)
 
     def new_promise(self) -> Name:
