@@ -1,4 +1,4 @@
-"""Times default runs beside promises-aplus-tests, and measures the harness's memory."""
+"""Times default runs beside promises-aplus-tests, with their memory: `speed.py [REPEATS]`."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 TESTS = Path(__file__).parents[1] / "tests"
 APLUS_TESTS = TESTS / "node_modules" / "promises-aplus-tests" / "lib" / "cli.js"
-REPEATS = 3
+REPEATS = int(sys.argv[1]) if sys.argv[1:] else 3
 ADAPTER = """
 process.on("unhandledRejection", () => {});
 exports.deferred = () => {
