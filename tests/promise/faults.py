@@ -266,10 +266,7 @@ FAULTS = {
             "then(resolve,", "then((value) => (value === false ? store(value) : resolve(value)),"
         ),
     ),
-    "combinator.any-waits": instead(
-        ANY,
-        ANY.replace("collect(inputs,", "collect(inputs.length > 2 ? inputs.slice(0, -1) : inputs,"),
-    ),
+    "combinator.any-waits": before(ANY, "if (inputs.length === 2) setImmediate(fail, []);"),
     "combinator.any-first-value-wins": before(
         ANY, "for (const input of inputs) if (typeof input === 'number') resolve(input);"
     ),
