@@ -29,7 +29,8 @@ from reference_runs import REFERENCE, SMALL, coverage_by, search
 import promiseref
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
-from promisecheck.engine.search import Effort, Search
+from promisecheck.engine.search import Effort
+from promisecheck.engine.triage import Triage
 from promisecheck.layers import LAYERS
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Crashed, Hung
@@ -98,8 +99,8 @@ class Killed(Exception):
     """Its argument is the id of the broken rule."""
 
 
-class SearchToFirstViolation(Search):
-    def _examine(self, sighting: Finding) -> None:
+class StopAtFirstViolation(Triage):
+    def examine(self, sighting: Finding) -> None:
         rule = sighting.violation.rule
         died = isinstance(sighting.trace[0], Crashed | Hung)
         if not died or self.lab.confirm(sighting.program, rule):
@@ -135,7 +136,7 @@ def judge(mutant: Mutant, effort: Effort) -> tuple[str, str]:
         for layer in map(LAYERS.__getitem__, layers):
             try:
                 with Driver(REFERENCE, layer) as driver:
-                    search(driver, layer, effort, SearchToFirstViolation)
+                    search(driver, layer, effort, StopAtFirstViolation)
             except Killed as rule:
                 return KILLED, str(rule)
             except CannotCheck as cause:

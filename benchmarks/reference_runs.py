@@ -9,6 +9,7 @@ from promisecheck import targets
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.harvest import Harvest
 from promisecheck.engine.search import Effort, Search
+from promisecheck.engine.triage import Triage
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.rule import Profile
 from promisecheck.reports.line_coverage import measured
@@ -19,12 +20,14 @@ PATIENCE_SECONDS = 60
 """A driver that is taken for stuck is killed, and what it has measured is lost."""
 
 
-def search(driver: Driver, layer: Layer, effort: Effort, kind: type[Search] = Search) -> Harvest:
+def search(driver: Driver, layer: Layer, effort: Effort, triage: type[Triage] = Triage) -> Harvest:
     """One layer of `run --profile exact`."""
     hello, harvest = driver.hello(), Harvest()
     features = hello.features.union(layer.discover(driver.run))
     scope = Scope(Profile.EXACT, features, hello.values, hello.traits)
-    kind(driver, layer, scope, harvest, lambda: None).run(effort, {})
+    run = Search(driver, layer, scope, harvest, lambda: None)
+    run.triage = triage(driver, run.steering, harvest)
+    run.run(effort, {})
     return harvest
 
 

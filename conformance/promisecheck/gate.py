@@ -44,6 +44,7 @@ class Gate:
     def __init__(self, settings: Settings, target: Target, baseline: Baseline | None) -> None:
         self.settings, self.baseline = settings, baseline
         self.selected = select(settings.profile, settings.layers, settings.rules)
+        self.layers = [LAYERS[name] for name in dict.fromkeys(r.layer for r in self.selected)]
         self.check = Check(target, settings.profile, LAYERS)
         self.known: dict[Rule, Program] = {}
         for entry in baseline.known if baseline else ():
@@ -69,6 +70,7 @@ class Gate:
         if not any(map(self.check.has, LAYERS.values())):
             cause = f"{self.check.target.name} loads, but exports nothing that can be checked"
             raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+        self.check.load(self.layers)
         # An optional rule that the baseline speaks of must not vanish without a word.
         recorded = {rule.id for rule in self.known}.union(
             self.baseline.passing if self.baseline else ()
@@ -79,19 +81,18 @@ class Gate:
     def effort(self) -> Effort:
         assert isinstance(self.settings.seed, int)
         effort = Effort(self.settings.seed, self.settings.programs, self.settings.seconds)
-        names = {name for r in self.selected for name in (r.layer, *LAYERS[r.layer].builds_on)}
+        names = {name for layer in self.layers for name in (layer.name, *layer.builds_on)}
         searched = sum(self.check.has(LAYERS[name]) for name in names)
         return replace(effort, seconds=effort.seconds and effort.seconds / max(searched, 1))
 
-    def verdict(self, rule: Rule) -> Verdict:
-        self.check.search(LAYERS[rule.layer], self.effort, self.known)
-        return self.check.verdict(rule)
-
     def result(self, rule: Rule) -> RuleResult:
-        return self._against_baseline(self.verdict(rule))
+        self.check.search(LAYERS[rule.layer], self.effort, self.known)
+        return self._against_baseline(self.check.verdict(rule))
 
     def search(self) -> list[Verdict]:
-        return [self.verdict(rule) for rule in self.rules]
+        names = dict.fromkeys(rule.layer for rule in self.rules)
+        self.check.search_all((LAYERS[name] for name in names), self.effort, self.known)
+        return [self.check.verdict(rule) for rule in self.rules]
 
     def report(self) -> Report:
         """What is known so far, which after `search` is everything."""
@@ -101,17 +102,15 @@ class Gate:
         return build_report(self.check, self.effort.seed, results, programs, partial)
 
     def _is_settled(self, rule: Rule) -> bool:
-        harvest = self.check.harvests.get(rule.layer)
-        return harvest.finished if harvest else not self.check.has(LAYERS[rule.layer])
+        return self.check.harvests[rule.layer].finished or not self.check.has(LAYERS[rule.layer])
 
     def _against_baseline(self, verdict: Verdict) -> RuleResult:
         result, rule = rule_result(self.check, verdict), verdict.rule
         if self.baseline is None or not self._is_settled(rule):
             return result
         entry = self.baseline.entry_for(rule.id)
-        harvest = self.check.harvests.get(rule.layer)
         # Whether a known failure happens to echo in a rule depends on the seed; a gate must not.
-        only_echoed = harvest and verdict.exercised and rule in harvest.echoes
+        only_echoed = verdict.exercised and rule in self.check.harvests[rule.layer].echoes
         change = None
         if verdict.status == "known" and entry:
             return structs.replace(result, reason=entry.reason or None)

@@ -179,8 +179,8 @@ def _loaded(settings: Settings) -> Gate:
 
 def _assert_kept(gate: Gate, rule: Rule) -> None:
     with _explained(), gate:
-        result, harvest = gate.result(rule), gate.check.harvests.get(rule.layer)
-        if harvest and harvest.error and not result.counterexample:
+        result, harvest = gate.result(rule), gate.check.harvests[rule.layer]
+        if harvest.error and not result.counterexample:
             raise harvest.error
     if result.is_problem:
         pytest.fail(terminal.plain_problem(result), pytrace=False)

@@ -1,7 +1,7 @@
 """What the commands share: options, report files, exit statuses and the progress line."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from time import monotonic
 from typing import Any, Self, TypeVar
@@ -10,7 +10,6 @@ import click
 
 from promisecheck.engine.harvest import Harvest
 from promisecheck.model.files import check_writable, write_atomically
-from promisecheck.model.layer import Layer
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports.stored import as_json
@@ -87,7 +86,8 @@ def exit_status(reports: Sequence[Report]) -> int:
 class Progress:
     """One line that keeps being rewritten, on a terminal only."""
 
-    def __init__(self) -> None:
+    def __init__(self, harvests: Collection[Harvest]) -> None:
+        self.harvests = harvests
         self.enabled = sys.stderr.isatty()
         self.due = 0.0
 
@@ -98,8 +98,10 @@ class Progress:
         if self.enabled:
             click.echo(CLEAR_LINE, nl=False, err=True)
 
-    def show(self, layer: Layer, harvest: Harvest) -> None:
+    def show(self, *_: object) -> None:
         if self.enabled and monotonic() >= self.due:
             self.due = monotonic() + REFRESH_SECONDS
-            line = f"{layer.name}: {harvest.programs:,} programs, {len(harvest.findings)} failures"
+            programs = sum(harvest.programs for harvest in self.harvests)
+            failures = sum(len(harvest.findings) for harvest in self.harvests)
+            line = f"programs: {programs:,}  failures: {failures}"
             click.echo(CLEAR_LINE + line, nl=False, err=True)

@@ -95,7 +95,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
 
 def _searched(gate: Gate) -> Report:
     """The report, which is partial after Ctrl-C."""
-    with gate, Progress() as progress:
+    with gate, Progress(gate.check.harvests.values()) as progress:
         gate.check.on_progress = progress.show
         if gate.rules:
             click.echo(terminal.header(gate.report()) + "\n")

@@ -1,14 +1,18 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from threading import Lock
 from typing import Self
 
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.harvest import Harvest
 from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
-from promisecheck.engine.search import Effort, Search, steered_around
+from promisecheck.engine.search import Effort, Search
+from promisecheck.engine.steering import steered_around
+from promisecheck.engine.stopping import side_by_side
 from promisecheck.engine.traits import check_traits
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
@@ -37,7 +41,8 @@ class Check:
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
         self.on_progress: Callable[[Layer, Harvest], None] = lambda layer, harvest: None
-        self.harvests: dict[str, Harvest] = {}
+        self.harvests = {name: Harvest() for name in layers}
+        self._turns = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
         self._drivers = {name: Driver(target, layer) for name, layer in layers.items()}
 
@@ -60,6 +65,11 @@ class Check:
     def has(self, layer: Layer) -> bool:
         spoken = self.hello.layers is None or layer.name in self.hello.layers
         return spoken and bool(layer.needs_one_of & self.hello.features)
+
+    def load(self, layers: Iterable[Layer]) -> None:
+        """Start the children of these layers together, as each takes a while to load the target."""
+        for layer in filter(self.has, layers):
+            self._drivers[layer.name].start()
 
     def scope(self, layer: Layer) -> Scope:
         if layer.name not in self._scopes:
@@ -97,18 +107,28 @@ class Check:
             driver.close()
         return trace
 
+    def search_all(
+        self, layers: Iterable[Layer], effort: Effort, known: Mapping[Rule, Program]
+    ) -> None:
+        """Search layers side by side. Threads will do, as the children do most of the work."""
+        wanted = list(filter(self.has, layers))
+        bases = {name for layer in wanted for name in layer.builds_on}
+        jobs = (partial(self.search, x, effort, known) for x in wanted if x.name not in bases)
+        side_by_side(jobs, 1 if effort.seconds else os.cpu_count())  # Layers share the seconds.
+
     def search(self, layer: Layer, effort: Effort, known: Mapping[Rule, Program]) -> None:
-        if layer.name in self.harvests or not self.has(layer):
-            return
-        for base in layer.builds_on:
-            self.search(self.layers[base], effort, known)
-        harvest = self.harvests[layer.name] = Harvest()
-        try:
-            with self._drivers[layer.name] as driver:
-                self._search(driver, layer, effort, known)
-        except CannotCheck as error:  # What was found so far stands, and so do the other layers.
-            harvest.error = error
-        harvest.finished = True
+        harvest = self.harvests[layer.name]
+        with self._turns[layer.name]:
+            if harvest.finished or not self.has(layer):
+                return
+            for base in layer.builds_on:
+                self.search(self.layers[base], effort, known)
+            try:
+                with self._drivers[layer.name] as driver:
+                    self._search(driver, layer, effort, known)
+            except CannotCheck as error:  # What was found so far stands, as do the other layers.
+                harvest.error = error
+            harvest.finished = True
 
     def _search(
         self, driver: Driver, layer: Layer, effort: Effort, known: Mapping[Rule, Program]
@@ -118,7 +138,7 @@ class Check:
             r: program for r, program in known.items() if r.layer == layer.name and scope.allows(r)
         }
         for base in layer.builds_on:
-            for finding in self.harvests.get(base, Harvest()).findings.values():
+            for finding in self.harvests[base].findings.values():
                 scope = steered_around(finding, scope)
         search = Search(driver, layer, scope, harvest, partial(self.on_progress, layer, harvest))
         if any(other.cut_short for other in self.harvests.values()):
@@ -126,7 +146,7 @@ class Check:
         search.run(effort, ours)
 
     def verdict(self, rule: Rule) -> Verdict:
-        layer, harvest = self.layers[rule.layer], self.harvests.get(rule.layer, Harvest())
+        layer, harvest = self.layers[rule.layer], self.harvests[rule.layer]
         exercised = harvest.exercised[rule]
         if finding := harvest.findings.get(rule):
             return Verdict(

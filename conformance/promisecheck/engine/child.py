@@ -13,11 +13,13 @@ from contextlib import suppress
 from selectors import EVENT_READ, EVENT_WRITE, PollSelector
 from time import monotonic
 
+from promisecheck.engine.stopping import heed_stop
 from promisecheck.model.target import CannotCheck
 
 MAX_LINE_BYTES = 16 * 2**20
 PIPE_BYTES = 2**20
 OUTPUT_TAIL_BYTES = 2000
+HEED_SECONDS = 0.1
 
 
 class Ended(Exception):
@@ -72,8 +74,9 @@ class Child:
         while not self._lines:
             if self._replies not in self._selector.get_map():
                 raise Ended(self._how_it_ended(patience))
+            heed_stop()
             remaining = deadline - monotonic()
-            for key, _ in self._selector.select(max(remaining, 0)):
+            for key, _ in self._selector.select(min(remaining, HEED_SECONDS)):
                 key.data()
             if remaining <= 0 and not self._lines:
                 raise TimeoutError

@@ -13,7 +13,8 @@ from promisecheck.engine.check import Check
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import CONFIRM_SECONDS, HASTY_SECONDS
 from promisecheck.engine.reducer import reduce, renumber
-from promisecheck.engine.search import MAX_HANGS, Effort, random_program
+from promisecheck.engine.search import Effort, random_program
+from promisecheck.engine.triage import MAX_HANGS
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule, Violation

@@ -26,6 +26,14 @@ class Harvest:
     finished: bool = False
     error: CannotCheck | None = None
 
+    def prefer_what_recurs(self) -> None:
+        """A fault that builds up over programs shows anywhere. One true reproducer is enough."""
+        findings = self.findings
+        new = [rule for rule in findings if findings[rule].recurs and rule not in self.known]
+        for rule in [rule for rule in findings if new and not findings[rule].recurs]:
+            del findings[rule]
+            self.echoes[rule] = new[0]
+
     def doubt_about(self, rule: Rule) -> str | None:
         exercised = self.exercised[rule]
         if self.error:
