@@ -186,10 +186,31 @@ def test_progress_shows_on_a_terminal_only():
     line = [sys.executable, "-m", "promisecheck", "run", "node", *map(str, QUICK)]
     ours, theirs = pty.openpty()
     subprocess.run(line, stdout=subprocess.DEVNULL, stderr=theirs, check=True, cwd=TESTS)
-    assert b"promise: 1 programs" in os.read(ours, 4096)
+    assert b"programs: 1  failures: 0" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
     assert command(*line[3:]).stderr == ""
+
+
+def test_help_imports_no_slow_library():
+    done = command("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"hypothesis", "pytest", "jinja2", "coverage"}
+
+
+def test_layers_side_by_side_get_the_verdicts_that_they_get_alone(tmp_path):
+    broken_limit = "Own.limiter = () => (task) => new Own((resolve) => resolve(task()));"
+    (tmp_path / "own.cjs").write_text(
+        f"{OWN.replace(*REVERSED)} {broken_limit} module.exports = Own;"
+    )
+    together, *alone = (
+        check("own.cjs", *options, "--programs", 20, cwd=tmp_path)
+        for options in ((), ("--layer", "combinator"), ("--layer", "limit"))
+    )
+    assert {"promise.handlers-in-order", "limit.never-exceeded"} <= together.having("fail")
+    for run in alone:
+        assert run.rules.items() <= together.rules.items()
 
 
 def test_targets_lists_the_builtins_and_the_forms():

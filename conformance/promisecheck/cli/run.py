@@ -1,5 +1,6 @@
 """`promisecheck run`."""
 
+import gc
 import os
 import signal
 from contextlib import suppress
@@ -69,6 +70,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
     settings = load_settings(**options)
     target = target_of(settings)
     files = ReportFiles(asdict(settings), settings.baseline, settings.target)
+    gc.freeze()  # Or each full collection would go through every module again.
     with TemporaryDirectory(prefix="promisecheck-") as scratch:
         # Hypothesis keeps caches in the current directory unless it is told of another.
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch

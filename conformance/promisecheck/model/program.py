@@ -18,7 +18,7 @@ def wire_name(class_name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
 
 
-class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A part of a program. Steps nested in it stand in a field called `body`."""
 
 

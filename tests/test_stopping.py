@@ -1,0 +1,31 @@
+"""Searches in threads end together."""
+
+import sys
+from threading import Event
+
+import pytest
+
+from promisecheck.engine.child import Child
+from promisecheck.engine.stopping import side_by_side
+
+
+def test_an_error_in_one_job_ends_another_that_waits_for_its_child():
+    waiting, endings = Event(), []
+
+    def wait_for_ever():
+        child = Child([sys.executable, "-c", "import signal; signal.pause()"])
+        try:
+            waiting.set()
+            child.receive(float("inf"))
+        except BaseException as ending:
+            endings.append(type(ending))
+        finally:
+            child.close()
+
+    def fail():
+        waiting.wait()
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        side_by_side([wait_for_ever, fail], threads=2)
+    assert endings == [KeyboardInterrupt]
