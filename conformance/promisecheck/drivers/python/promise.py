@@ -173,11 +173,8 @@ def listen(event: str, run: Run, step: Step) -> None:
 
 
 def attach(run: Run, step: Step) -> None:
-    method, on_fulfilled, on_rejected = (
-        step["step"],
-        step.get("on_fulfilled"),
-        step.get("on_rejected"),
-    )
+    method = step["step"]
+    on_fulfilled, on_rejected = step.get("on_fulfilled"), step.get("on_rejected")
     handlers = [on_fulfilled, on_rejected] if method == "then" else [on_rejected]
     run.log(
         "attached",
