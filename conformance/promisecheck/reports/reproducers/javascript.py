@@ -1,16 +1,15 @@
-"""The frame of a reproducer in JavaScript."""
+"""The syntax of JavaScript, and the frame of a script in it."""
 
 import json
 import re
 from pathlib import Path
 from urllib.parse import quote
 
-from promisecheck.model.program import Idle, Program, Value
+from promisecheck.model.program import Idle, Name, Value
 from promisecheck.model.rule import Violation
-from promisecheck.model.target import Hello, Target
+from promisecheck.model.target import Target
 from promisecheck.model.trace import Trace
-from promisecheck.model.values import kind
-from promisecheck.reports.reproducers.printer import Printer, heading
+from promisecheck.reports.reproducers.printer import PRELUDE_FOLLOWS, Printer
 from promisecheck.targets.engines import ENGINES
 
 MAKERS = {
@@ -26,46 +25,49 @@ JSDOC = re.compile(r"/\*\*.*?\*/\s*", re.DOTALL)
 
 
 class JavaScriptPrinter(Printer):
-    indentation = "  "
+    indentation, terminator, comment_sign = "  ", ";", "//"
     makers = MAKERS
+    names_errors = True
     own_import = re.compile(r'^import [^;]* from "(\.[^"]*)";\n', re.MULTILINE)
-    parts = "Promise, deferred"
-    """What the body takes from the target."""
-
-    def __init__(self, program: Program, hello: Hello) -> None:
-        super().__init__(program, hello)
-        self.engine = hello.runtime.partition(" ")[0].lower()
 
     def print_idle(self, step: Idle) -> None:
-        self.emit("await idle();")
+        self.do("await idle()")
 
-    def declare(self, value: Value) -> None:
-        self.emit(f"const {value} = {MAKERS[kind(value)]};")
-        self.emit(f"name({{ {value} }});", bookkeeping=True)
+    def assign(self, name: Name, expression: str) -> None:
+        self.do(f"const {name} = {expression}")
+
+    def register(self, helper: str, name: Name) -> None:
+        value = self.use(name)
+        self.bookkeep(f"{helper}({{ {name if value == name else f'{name}: {value}'} }})")
+
+    def throw(self, value: Value) -> str:
+        return f"throw {self.use(value)}"
+
+    def spelt(self, name: str) -> str:
+        return re.sub("_(.)", lambda letter: letter[1].upper(), name)
+
+    def exported(self, part: str) -> str:
+        return part
 
     def imported_file(self, importer: Path, name: str) -> Path:
-        return (importer.parent / name).resolve()
+        return importer.parent / name
 
     def script(self, trace: Trace, violation: Violation, target: Target) -> str:
         specifier = target.specifier
         if target.builtin:
-            specifier = f"data:text/javascript,{quote(Path(specifier).read_text(encoding='utf-8'))}"
-        settings = {
-            "target": specifier,
-            "seconds": self.seconds(),
-            "observed": self.observations(trace, violation),
-        }
-        prelude = re.sub(r"^export ", "", self.bundle(self.prelude, set()), flags=re.MULTILINE)
+            specifier = f"data:text/javascript,{quote(Path(specifier).read_text('utf-8'))}"
+        settings = {"target": specifier} | self.settings(trace, violation)
+        engine = self.hello.runtime.partition(" ")[0].lower()
+        command = " ".join((engine, *ENGINES[engine].options, "reproducer.mjs"))
+        prelude = JSDOC.sub("", re.sub(r"^export ", "", self.bundle(), flags=re.MULTILINE))
         return "\n".join(
             [
-                *(f"// {line}".rstrip() for line in heading(violation)),
-                f"//   {' '.join((self.engine, *ENGINES[self.engine].options))} reproducer.mjs",
-                "",
-                f"async function program({{ {self.parts} }}) {{",
+                self.heading(violation, f"  {command}"),
+                f"async function program({self.parameters()}) {{",
                 f"{self.body()}\n  await idle();\n}}\n",
                 f"const settings = {json.dumps(settings, indent=2)};\n",
-                "// The rest is the prelude, which is the same for every such program.\n",
-                re.sub(r"\n{3,}", "\n\n", JSDOC.sub("", prelude)),
-                "await reproduce(program, finish, settings);\n",
+                f"// {PRELUDE_FOLLOWS}\n",
+                re.sub(r"\n{3,}", "\n\n", prelude),
+                f"await reproduce(program, {self.companion}, settings);\n",
             ]
         )

@@ -1,8 +1,8 @@
 // Runs a program on real schedulers, and compares what it logs with what the check saw.
 
-import { Worker } from "node:worker_threads";
-import { adapt, EnginePromise, isEnginePromise, loadLibrary } from "../../drivers/js/adapter.mjs";
+import { EnginePromise, isEnginePromise } from "../../drivers/js/adapter.mjs";
 import { show } from "../../drivers/js/show.mjs";
+import { begin, conclude } from "./script.mjs";
 
 /** @type {string[]} */
 export const lines = [];
@@ -14,6 +14,9 @@ export const names = new Map();
 
 /** How many pieces of the program are on the stack. */
 let depth = 0;
+
+/** @param {string} line */
+export const note = (line) => void lines.push(line);
 
 /** @param {any} value */
 export const shown = (value) => show(value, names);
@@ -31,7 +34,7 @@ export function enter(code) {
   try {
     return code();
   } catch (error) {
-    lines.push(`threw ${shown(error)}`);
+    note(`threw ${shown(error)}`);
     throw error;
   } finally {
     depth--;
@@ -77,22 +80,21 @@ export async function idle() {
 
 /**
  * @param {(api: any) => Promise<void>} program @param {() => Promise<void>} finish
- * @param {{target: string, seconds: number, observed: string[]}} settings
+ * @param {import("./script.mjs").Settings} settings
  */
-export async function reproduce(program, finish, { target, seconds, observed }) {
-  const end = `require("fs").writeSync(2, "It hung.\\n"); process.kill(process.pid, "SIGKILL");`;
-  new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
+export async function reproduce(program, finish, settings) {
+  const { observed } = settings;
   // A long timer is a timeout, which the program would not wait for.
   const { setTimeout: start } = globalThis;
   const later = (/** @type {any} */ run, ms = 0, /** @type {any[]} */ ...args) =>
     ms < 5000 ? start(run, ms, ...args) : start(run, ms, ...args).unref();
   Object.assign(globalThis, { setTimeout: later });
-  const api = adapt(await loadLibrary(target));
+  const api = await begin(settings);
   let status = 1; // Until the program is known to have ended.
   process.on("exit", () => (process.exitCode = status));
 
   const wanted = observed[0] === "watching reports";
-  if (wanted) lines.push(observed[0]);
+  if (wanted) note(observed[0]);
   const ownsEnginePromises = !api.deferred || isEnginePromise(api.deferred().promise);
   const report = (/** @type {any} */ promise, /** @type {string} */ line) =>
     wanted && (ownsEnginePromises || !isEnginePromise(promise)) && reports.push(line);
@@ -104,16 +106,13 @@ export async function reproduce(program, finish, { target, seconds, observed }) 
 
   depth++;
   await program(api).catch((error) => {
-    lines.push(`threw ${shown(error)}`);
+    note(`threw ${shown(error)}`);
     return idle();
   });
   depth--;
   await finish();
 
   const recurs = observed.every((line, index) => lines[index] === line);
-  console.log(
-    `${lines.join("\n")}\n\n${recurs ? "The failure recurs." : "The failure does not recur."}`,
-  );
   status = Number(recurs);
-  process.exit(status);
+  conclude(lines, recurs);
 }

@@ -1,14 +1,13 @@
 """Runs a program, and compares what it logs with what the check saw."""
 
-import faulthandler
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace  # noqa: F401 - a program makes some values with it
 from typing import Any
 
-from promisecheck.drivers.python.adapter import load_adapter
 from promisecheck.drivers.python.show import show
+from promisecheck.reports.reproducers.script import begin, conclude
 
 
 class Log:
@@ -39,6 +38,10 @@ class Log:
 log = Log()
 
 
+def note(line: str) -> None:
+    log.lines.append(line)
+
+
 def shown(value: object) -> str:
     return show(value, log.names)
 
@@ -59,7 +62,7 @@ def enter(code: Callable[..., Any], *args: object) -> Any:
     try:
         return code(*args)
     except Exception:
-        log.lines.append("threw")
+        note("threw")
         raise
     finally:
         log.depth -= 1
@@ -83,18 +86,14 @@ def reproduce(
     seconds: int,
     observed: list[str],
 ) -> None:
-    faulthandler.dump_traceback_later(seconds, exit=True)
-    sys.path[0] = ""
-    log.target = load_adapter(target, source)
-    log.watches_reports = observed[0] == "watching reports"
-    log.lines += observed[:1] if log.watches_reports else []
+    log.target = begin(target, source, seconds)
+    if observed[0] == "watching reports":
+        log.watches_reports = True
+        note(observed[0])
     try:
         with log.target.running(log) as log.drain, suppress(Exception):
             enter(program, log.target)
             finish()
     except SystemExit:
         sys.exit("The target ended the process.")
-    recurs = log.lines[: len(observed)] == observed
-    verdict = "The failure recurs." if recurs else "The failure does not recur."
-    print(*log.lines, "", verdict, sep="\n", flush=True)
-    os._exit(recurs)  # Threads that the target has left blocked must not keep us.
+    conclude(log.lines, recurs=log.lines[: len(observed)] == observed)

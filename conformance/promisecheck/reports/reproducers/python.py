@@ -1,15 +1,17 @@
-"""The frame of a reproducer in Python."""
+"""The syntax of Python, and the frame of a script in it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from pprint import pformat
 
-from promisecheck.model.program import Idle, Value
+from promisecheck.model.program import Idle, Name, Value
 from promisecheck.model.rule import Violation
 from promisecheck.model.target import Target
 from promisecheck.model.trace import Trace
 from promisecheck.model.values import kind
-from promisecheck.reports.reproducers.printer import Printer, heading
+from promisecheck.reports.reproducers.printer import PRELUDE_FOLLOWS, Printer
 
 PACKAGE = Path(__file__).parents[2]
 LITERALS = {
@@ -32,53 +34,71 @@ MAKERS = {
 SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
 
 
-def sources_of(adapter: Path) -> dict[str, str]:
-    """The text of a built-in adapter, after that of each module beside it that it needs."""
-    text = adapter.read_text("utf-8")
-    sources: dict[str, str] = {}
-    for stem in SIBLING_IMPORT.findall(text):
-        sources |= sources_of(adapter.with_stem(stem))
-    return sources | {adapter.stem: text}
-
-
 class PythonPrinter(Printer):
-    indentation = "    "
+    indentation, terminator, comment_sign = "    ", "", "#"
     makers = MAKERS
-    own_import = re.compile(r"^from promisecheck\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
+    names_errors = False
+    # The driver's files import each other by relative names.
+    own_import = re.compile(
+        r"^from ((?:promisecheck)?\.\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE
+    )
 
     def print_idle(self, step: Idle) -> None:
-        self.emit("idle()")
+        self.do("idle()")
 
     def use(self, value: Value) -> str:
         return LITERALS.get(value) or super().use(value)
+
+    @contextmanager
+    def block(self, opening: str, closing: str = "") -> Iterator[None]:
+        with super().block(opening, closing):
+            start = len(self.lines)
+            yield
+            if all(line.bookkeeping for line in self.lines[start:]):
+                self.do("pass")
+
+    def assign(self, name: Name, expression: str) -> None:
+        self.do(f"{name} = {expression}")
+
+    def register(self, helper: str, name: Name) -> None:
+        self.bookkeep(f"{helper}({name}={name})")
 
     def throw(self, value: Value) -> str:
         if kind(value) == "error":
             return f"raise {self.use(value)}"
         return f"raise target.exception_for({self.use(value)})"
 
-    def declare(self, value: Value) -> None:
-        self.emit(f"{value} = {MAKERS[kind(value)]}")
-        self.emit(f"name({value}={value})", bookkeeping=True)
+    def spelt(self, name: str) -> str:
+        return name
+
+    def exported(self, part: str) -> str:
+        return f"target.{part}"
 
     def imported_file(self, importer: Path, name: str) -> Path:
-        return PACKAGE.joinpath(*name.split(".")).with_suffix(".py")
+        package, *path = name.split(".")
+        return (PACKAGE if package else importer.parent).joinpath(*path).with_suffix(".py")
 
     def script(self, trace: Trace, violation: Violation, target: Target) -> str:
         settings = {
             "target": target.name if target.builtin else target.specifier,
-            "source": sources_of(Path(target.specifier)) if target.builtin else None,
-            "seconds": self.seconds(),
-            "observed": self.observations(trace, violation),
-        }
+            "source": _sources_of(Path(target.specifier)) if target.builtin else None,
+        } | self.settings(trace, violation)
         return "\n".join(
             [
-                *(f"# {line}".rstrip() for line in heading(violation)),
-                "",
-                f"\ndef program(target):\n{self.body()}\n    idle()\n\n",
+                self.heading(violation),
+                f"\ndef program({self.parameters()}):\n{self.body()}\n    idle()\n\n",
                 f"settings = {pformat(settings, width=100, sort_dicts=False)}\n",
-                "# The rest is the prelude, which is the same for every such program.\n",
-                self.bundle(self.prelude, set()),
-                "\nreproduce(program, finish, **settings)\n",
+                f"# {PRELUDE_FOLLOWS}\n",
+                self.bundle(),
+                f"\nreproduce(program, {self.companion}, **settings)\n",
             ]
         )
+
+
+def _sources_of(adapter: Path) -> dict[str, str]:
+    """The text of a built-in adapter, after that of each module beside it that it needs."""
+    text = adapter.read_text("utf-8")
+    sources: dict[str, str] = {}
+    for stem in SIBLING_IMPORT.findall(text):
+        sources |= _sources_of(adapter.with_stem(stem))
+    return sources | {adapter.stem: text}

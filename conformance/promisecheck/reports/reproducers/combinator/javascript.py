@@ -2,6 +2,7 @@
 
 from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
 from promisecheck.reports.reproducers.promise.javascript import PromiseJavaScript
+from promisecheck.reports.reproducers.promise.printer import variable
 
 
 class CombinatorJavaScript(PromiseJavaScript):
@@ -9,14 +10,14 @@ class CombinatorJavaScript(PromiseJavaScript):
         self.attach(step, "finally", [step.callback])
 
     def print_combine(self, step: Combine) -> None:
-        inputs = f"inputs{step.id.removeprefix('p')}"
-        self.emit(f"const {inputs} = [{', '.join(map(self.use, step.inputs))}];")
-        self.emit(f'watchList("{step.id}", {inputs});', bookkeeping=True)
-        self.define(step.id, f"Promise.{step.combinator}({inputs})")
+        inputs = variable("inputs", step.id)
+        self.assign(inputs, f"[{self.use_all(step.inputs)}]")
+        self.bookkeep(f'watchList("{step.id}", {inputs})')
+        self.define_promise(step.id, f"Promise.{step.combinator}({inputs})")
 
     def print_combine_many(self, step: CombineMany) -> None:
-        exceptions_only = self.traits.get("reasons") == "exceptions"
-        reject = f"reject({'Object.assign(new Error(), { name: i })' if exceptions_only else 'i'})"
+        reason = "Object.assign(new Error(), { name: i })" if self.has_only_exceptions else "i"
+        reject = f"reject({reason})"
         usual, other = (reject, "resolve(i)") if step.rejecting else ("resolve(i)", reject)
         settle = f"made[i].{usual}"
         if step.last_differs:
@@ -29,10 +30,10 @@ class CombinatorJavaScript(PromiseJavaScript):
             fulfils = f"i {'>=' if step.rejecting else '<'} {step.size - step.last_differs}"
             each = f"({fulfils} ? i : d.promise)"
         before = step.timing in ("settled", "plain")
-        self.emit(f"const made = Array.from({{ length: {step.size} }}, () => deferred());")
+        self.assign("made", f"Array.from({{ length: {step.size} }}, () => deferred())")
         if before:
             self.emit(settle_all)
-        self.define(step.id, f"Promise.{step.combinator}(made.map((d, i) => {each}))")
+        self.define_promise(step.id, f"Promise.{step.combinator}(made.map((d, i) => {each}))")
         if not before:
             self.emit(settle_all)
 

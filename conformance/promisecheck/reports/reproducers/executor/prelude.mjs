@@ -8,16 +8,13 @@ import {
   keyAt,
   spell,
 } from "../../../drivers/js/yieldables.mjs";
-import { lines, name, names } from "../prelude.mjs";
+import { lines, name, names, note } from "../prelude.mjs";
 
 /** @type {Map<string, () => boolean>} */
 const alterations = new Map();
 
 /** @param {any} value */
 export const spelled = (value) => spell(value, names);
-
-/** @param {string} line */
-export const note = (line) => void lines.push(line);
 
 /** @param {string} body @param {Iterable<any>} args */
 export const began = (body, args) => note(`${body} began(${[...args].map(spelled).join(", ")})`);

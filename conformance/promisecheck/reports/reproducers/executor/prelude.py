@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 from promisecheck.drivers.python.yieldables import (
@@ -16,19 +15,15 @@ from promisecheck.drivers.python.yieldables import (
     reason_of,
     spell,
 )
-from promisecheck.reports.reproducers.prelude import log, name, shown
+from promisecheck.reports.reproducers.prelude import log, name, note, shown
 
-__all__ = ["Answers", "FalsyError", "SimpleNamespace", "date", "ignore"]
+__all__ = ["Answers", "FalsyError", "date"]  # Only programs use these.
 
 alterations: dict[str, Callable[[], bool]] = {}
 
 
 def spelled(value: object) -> str:
     return spell(value, log.names, shown)
-
-
-def note(line: str) -> None:
-    log.lines.append(line)
 
 
 def began(body: str, args: Iterable[object] = ()) -> None:

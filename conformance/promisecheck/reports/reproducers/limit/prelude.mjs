@@ -1,15 +1,15 @@
 // Tasks that log when they start and end, and calls that log how they settle.
 
 import { Flood, logOutcome, soon, Task } from "../../../drivers/js/tasks.mjs";
-import { enter, lines, shown } from "../prelude.mjs";
+import { enter, note, shown } from "../prelude.mjs";
 
 /** @type {import("../../../drivers/js/tasks.mjs").Host} */
 const host = {
   api: {},
-  show: (value) => shown(value),
+  show: shown,
   log({ event, task, call, state, value, items }) {
     const result = items ? `[${items.join(", ")}]` : value;
-    lines.push(task ? `${task} ${event}` : `${call} ${state} with ${result}`);
+    note(task ? `${task} ${event}` : `${call} ${state} with ${result}`);
   },
 };
 
@@ -48,10 +48,13 @@ function scripted(label) {
 /** Gives a new task for any name. */
 export const tasks = new Proxy({}, { get: (_, label) => scripted(String(label)) });
 
-/** @param {string} label @param {any} promise @param {boolean} isBatch */
-export function watch(label, promise, isBatch) {
+/** @param {string} label @param {any} promise */
+export function watch(label, promise, isBatch = false) {
   logOutcome(host, label, promise, isBatch, () => sequels.get(promise)?.());
 }
+
+/** @param {string} label @param {any} promise */
+export const watchBatch = (label, promise) => watch(label, promise, true);
 
 /** @param {any} promise @param {() => void} body */
 export function onceSettled(promise, body) {
@@ -81,7 +84,7 @@ export function tally(made) {
     overtaken && "a task overtaken",
     wrong && "a wrong result",
   ];
-  lines.push([`${running} running`, `at most ${peak}`, ...remarks.filter(Boolean)].join(", "));
+  note([`${running} running`, `at most ${peak}`, ...remarks.filter(Boolean)].join(", "));
 }
 
 export async function finish() {

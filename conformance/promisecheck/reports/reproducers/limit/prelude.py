@@ -3,25 +3,29 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from types import SimpleNamespace  # noqa: F401 - a program makes some values with it
 from typing import Any
 
 from promisecheck.drivers.python.tasks import Code, Ending, Flood, Host, Task, log_outcome, soon
-from promisecheck.reports.reproducers.prelude import enter, log, shown
+from promisecheck.reports.reproducers.limit.tallies import tally_line
+from promisecheck.reports.reproducers.prelude import enter, log, note, shown
 
 
 def log_event(event: str, **fields: Any) -> None:
     if "task" in fields:
-        log.lines.append(f"{fields['task']} {event}")
+        note(f"{fields['task']} {event}")
     else:
         result = f"[{', '.join(fields['items'])}]" if "items" in fields else fields["value"]
-        log.lines.append(f"{fields['call']} {fields['state']} with {result}")
+        note(f"{fields['call']} {fields['state']} with {result}")
 
 
 host = Host(None, shown, log_event)
 floods: list[Flood] = []
 sequels: dict[int, Code] = {}
 """What to run when a call settles, by the `id` of its future."""
+
+
+def use(target: Any) -> None:
+    host.api = target
 
 
 def quietly(code: Code) -> None:
@@ -59,9 +63,12 @@ def tasks(labels: str) -> list[Scripted]:
     return [Scripted(host, label) for label in labels.split(", ")]
 
 
-def watch(label: str, future: Any, is_batch: bool) -> None:
+def watch(label: str, future: Any, is_batch: bool = False) -> None:
     log.named.append(future)
     log_outcome(host, label, future, is_batch, sequels.get(id(future), lambda: None))
+
+
+watch_batch = partial(watch, is_batch=True)
 
 
 def once_settled(future: Any) -> Callable[[Code], None]:
@@ -78,19 +85,7 @@ def flood(kind: str, **shape: Any) -> Flood:
 
 
 def tally(made: Flood) -> None:
-    seen = made.tally()
-    unended = seen["waiting"] + seen["running"]
-    remarks = {
-        "some waiting": seen["waiting"] > 0,
-        "all calls settled": seen["pending"] == 0,
-        "a call outlives its tasks": seen["pending"] > unended,
-        "more tasks open than calls": seen["pending"] < unended,
-        "a task started twice": "repeated" in seen,
-        "a task overtaken": "overtaken" in seen,
-        "a wrong result": "wrong" in seen,
-    }
-    true = [remark for remark, holds in remarks.items() if holds]
-    log.lines.append(", ".join([f"{seen['running']} running", f"at most {seen['peak']}", *true]))
+    note(tally_line(made.tally()))
 
 
 def finish() -> None:

@@ -2,7 +2,7 @@
 
 import { runs } from "../../../drivers/js/show.mjs";
 import { foreignDeferred, makeThenable } from "../../../drivers/js/thenables.mjs";
-import { drain, enter, lines, name, shown, synchronously } from "../prelude.mjs";
+import { drain, enter, lines, name, note, shown, synchronously } from "../prelude.mjs";
 
 /** @type {Record<string, any>} */
 const promises = {};
@@ -19,7 +19,7 @@ const manner = (self) => (self === undefined ? "" : ` on ${shown(self)}`) + sync
 export function spy(label, body = () => {}) {
   let calls = 0;
   return /** @this {any} */ function (/** @type {any[]} */ ...args) {
-    lines.push(`${label}(${args.map(shown).join(", ")})${manner(this)}`);
+    note(`${label}(${args.map(shown).join(", ")})${manner(this)}`);
     return calls++ ? undefined : enter(body);
   };
 }
@@ -28,7 +28,7 @@ export function spy(label, body = () => {}) {
 export function executor(label, body = () => {}) {
   let calls = 0;
   return (/** @type {any} */ resolve, /** @type {any} */ reject) => {
-    lines.push(`executor of ${label}`);
+    note(`executor of ${label}`);
     if (!calls++) enter(() => body(resolve, reject));
   };
 }
@@ -38,7 +38,7 @@ export function attempt(settle) {
   try {
     settle();
   } catch (error) {
-    lines.push(`refused with ${shown(error)}`);
+    note(`refused with ${shown(error)}`);
   }
 }
 
@@ -48,7 +48,7 @@ export function thenable(label, model, form) {
   /** @this {any} */
   function then(/** @type {any} */ resolve, /** @type {any} */ reject) {
     const args = [resolve, reject];
-    lines.push(`${label}.then called on ${shown(this)}${synchronously()}`);
+    note(`${label}.then called on ${shown(this)}${synchronously()}`);
     enter(() => {
       try {
         model.then(...args);
@@ -59,7 +59,7 @@ export function thenable(label, model, form) {
     });
   }
   const made = makeThenable(() => {
-    lines.push(`${label}.then read`);
+    note(`${label}.then read`);
     return model.then && then;
   }, form);
   thenables.set(made, record);
@@ -109,7 +109,7 @@ export async function finish() {
         (/** @type {any} */ reason) => void calls.push(`rejected with ${shown(reason)}`),
       );
     } catch (error) {
-      lines.push(`threw ${shown(error)}`);
+      note(`threw ${shown(error)}`);
     }
     return () => `${label} ${calls.join(", then ") || "pending"}`;
   });

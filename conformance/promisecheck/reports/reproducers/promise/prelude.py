@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from promisecheck.drivers.python.show import runs
-from promisecheck.reports.reproducers.prelude import enter, log, name, shown, synchronously
+from promisecheck.reports.reproducers.prelude import enter, log, name, note, shown, synchronously
 
 Function = Callable[..., Any]
 
@@ -19,7 +19,7 @@ def once(body: Function, line: Callable[..., str]) -> Function:
     unused = [body]
 
     def function(*args: object) -> Any:
-        log.lines.append(line(*args))
+        note(line(*args))
         return enter(unused.pop(), *args) if unused else None
 
     return function
@@ -47,7 +47,7 @@ class Thenable:
 
     @property
     def then(self) -> Function:
-        log.lines.append(f"{self.label}.then read")
+        note(f"{self.label}.then read")
         self.on_read()
         return self._then
 
@@ -58,7 +58,7 @@ class Thenable:
             answer(*args)
 
     def _then(self, *args: Function) -> None:
-        log.lines.append(f"{self.label}.then called on {self.label}{synchronously()}")
+        note(f"{self.label}.then called on {self.label}{synchronously()}")
         enter(self._answer, *args)
 
     def _answer(self, *args: Function) -> None:
@@ -74,7 +74,7 @@ def attempt(settle: Function, value: object) -> None:
     try:
         settle(value)
     except Exception as error:
-        log.lines.append(f"refused with {shown(error)}")
+        note(f"refused with {shown(error)}")
 
 
 def numbered_error(number: int) -> Exception:

@@ -1,16 +1,11 @@
 """Prints promise programs as Python."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.program import Name
-from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Trace
+from promisecheck.model.program import Name, Value
 from promisecheck.model.values import UNDEFINED
-from promisecheck.reports.reproducers.promise import names
-from promisecheck.reports.reproducers.promise.observations import observations
+from promisecheck.reports.reproducers.promise.printer import PromisePrinter, resolvers, variable
 from promisecheck.reports.reproducers.python import PythonPrinter
 
 LINKS = {
@@ -22,98 +17,59 @@ LINKS = {
 }
 
 
-class PromisePython(PythonPrinter):
+class PromisePython(PromisePrinter, PythonPrinter):
     prelude = Path(__file__).with_name("prelude.py")
-    inside: Name | None = None
-    """The thenable whose body is being printed."""
-
-    def observations(self, trace: Trace, violation: Violation) -> list[str]:
-        return observations(trace, violation, names_errors=False)
-
-    def define(self, name: Name, expression: str) -> None:
-        self.emit(f"{name} = {expression}")
-        self.watch(name)
-
-    def watch(self, name: Name) -> None:
-        self.emit(f"watch({name}={name})", bookkeeping=True)
-
-    def resolvers(self, promise: Name) -> str:
-        return ", ".join(names.resolver(how, promise) for how in ("resolve", "reject"))
-
-    @contextmanager
-    def function(self, signature: str, throws: str | None) -> Iterator[None]:
-        self.emit(f"def {signature}:")
-        start = len(self.lines)
-        with self.indented():
-            yield
-            if throws is not None:
-                self.emit(self.throw(throws))
-            if len(self.lines) == start:
-                self.emit("pass")
 
     def print_deferred(self, step: s.Deferred) -> None:
-        self.emit(f"{step.id}, {self.resolvers(step.id)} = target.deferred()")
-        self.watch(step.id)
+        self.do(f"{step.id}, {resolvers(step.id)} = target.deferred()")
+        self.register("watch", step.id)
 
     def print_construct(self, step: s.Construct) -> None:
-        resolvers, shared = self.resolvers(step.id), names.settled_from_outside(self.program, step)
+        functions, shared = resolvers(step.id), self.is_settled_from_outside(step)
         if shared:
-            self.emit(f"{resolvers} = None, None")
-        with self.function(f"start_{step.id}({'*given' if shared else resolvers})", step.throws):
+            self.do(f"{functions} = None, None")
+        with self.block(f"def start_{step.id}({'*given' if shared else functions}):"):
             if shared:
-                self.emit(f"nonlocal {resolvers}")
-                self.emit(f"{resolvers} = given")
+                self.emit(f"nonlocal {functions}", f"{functions} = given")
             self.print_steps(step.body)
-        self.emit(f'{step.id} = target.Promise(executor("{step.id}", start_{step.id}))')
-        self.emit(f'log.lines.append("{step.id} constructed")', bookkeeping=True)
-        self.watch(step.id)
+            self.leave(step.throws)
+        self.assign(step.id, f'target.Promise(executor("{step.id}", start_{step.id}))')
+        self.note(f"{step.id} constructed")
+        self.register("watch", step.id)
 
     def print_resolved(self, step: s.Resolved) -> None:
-        self.define(step.id, f"target.Promise.resolve({self.use(step.value)})")
+        self.define_promise(step.id, f"target.Promise.resolve({self.use(step.value)})")
 
     def print_rejected(self, step: s.Rejected) -> None:
-        self.define(step.id, f"target.Promise.reject({self.use(step.value)})")
+        self.define_promise(step.id, f"target.Promise.reject({self.use(step.value)})")
 
-    def print_resolve(self, step: s.Resolve) -> None:
-        self.settle(names.resolver("resolve", step.promise), self.use(step.value))
-
-    def print_reject(self, step: s.Reject) -> None:
-        self.settle(names.resolver("reject", step.promise), self.use(step.value))
-
-    def settle(self, function: str, value: str) -> None:
-        guarded = names.may_refuse(self.traits)
-        self.emit(f"attempt({function}, {value})" if guarded else f"{function}({value})")
+    def settle(self, promise: Name, how: str, value: Value) -> None:
+        function, argument = variable(how, promise), self.use(value)
+        guarded = f"attempt({function}, {argument})"
+        self.do(guarded if self.may_refuse else f"{function}({argument})")
 
     def print_cancel(self, step: s.Cancel) -> None:
-        self.emit(f"target.cancel({step.promise})")
+        self.do(f"target.cancel({step.promise})")
 
-    def print_observe(self, step: s.Observe) -> None:
-        self.listen("observe", step)
-
-    def print_pipe(self, step: s.Pipe) -> None:
-        self.listen("pipe", step)
-
-    def listen(self, function: str, step: s.Observe | s.Pipe) -> None:
+    def print_observe(self, step: s.Observe | s.Pipe) -> None:
+        function = "observe" if isinstance(step, s.Observe) else "pipe"
         handlers = ", ".join(map(self.argument, (step.on_fulfilled, step.on_rejected)))
-        self.emit(f"target.{function}({step.of}, {handlers})")
+        self.do(f"target.{function}({step.of}, {handlers})")
 
-    def print_then(self, step: s.Then) -> None:
-        self.attach(step, "then", [step.on_fulfilled, step.on_rejected])
-
-    def print_catch(self, step: s.Catch) -> None:
-        self.attach(step, "catch", [step.on_rejected])
+    print_pipe = print_observe
 
     def attach(self, step: s.Derivation, method: str, arguments: list[s.Argument]) -> None:
-        self.define(step.id, f"{step.of}.{method}({', '.join(map(self.argument, arguments))})")
+        handlers = ", ".join(map(self.argument, arguments))
+        self.define_promise(step.id, f"{step.of}.{method}({handlers})")
 
     def argument(self, handler: s.Argument) -> str:
+        """The expression to pass, once the function that it may need has been printed."""
         if not isinstance(handler, s.Handler):
             return self.use(handler or UNDEFINED)
         if handler.body or handler.throws is not None:
-            with self.function(f"{handler.id}()", handler.throws):
+            with self.block(f"def {handler.id}():"):
                 self.print_steps(handler.body)
-                if handler.throws is None and handler.returns != UNDEFINED:
-                    self.emit(f"return {self.use(handler.returns)}")
+                self.leave(handler.throws, handler.returns)
             return f'spy("{handler.id}", {handler.id})'
         if handler.returns != UNDEFINED:
             return f'spy("{handler.id}", lambda: {self.use(handler.returns)})'
@@ -121,53 +77,44 @@ class PromisePython(PythonPrinter):
 
     def print_thenable(self, step: s.Thenable) -> None:
         if step.unreadable is not None:
-            with self.function(f"read_{step.id}()", step.unreadable):
-                pass
-            self.emit(f'{step.id} = Thenable("{step.id}", None, on_read=read_{step.id})')
+            with self.block(f"def read_{step.id}():"):
+                self.leave(step.unreadable)
+            self.assign(step.id, f'Thenable("{step.id}", None, on_read=read_{step.id})')
             return
         if step.recurs:
-            self.emit(f"again_{step.id} = iter([True] * {step.recurs})")
-        self.inside = step.id
-        with self.function(f"then_{step.id}(resolve, reject)", step.throws):
+            self.assign(f"again_{step.id}", f"iter([True] * {step.recurs})")
+        with self.block(f"def then_{step.id}(resolve, reject):"):
             if step.recurs:
-                self.emit(f"if next(again_{step.id}, False): return resolve({step.id})")
-            self.print_steps(step.body)
-        self.inside = None
-        self.emit(f'{step.id} = Thenable("{step.id}", then_{step.id})')
+                self.do(f"if next(again_{step.id}, False): return resolve({step.id})")
+            self.thenable_body(step)
+        self.assign(step.id, f'Thenable("{step.id}", then_{step.id})')
 
     def print_answer(self, step: s.Answer) -> None:
         call = f"{step.how}({self.use(step.value)})"
-        self.emit(
-            call if self.inside else f"{step.thenable}.call_back(lambda resolve, reject: {call})"
-        )
+        late = f"{step.thenable}.call_back(lambda resolve, reject: {call})"
+        self.do(call if self.in_thenable else late)
 
     def print_chain(self, step: s.Chain) -> None:
         name = step.id
         if step.link not in ("empty", "handler"):
-            with self.function("resolved_with(value)", None):
-                self.emit("promise, resolve, _ = target.deferred()")
-                self.emit("resolve(value)")
-                self.emit("return promise")
+            with self.block("def resolved_with(value):"):
+                self.do("promise, resolve, _ = target.deferred()")
+                self.do("resolve(value)")
+                self.do("return promise")
         if step.link == "recursion":
-            with self.function("loop(n)", None):
-                self.emit(
-                    f"return resolved_with(0).then(lambda _: loop(n - 1)) if n else {step.of}"
-                )
-            self.emit(f"{name} = loop({step.size})")
+            with self.block("def loop(n):"):
+                self.do(f"return resolved_with(0).then(lambda _: loop(n - 1)) if n else {step.of}")
+            self.assign(name, f"loop({step.size})")
         else:
-            self.emit(f"{name} = {step.of}")
-            self.emit(f"for _ in range({step.size}): {name} = {LINKS[step.link].format(name)}")
+            self.assign(name, step.of)
+            self.do(f"for _ in range({step.size}): {name} = {LINKS[step.link].format(name)}")
         if step.link == "thenable":
-            self.emit(f"{name} = resolved_with({name})")
-        self.watch(name)
+            self.assign(name, f"resolved_with({name})")
+        self.register("watch", name)
 
     def print_fan(self, step: s.Fan) -> None:
-        self.emit(f'{step.id} = tally("{step.id}")')
-        attach = f"{step.of}.then(" if "then" in self.features else f"target.observe({step.of}, "
-        pair = f"{step.id}_pair" if step.shared else f"{step.id}(i)"
-        if step.shared:
-            self.emit(f"{pair} = {step.id}()")
-        self.emit(f"for i in range({step.size}): {attach}*{pair})")
+        pair = self.tally(step)
+        self.do(f"for i in range({step.size}): target.observe({step.of}, *{pair})")
 
 
 PRINTER = PromisePython

@@ -1,7 +1,6 @@
 // Runs a program, and looks in its trace for the events that the check saw.
 
-import { Worker } from "node:worker_threads";
-import { adapt, loadLibrary } from "../../../drivers/js/adapter.mjs";
+import { begin, conclude } from "../script.mjs";
 
 /** A word is the event, its name, or a condition such as `waited<2` or `value!own`. @param {any} event @param {string} word */
 function fits(event, word) {
@@ -12,23 +11,20 @@ function fits(event, word) {
 }
 
 /**
- * @param {any} Stage @param {(parts: any) => Promise<void>} program @param {(stage: any) => Promise<void>} finish
- * @param {{target: string, seconds: number, observed: string[]}} settings
+ * @param {(stage: any, idle: () => Promise<void>) => Promise<void>} program @param {any} Stage
+ * @param {import("../script.mjs").Settings} settings
  */
-export async function replay(Stage, program, finish, { target, seconds, observed }) {
-  const end = `require("fs").writeSync(2, "It hung.\\n"); process.kill(process.pid, "SIGKILL");`;
-  new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
-  const stage = new Stage(adapt(await loadLibrary(target)), true);
+export async function reproduce(program, Stage, settings) {
+  const stage = new Stage(await begin(settings), true);
   await stage.play(async () => {
-    await program({ loop: stage, pool: stage, idle: () => stage.idle() });
-    await finish(stage);
+    await program(stage, () => stage.idle());
+    await stage.finish();
   });
-  let found = 0;
+  const unseen = [...settings.observed];
+  const lines = [];
   for (const event of stage.trace) {
-    console.log(JSON.stringify(event));
-    if (observed[found]?.split(" ").every((word) => fits(event, word))) found++;
+    lines.push(JSON.stringify(event));
+    if (unseen[0]?.split(" ").every((word) => fits(event, word))) unseen.shift();
   }
-  const recurs = found === observed.length;
-  console.log(recurs ? "\nThe failure recurs." : "\nThe failure does not recur.");
-  process.exit(Number(recurs));
+  conclude(lines, unseen.length === 0);
 }

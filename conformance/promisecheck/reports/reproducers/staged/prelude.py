@@ -1,15 +1,12 @@
 """Runs a program, and looks in its trace for the events that the check saw."""
 
-import faulthandler
 import json
-import os
 import re
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from promisecheck.drivers.python.adapter import load_adapter
+from promisecheck.reports.reproducers.script import begin, conclude
 
 ATTEMPTS = 5
 """Threads race, so a failure may not show in every run."""
@@ -34,24 +31,23 @@ def shows(trace: list[dict[str, Any]], observed: list[str]) -> bool:
     return all(any(all(fits(e, word) for word in line.split()) for e in rest) for line in observed)
 
 
-def replay(
+def in_words(event: dict[str, Any]) -> str:
+    fields = (f"{key}={spelt(value)}" for key, value in event.items() if key != "event")
+    return " ".join([event["event"], *fields])
+
+
+def reproduce(
+    program: Callable[..., None],
     make_stage: Callable[..., Any],
-    program: Callable[[Any], None],
-    finish: Callable[[Any], None],
     target: str,
     source: dict[str, str] | None,
     seconds: int,
     observed: list[str],
 ) -> None:
-    faulthandler.dump_traceback_later(seconds, exit=True)
-    sys.path[0] = ""
-    api = load_adapter(target, source)
+    api = begin(target, source, seconds)
     for _ in range(ATTEMPTS):
         stage = make_stage(api, patient=True)
-        stage.play(partial(program, stage), partial(finish, stage))
+        stage.play(partial(program, stage, stage.idle), stage.finish)
         if recurs := shows(stage.trace, observed):
             break
-    for event in stage.trace:
-        print(event["event"], *(f"{k}={spelt(v)}" for k, v in event.items() if k != "event"))
-    print("\nThe failure recurs." if recurs else "\nThe failure does not recur.", flush=True)
-    os._exit(recurs)  # Threads that the target has left blocked must not keep us.
+    conclude(map(in_words, stage.trace), recurs)

@@ -1,0 +1,20 @@
+// How every script begins and ends.
+
+import { Worker } from "node:worker_threads";
+import { adapt, loadLibrary } from "../../drivers/js/adapter.mjs";
+
+/** @typedef {{target: string, seconds: number, observed: string[]}} Settings */
+
+/** Loads the target as the check did, and ends the process if it is still there in `seconds`. @param {Settings} settings */
+export async function begin({ target, seconds }) {
+  const end = `require("fs").writeSync(2, "It hung.\\n"); process.kill(process.pid, "SIGKILL");`;
+  new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
+  return adapt(await loadLibrary(target));
+}
+
+/** @param {string[]} lines @param {boolean} recurs */
+export function conclude(lines, recurs) {
+  const verdict = recurs ? "The failure recurs." : "The failure does not recur.";
+  console.log([...lines, "", verdict].join("\n"));
+  process.exit(Number(recurs));
+}
