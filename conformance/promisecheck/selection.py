@@ -1,21 +1,15 @@
 """Finds the layers, rules and programs that a user names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
-
-import msgspec
-from msgspec.structs import fields
 
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.layer import Layer
-from promisecheck.model.loading import load_program
-from promisecheck.model.program import Program, nodes, texts, weight
+from promisecheck.model.loading import InvalidProgram, load_program
+from promisecheck.model.program import Program
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
-from promisecheck.model.values import CONSTANTS, KINDS, kind
-
-MAX_STORED_WEIGHT = 200_000
 
 
 def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()) -> list[Rule]:
@@ -40,13 +34,10 @@ def select(profile: Profile, layers: Sequence[str] = (), ids: Sequence[str] = ()
 
 def find_rule(rule_id: str, place: str = "") -> Rule:
     if rule_id not in RULES:
-        close = get_close_matches(rule_id, RULES, cutoff=0.5)
-        hint = (
-            f"Did you mean {' or '.join(close)}?"
-            if close
-            else "`promisecheck explain` lists the rules."
-        )
-        raise CannotCheck(f"{place}there is no rule {rule_id}", hint)
+        cause = f"{place}there is no rule {rule_id}"
+        if close := get_close_matches(rule_id, RULES, cutoff=0.5):
+            raise CannotCheck(cause, f"Did you mean {' or '.join(close)}?")
+        raise CannotCheck(cause, "`promisecheck explain` lists the rules.")
     return RULES[rule_id]
 
 
@@ -71,29 +62,8 @@ def find_layer(name: str) -> Layer:
 
 
 def parse_program(steps: object, layer: Layer, place: str) -> Program:
-    """A stored program, which a person may have edited."""
+    """A stored program. `place` says where it stands, for an error to name."""
     try:
-        program = load_program(steps, layer.step_type)
-    except msgspec.ValidationError as error:
+        return load_program(steps, layer.step_type)
+    except InvalidProgram as error:
         raise CannotCheck(f"{place}: {error}") from None
-    # Reproducers are code, and must get nothing but names and literals from a file.
-    for text in texts(program):
-        if text not in CONSTANTS and not re.fullmatch(r"[\w -]+", text, re.ASCII):
-            raise CannotCheck(f"{place}: {text!r} is neither a name nor a value")
-    if not program:
-        raise CannotCheck(f"{place}: the program has no step")
-    if unknown := next(_unknown_names(program), None):
-        raise CannotCheck(f"{place}: {unknown} is no value, and no step makes it")
-    if weight(program) > MAX_STORED_WEIGHT:
-        raise CannotCheck(f"{place}: it has more than {MAX_STORED_WEIGHT:,} steps")
-    return program
-
-
-def _unknown_names(program: Program) -> Iterator[str]:
-    made = {getattr(node, field, None) for node in nodes(program) for field in ("id", "name")}
-    for node in nodes(program):
-        for field in fields(node):
-            value = getattr(node, field.name)
-            is_name = isinstance(value, str) and "Literal" not in str(field.type)
-            if is_name and value not in made and kind(value) not in (*CONSTANTS, *KINDS, "number"):
-                yield value

@@ -31,6 +31,8 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path), object_pairs_hook=lambda pairs: _once_each(pairs, path))
     except json.JSONDecodeError as error:
         raise CannotCheck(f"{path}:{error.lineno}: this is not JSON: {error.msg}") from None
+    except ValueError:
+        raise CannotCheck(f"{path} has a number with too many digits") from None
     except RecursionError:
         raise CannotCheck(f"{path} is nested too deeply") from None
 

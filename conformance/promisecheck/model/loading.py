@@ -1,37 +1,95 @@
-"""Makes programs from stored JSON data."""
+"""Makes programs from stored JSON data, which a person may have edited."""
 
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, fields, replace
 
-from promisecheck.model.program import Node, Program
+from promisecheck.model.program import Name, Node, Program, texts, weight
+from promisecheck.model.values import CONSTANTS, KINDS, kind
+
+MAX_WEIGHT = 200_000
+UNSCOPED_FIELDS = ("name", "task", "twin")
+"""They name tasks and callbacks, which a step may speak of before they exist, or if none does."""
+
+
+class InvalidProgram(Exception):
+    """Says what is wrong with it."""
 
 
 def load_program(data: object, step_type: Any) -> Program:
+    try:
+        program = _steps(data, step_type)
+        _check(program)
+    except msgspec.ValidationError as error:
+        raise InvalidProgram(str(error)) from None
+    except RecursionError:
+        raise InvalidProgram("it is nested too deeply") from None
+    return program
+
+
+def _steps(data: object, step_type: Any) -> Program:
     """A body may hold any step of its layer, which its own type cannot say."""
-    steps = msgspec.convert(data, list[dict[str, Any]])
-    return tuple(_with_bodies(msgspec.convert(_hollow(s), step_type), s, step_type) for s in steps)
+    return tuple(
+        _with_bodies(msgspec.convert(_without_bodies(step), step_type), step, step_type)
+        for step in msgspec.convert(data, list[dict[str, Any]])
+    )
 
 
-def _is_body(data: object) -> bool:
-    return isinstance(data, list) and any(isinstance(x, dict) and "step" in x for x in data)
-
-
-def _hollow(data: Any) -> Any:
+def _without_bodies(data: Any) -> Any:
     if isinstance(data, dict):
-        return {key: _hollow(value) for key, value in data.items()}
+        return {key: [] if key == "body" else _without_bodies(value) for key, value in data.items()}
     if isinstance(data, list):
-        return [] if _is_body(data) else [_hollow(item) for item in data]
+        return [_without_bodies(item) for item in data]
     return data
 
 
 def _with_bodies(part: Any, data: Any, step_type: Any) -> Any:
-    if _is_body(data):
-        return load_program(data, step_type)
     if isinstance(part, tuple):
         return tuple(_with_bodies(*pair, step_type) for pair in zip(part, data, strict=True))
+    if not isinstance(part, Node):
+        return part
+    changes = {}
+    for key in asdict(part).keys() & data.keys():
+        if key == "body":
+            changes[key] = _steps(data[key], step_type)
+        else:
+            changes[key] = _with_bodies(getattr(part, key), data[key], step_type)
+    return replace(part, **changes)
+
+
+def _check(program: Program) -> None:
+    if not program:
+        raise InvalidProgram("the program has no step")
+    # Reproducers are code, and must get nothing but names and literals from a file.
+    for text in texts(program):
+        if text not in CONSTANTS and not re.fullmatch(r"\w+", text, re.ASCII):
+            raise InvalidProgram(f"{text!r} is neither a name nor a value")
+    made: set[Name] = set()
+    for field, text in _names_and_values(program):
+        if field == "id":
+            made.add(text)
+        elif text not in made and kind(text) not in (*CONSTANTS, *KINDS, "number"):
+            raise InvalidProgram(f"{text} is no value, and no step makes it beforehand")
+    if weight(program) > MAX_WEIGHT:
+        raise InvalidProgram(f"it has more than {MAX_WEIGHT:,} steps")
+
+
+def _names_and_values(part: object, field: str = "") -> Iterator[tuple[str, str]]:
+    """Each with the field that it stands in, in the order of the program."""
     if isinstance(part, Node):
-        given = {key: value for key, value in asdict(part).items() if key in data}
-        return replace(part, **{k: _with_bodies(v, data[k], step_type) for k, v in given.items()})
-    return part
+        for each in fields(part):
+            if not _is_choice(each.type):
+                yield from _names_and_values(getattr(part, each.name), each.name)
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from _names_and_values(item, field)
+    elif isinstance(part, str) and field not in UNSCOPED_FIELDS:
+        yield field, part
+
+
+def _is_choice(annotation: Any) -> bool:
+    """Whether a field of this type holds one of a few fixed words."""
+    return any(get_origin(each) is Literal for each in (annotation, *get_args(annotation)))
