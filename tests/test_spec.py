@@ -41,6 +41,11 @@ def test_explain_shows_a_rule_with_its_example_and_the_order_of_events():
     assert "resolve1(1)" in command("explain", "2.2.6", "--language", "python").stdout
 
 
+def test_explain_needs_no_node(tmp_path):
+    done = command("explain", "promise.settles-once", cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert (done.returncode, "On reference, in order:" in done.stdout) == (0, True)
+
+
 def test_explain_lists_the_rules_and_suggests_the_nearest():
     assert [line.split()[0] for line in command("explain").stdout.splitlines()] == list(RULES)
     typo, clause = command("explain", "limit.never-exceded"), command("explain", "2.9")

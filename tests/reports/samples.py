@@ -60,6 +60,7 @@ def saying(text):
         passed(text, status="unchecked", reason=text),
         traits={text: text},
         notes=[text],
+        errors=[text],
         **dict.fromkeys(("target", "version", "runtime", "language"), text),
     )
 

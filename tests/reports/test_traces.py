@@ -26,6 +26,17 @@ def test_the_divergence_stands_where_the_trace_shows_the_observation():
     ]
 
 
+def test_the_last_look_tells_a_promise_from_its_inputs():
+    outcomes, tallies = {"p2": []}, {"p2": "[p1]", "tally1": ""}
+    trace = [event("probed", outcomes=outcomes, aliases={"p2": "p1"}, tallies=tallies)]
+    assert [moment.text for moment in timeline_of(counterexample(trace=trace))] == [
+        "p2 pending",
+        "p2 is the same object as p1",
+        "the list given for p2 holds [p1]",
+        "tally1 has counted nothing",
+    ]
+
+
 def test_no_place_is_guessed_for_an_observation_that_fits_two():
     found = counterexample(trace=[event("started", task="t1")] * 2, observed="t1 started")
     assert not any(moment.diverges for moment in timeline_of(found))

@@ -1,8 +1,9 @@
 """`promisecheck explain`."""
 
 import re
-from shutil import which
-from textwrap import fill, indent
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from textwrap import indent
 
 import click
 
@@ -10,8 +11,8 @@ from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.rule import Profile, Rule
-from promisecheck.reports.explanation import example_of
-from promisecheck.reports.terminal import WIDTH
+from promisecheck.model.target import CannotCheck, Target
+from promisecheck.reports.terminal import wrapped
 from promisecheck.selection import find_rule, rules_citing
 
 
@@ -35,24 +36,30 @@ def explain(rule: str | None, language: str) -> None:
         return
     clause = re.fullmatch(r"(?:(?:Promises/)?A\+ ?)?(\d(?:\.\d+)+)\.?", rule)
     rules = rules_citing(clause[1]) if clause else [find_rule(rule)]
-    click.echo("\n\n".join(_explanation(each, language) for each in rules))
-
-
-def _explanation(rule: Rule, language: str) -> str:
-    with (
-        Check(targets.resolve("reference"), Profile.EXACT, LAYERS) as reference,
-        Check(targets.resolve("node"), Profile.EXACT, LAYERS) as node,
-    ):
-        _, code, name, events = example_of(
-            rule, reference, [node] if which("node") else [], language
+    with ExitStack() as stack:
+        reference, *others = (
+            stack.enter_context(Check(target, Profile.EXACT, LAYERS)) for target in _runtimes()
         )
+        click.echo("\n\n".join(_explanation(each, reference, others, language) for each in rules))
+
+
+def _runtimes() -> Iterator[Target]:
+    yield targets.resolve("reference")
+    with suppress(CannotCheck):  # Without Node, a few examples go without their events.
+        yield targets.resolve("node")
+
+
+def _explanation(rule: Rule, reference: Check, others: list[Check], language: str) -> str:
+    from promisecheck.reports.explanation import example_of
+
+    example = example_of(rule, reference, others, language)
     parts = [
         click.style(rule.id, bold=True),
-        fill(rule.claim, WIDTH, initial_indent="  ", subsequent_indent="  "),
+        wrapped(rule.claim, "  "),
         f"\n  source   {rule.source}\n  profile  {rule.profile}\n",
-        indent(code, "    "),
+        indent(example.code, "    "),
     ]
-    if events:
-        parts.append(f"\n  On {name}, in order:")
-        parts += [f"  {number:>3}. {event}" for number, event in enumerate(events, 1)]
+    if example.events:
+        parts.append(f"\n  On {example.runtime}, in order:")
+        parts += [f"  {number:>3}. {event}" for number, event in enumerate(example.events, 1)]
     return "\n".join(parts)

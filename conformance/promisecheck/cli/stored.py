@@ -1,7 +1,7 @@
 """The commands that work on stored files: `replay` and `report`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -13,6 +13,7 @@ from promisecheck.engine.lab import Lab
 from promisecheck.layers import LAYERS
 from promisecheck.model.files import read_json
 from promisecheck.model.program import Program
+from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.values import CONSTANTS, KINDS, kinds_in
@@ -28,10 +29,7 @@ from promisecheck.settings import load_settings
 def report(files: tuple[Path, ...], **options: Any) -> None:
     """Show JSON reports, with the runs of each target merged into one."""
     outputs = ReportFiles(options, *map(str, files))
-    reports = merge(map(read_report, files))
-    outputs.write(reports)
-    click.echo("\n\n".join(f"{terminal.header(one)}\n\n{terminal.body(one)}" for one in reports))
-    raise SystemExit(exit_status(reports))
+    _present(merge(map(read_report, files)), outputs)
 
 
 @click.command()
@@ -56,10 +54,15 @@ def replay(file: Path, target: str | None, **options: Any) -> None:
     profile = max((rule.profile for rule in stored), key=list(Profile).index)
     with Check(resolved, profile, LAYERS) as check:
         results = [rule_result(check, verdict) for verdict in _replay(check, stored)]
-    outcome = build_report(check, 0, results, programs=len(stored))
-    outputs.write([outcome])
-    click.echo(f"{terminal.header(outcome)}\n\n{terminal.body(outcome)}")
-    raise SystemExit(exit_status([outcome]))
+    _present([build_report(check, 0, results, programs=len(stored))], outputs)
+
+
+def _present(reports: list[Report], outputs: ReportFiles) -> NoReturn:
+    outputs.write(reports)
+    click.echo("\n\n".join(f"{terminal.header(each)}\n\n{terminal.body(each)}" for each in reports))
+    for error in (error for each in reports for error in each.errors):
+        click.echo(terminal.harmless(f"error: {error}"), err=True)
+    raise SystemExit(exit_status(reports))
 
 
 def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
@@ -79,12 +82,13 @@ def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
 
 
 def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:
+    """A program may now break another rule than its own, which then fails in its place."""
     verdicts: dict[Rule, Verdict] = {}
     failures: dict[Rule, Verdict] = {}
     for rule, program in stored.items():
         layer = LAYERS[rule.layer]
         scope = check.scope(layer)
-        foreign_values = kinds_in(program) & {*CONSTANTS, *KINDS} - scope.values
+        foreign_values = (kinds_in(program) & {*CONSTANTS, *KINDS}) - scope.values
         if not check.has(layer) or not scope.allows(rule):
             verdicts[rule] = check.verdict(rule)
         elif foreign_values or check.hello.missing_steps(program):

@@ -23,23 +23,29 @@ class Example(NamedTuple):
 
 def example_of(rule: Rule, reference: Check, others: Iterable[Check], language: str) -> Example:
     """In `language`, unless the example is about something that only the other one has."""
-    layer = reference.layers[rule.layer]
     runtime = next((each for each in (reference, *others) if _keeps(each, rule)), None)
+    if runtime is None:  # Most such rules are for the dialects of Python libraries.
+        return Example(*_code(rule, reference, "python"), None, [])
     if runtime is not reference:
-        language = runtime.hello.language if runtime else "python"
-    speaker = runtime or reference
-    scope = speaker.scope(layer)
+        language = runtime.hello.language
+    layer = runtime.layers[rule.layer]
+    events = layer.story(runtime.run(layer, rule.example), runtime.scope(layer))
+    return Example(*_code(rule, runtime, language), runtime.target.name, events)
 
-    def code(language: str) -> str:
-        hello = replace(speaker.hello, language=language, features=scope.features.union(rule.needs))
-        return snippet_of(layer, rule.example, speaker.target, hello)
 
-    events = layer.story(runtime.run(layer, rule.example), scope) if runtime else []
-    name = runtime.target.name if runtime else None
+def _code(rule: Rule, runtime: Check, preferred: str) -> tuple[str, str]:
+    """A language that can say the example, and the example in it."""
+    layer = runtime.layers[rule.layer]
+    features = runtime.scope(layer).features.union(rule.needs)
+
+    def written_in(language: str) -> tuple[str, str]:
+        hello = replace(runtime.hello, language=language, features=features)
+        return language, snippet_of(layer, rule.example, runtime.target, hello)
+
     try:
-        return Example(language, code(language), name, events)
+        return written_in(preferred)
     except Unprintable:
-        return Example(OTHER_LANGUAGE[language], code(OTHER_LANGUAGE[language]), name, events)
+        return written_in(OTHER_LANGUAGE[preferred])
 
 
 def _keeps(runtime: Check, rule: Rule) -> bool:

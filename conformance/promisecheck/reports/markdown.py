@@ -9,14 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.reports import summary
-from promisecheck.reports.terminal import STATUS_WORDS, harmless, one_line
+from promisecheck.reports.summary import STATUS_WORDS
+from promisecheck.reports.terminal import harmless, one_line
 
 MAX_BYTES = 1_000_000  # GitHub drops a summary of more than 1 MiB.
 LONGEST_LINE = 500
 LONGEST_BLOCK = 4000
 CUT_SHORT = "\n**The rest is left out, to fit a job summary.** `--html FILE` writes all of it.\n"
 SIGNS = {"pass": "✅", "fail": "❌", "unchecked": "⚠️"}
-FENCE_LANGUAGES = {"javascript": "js", "python": "python"}
+FENCE_LANGUAGES: dict[str | None, str] = {"javascript": "js", "python": "python"}
 MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|:(?=\S)|(?<=www)\.")
 WORD_JOINER = "\u2060"
 
@@ -33,21 +34,21 @@ def as_markdown(reports: Sequence[Report]) -> bytes:
 
 def _parts(reports: Sequence[Report]) -> Iterator[str]:
     """Pieces after any of which the summary may end."""
-    verdict = summary.verdict(reports)
-    yield f"## {SIGNS[verdict.tone]} {verdict.text}\n"
+    tone, text = summary.conclusion(reports)
+    yield f"## {SIGNS[tone]} {text}\n"
     if len(reports) == 1:
         yield f"{_code(summary.name_of(reports[0]))} {_facts(reports[0])}"
         yield from _table_of_statuses(reports[0])
     else:
         yield from _table_of_targets(reports)
     if any(summary.findings(report) for report in reports):
-        yield f"{summary.CAVEAT}\n"
+        yield f"{summary.caveat(reports)}\n"
     for report in reports:
         if len(reports) > 1:
             yield f"### {_code(summary.label_of(report, reports))}\n"
-            yield f"{summary.verdict([report]).text} Checked {_facts(report)}"
+            yield f"{summary.conclusion([report]).text} Checked {_facts(report)}"
         for result in summary.findings(report):
-            yield _finding(result, report.language)
+            yield _finding(result, summary.script_language(report))
         if report.with_status("unchecked"):
             yield _unchecked(report)
 
@@ -55,9 +56,9 @@ def _parts(reports: Sequence[Report]) -> Iterator[str]:
 def _facts(report: Report) -> str:
     lines = [f"on {_code(report.runtime)}, {summary.effort(report)}.\n"]
     if report.traits:
-        traits = (_code(f"{trait}={value}") for trait, value in report.traits.items())
-        lines.append(f"Traits: {', '.join(traits)}\n")
+        lines.append(f"Traits: {', '.join(map(_code, summary.traits_of(report)))}\n")
     lines += [f"Note: {_prose(note)}\n" for note in report.notes]
+    lines += [f"Error:\n\n{_fenced(error, 'text')}\n" for error in report.errors]
     return "\n".join(lines)
 
 
@@ -81,7 +82,7 @@ def _table_of_targets(reports: Sequence[Report]) -> Iterator[str]:
     yield ""
 
 
-def _finding(result: RuleResult, language: str) -> str:
+def _finding(result: RuleResult, language: str | None) -> str:
     profile = summary.profile_of(result)
     source = _prose(result.source) + (f"; profile {profile}" if profile else "")
     blocks = [f"**Rule:** {_prose(result.claim)} ({source})"]

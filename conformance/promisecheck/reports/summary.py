@@ -1,53 +1,77 @@
-"""What the HTML page and the Markdown summary both say about reports."""
+"""What the terminal, the HTML page and the Markdown summary all say about reports."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from promisecheck.layers import LAYERS, RULES
-from promisecheck.model.result import Report, RuleResult
+from promisecheck.model.result import Report, RuleResult, Status
 from promisecheck.model.rule import Profile
-from promisecheck.reports.terminal import STATUS_WORDS
 
+Tone: TypeAlias = Literal["pass", "fail", "unchecked"]
+
+STATUS_WORDS: dict[Status, str] = {
+    "pass": "passed",
+    "fail": "failed",
+    "known": "known",
+    "unchecked": "unchecked",
+}
 CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+LAYERS_OF_A_PROMISE_LIBRARY = ("promise", "combinator")
 CAVEAT = (
-    "Each rule names its source. A library that never claimed that behaviour merely differs from "
-    "it: for one that claims only Promises/A+, the rules of profile aplus are the ones that count."
+    "Each rule names its source. A library that never claimed that behaviour merely differs "
+    "from it."
 )
+APLUS_CAVEAT = "For one that claims only Promises/A+, the rules of profile aplus are what counts."
 NOT_RECURRING = (
     "This did not happen again in a fresh process: it depends on chance, or on the programs "
-    "before it."
+    "before it. To see it again, repeat the run with the same seed and effort."
 )
 
 
-class Verdict(NamedTuple):
-    tone: Literal["pass", "fail", "unchecked"]
+class Conclusion(NamedTuple):
+    tone: Tone
     text: str
 
 
-def verdict(reports: Sequence[Report]) -> Verdict:
+def conclusion(reports: Sequence[Report], basis: str = "") -> Conclusion:
+    """`basis` ends the sentence on how many rules are broken."""
     results = [result for report in reports for result in report.rules]
     counts = Counter(result.status for result in results)
-    partial = any(report.partial for report in reports)
-    caution = " A run was interrupted, so this report is partial." if partial else ""
+    caution = ""
+    if any(report.partial for report in reports):
+        caution += " A run was interrupted, so this report is partial."
     if any(report.errors for report in reports):
         caution += " A layer could not be checked."
     if counts["fail"]:
-        return Verdict("fail", _broken(reports) + caution)
+        return Conclusion("fail", f"{_broken(reports)}{basis}.{caution}")
     if any(result.is_problem for result in results):
-        return Verdict("fail", "The baseline no longer describes the target." + caution)
+        return Conclusion("fail", f"The baseline no longer describes the target.{caution}")
     if counts["unchecked"] == len(results):
-        return Verdict("unchecked", "Nothing could be checked." + caution)
-    other = " but the known ones" if counts["known"] else ""
-    return Verdict("unchecked" if caution else "pass", f"No rule is broken{other}.{caution}")
+        return Conclusion("unchecked", f"Nothing could be checked.{caution}")
+    others = " but the known ones" if counts["known"] else ""
+    tone: Tone = "unchecked" if caution else "pass"
+    return Conclusion(tone, f"No rule is broken{others}{basis}.{caution}")
 
 
 def _broken(reports: Sequence[Report]) -> str:
     failures = [count for report in reports if (count := len(report.with_status("fail")))]
     if len(reports) == 1:
-        return "1 rule is broken." if failures == [1] else f"{failures[0]} rules are broken."
-    return f"{len(failures)} of {len(reports)} targets break{'s' * (len(failures) == 1)} a rule."
+        return "1 rule is broken" if failures == [1] else f"{failures[0]} rules are broken"
+    return f"{len(failures)} of {len(reports)} targets break{'s' * (len(failures) == 1)} a rule"
+
+
+def caveat(reports: Sequence[Report]) -> str:
+    return f"{CAVEAT} {APLUS_CAVEAT}" if any(map(fails_beyond_aplus, reports)) else CAVEAT
+
+
+def fails_beyond_aplus(report: Report) -> bool:
+    """Whether a promise library is held to ECMAScript, which it may never have claimed."""
+    return report.language == "javascript" and any(
+        result.layer in LAYERS_OF_A_PROMISE_LIBRARY and result.source.startswith("ECMAScript")
+        for result in report.with_status("fail")
+    )
 
 
 def name_of(report: Report) -> str:
@@ -65,9 +89,22 @@ def label_of(report: Report, reports: Sequence[Report]) -> str:
     return label
 
 
-def effort(report: Report) -> str:
+def setting(report: Report) -> str:
     seeds = f"seed{'s' * (len(report.seeds) > 1)} {', '.join(map(str, report.seeds))}"
-    return f"profile {report.profile}, {seeds}, {counted(report.programs, 'program')}"
+    return f"profile {report.profile}, {seeds}"
+
+
+def effort(report: Report) -> str:
+    return f"{setting(report)}, {counted(report.programs, 'program')}"
+
+
+def traits_of(report: Report) -> list[str]:
+    return [f"{trait}={value}" for trait, value in report.traits.items()]
+
+
+def script_language(report: Report) -> str | None:
+    """None for a target with a driver of its own, whose failures are told in words."""
+    return None if report.target.startswith("exec:") else report.language
 
 
 def counted(number: int, noun: str) -> str:

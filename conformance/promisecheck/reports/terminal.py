@@ -1,22 +1,17 @@
 """The report as a person reads it."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from textwrap import fill, indent
 
 from click import style, unstyle
 
-from promisecheck.model.result import Report, RuleResult, Status
+from promisecheck.model.result import Counterexample, Report, RuleResult
 from promisecheck.model.target import CannotCheck
+from promisecheck.reports import summary
 
 WIDTH = 100
-STATUS_WORDS: dict[Status, str] = {
-    "pass": "passed",
-    "fail": "failed",
-    "known": "known",
-    "unchecked": "unchecked",
-}
+COLOURS: dict[summary.Tone, str] = {"pass": "green", "fail": "red", "unchecked": "yellow"}
 # Control characters but for the newline, and those that reorder text.
 UNSAFE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -37,106 +32,25 @@ def error(cause: CannotCheck) -> str:
 
 
 def header(report: Report) -> str:
-    name = style(one_line(f"{report.target} {report.version or ''}".strip()), bold=True)
-    seeds = f"seed{'s' * (len(report.seeds) > 1)} {', '.join(map(str, report.seeds))}"
-    lines = [f"{name} on {one_line(report.runtime)}, profile {report.profile}, {seeds}"]
+    name = style(one_line(summary.name_of(report)), bold=True)
+    lines = [f"{name} on {one_line(report.runtime)}, {summary.setting(report)}"]
     if report.traits:
-        traits = ", ".join(f"{trait}={value}" for trait, value in report.traits.items())
-        lines.append(f"traits: {one_line(traits)}")
+        lines.append(f"traits: {one_line(', '.join(summary.traits_of(report)))}")
     lines += [style(f"note: {one_line(note)}", fg="yellow") for note in report.notes]
     return "\n".join(lines)
 
 
-def problem(result: RuleResult) -> str:
-    """A failure, or a departure from the baseline."""
-    change = [_wrapped(result.change, "  ")] if result.change else []
-    if result.status == "fail" and result.counterexample:
-        return "\n\n".join([failure(result), *change])
-    title = f"{style('CHANGED', fg='yellow', bold=True)} {style(one_line(result.id), bold=True)}"
-    return "\n".join([title, *change])
+def body(report: Report) -> str:
+    problems = [_problem(result) for result in report.rules if result.is_problem]
+    layers = (line for layer in summary.layers_of([report]) for line in _layer(report, layer))
+    return "\n\n".join([*problems, "\n".join(layers), _conclusion(report)])
 
 
 def plain_problem(result: RuleResult) -> str:
-    return unstyle(problem(result))
+    return unstyle(_problem(result))
 
 
-def failure(result: RuleResult) -> str:
-    found = result.counterexample
-    assert found
-    rule, source = one_line(result.id), one_line(result.source)
-    gap = " " * max(2, WIDTH - len(f"FAIL {rule}{source}"))
-    lines = [
-        f"{style('FAIL', fg='red', bold=True)} {style(rule, bold=True)}{gap}{source}",
-        _wrapped(result.claim, "  "),
-        "",
-        indent(harmless(found.snippet), "    "),
-        "",
-        f"  expected  {one_line(found.expected)}",
-        f"  observed  {one_line(found.observed)}",
-    ]
-    if not found.recurs:
-        advice = (
-            "This did not happen again in a fresh process: it depends on chance, or on the "
-            "programs before it. To see it again, repeat the run with the same seed and effort."
-        )
-        lines += ["", _wrapped(advice, "  ")]
-    return "\n".join(lines)
-
-
-def body(report: Report) -> str:
-    failures = [problem(result) for result in report.rules if result.is_problem]
-    return "\n\n".join([*failures, "\n".join(_layers(report)), _conclusion(report)])
-
-
-def _layers(report: Report) -> Iterator[str]:
-    by_layer: defaultdict[str, list[RuleResult]] = defaultdict(list)
-    for result in report.rules:
-        by_layer[one_line(result.layer)].append(result)
-    for layer, results in by_layer.items():
-        counts = Counter(result.status for result in results)
-        tally = [
-            f"{counts[status]} {word}" for status, word in STATUS_WORDS.items() if counts[status]
-        ]
-        reasons: defaultdict[str, list[str]] = defaultdict(list)
-        for result in results:
-            if result.status == "unchecked":
-                reasons[result.reason or ""].append(result.id.removeprefix(f"{layer}."))
-        if len(reasons) == 1 and counts["unchecked"] == len(results):
-            yield f"{layer:<12}{tally[0]}: {one_line(next(iter(reasons)))}"
-            continue
-        yield f"{layer:<12}{', '.join(tally)}"
-        for reason, names in reasons.items():
-            yield _wrapped(f"{one_line(reason)}: {', '.join(names)}", " " * 14, hanging="  ")
-
-
-def _conclusion(report: Report) -> str:
-    failed, known = report.with_status("fail"), report.with_status("known")
-    effort = f"in {report.programs:,} programs"
-    lines = []
-    if failed:
-        rules = "1 rule is" if len(failed) == 1 else f"{len(failed)} rules are"
-        lines.append(style(f"{rules} broken, {effort}.", fg="red", bold=True))
-        if report.language == "javascript" and any(
-            r.source.startswith("ECMAScript") for r in failed
-        ):
-            lines.append("For a library that claims only Promises/A+, use --profile aplus.")
-    elif any(result.is_problem for result in report.rules):
-        lines.append(style("The baseline no longer describes the target.", fg="red", bold=True))
-    if report.partial:
-        lines.append(
-            style("The run was interrupted: this report is partial.", fg="yellow", bold=True)
-        )
-    if report.errors:
-        lines.append(style("A layer could not be checked.", fg="yellow", bold=True))
-    if lines:
-        return "\n".join(lines)
-    if known or report.with_status("pass"):
-        other = " but the known ones" if known else ""
-        return style(f"No rule is broken{other}, {effort}.", fg="green", bold=True)
-    return style("Nothing could be checked.", fg="yellow", bold=True)
-
-
-def _wrapped(text: str, margin: str, hanging: str = "") -> str:
+def wrapped(text: str, margin: str, hanging: str = "") -> str:
     return fill(
         one_line(text),
         WIDTH,
@@ -144,3 +58,50 @@ def _wrapped(text: str, margin: str, hanging: str = "") -> str:
         subsequent_indent=margin + hanging,
         break_on_hyphens=False,
     )
+
+
+def _problem(result: RuleResult) -> str:
+    """A failure, or a departure from the baseline."""
+    change = [wrapped(result.change, "  ")] if result.change else []
+    if result.status == "fail" and result.counterexample:
+        return "\n\n".join([_failure(result, result.counterexample), *change])
+    title = f"{style('CHANGED', fg='yellow', bold=True)} {style(one_line(result.id), bold=True)}"
+    return "\n".join([title, *change])
+
+
+def _failure(result: RuleResult, found: Counterexample) -> str:
+    rule, source = one_line(result.id), one_line(result.source)
+    gap = " " * max(2, WIDTH - len(f"FAIL {rule}{source}"))
+    lines = [
+        f"{style('FAIL', fg='red', bold=True)} {style(rule, bold=True)}{gap}{source}",
+        wrapped(result.claim, "  "),
+        "",
+        indent(harmless(found.snippet), "    "),
+        "",
+        f"  expected  {one_line(found.expected)}",
+        f"  observed  {one_line(found.observed)}",
+    ]
+    if not found.recurs:
+        lines += ["", wrapped(summary.NOT_RECURRING, "  ")]
+    return "\n".join(lines)
+
+
+def _layer(report: Report, layer: str) -> Iterator[str]:
+    results = summary.in_layer(report, layer)
+    tally = f"{one_line(layer):<12}{summary.tally(results)}"
+    reasons = summary.unchecked_by_reason(results)
+    if list(reasons.values()) == [results]:
+        yield f"{tally}: {one_line(next(iter(reasons)))}"
+        return
+    yield tally
+    for reason, unchecked in reasons.items():
+        names = (result.id.removeprefix(f"{layer}.") for result in unchecked)
+        yield wrapped(f"{reason}: {', '.join(names)}", " " * 14, hanging="  ")
+
+
+def _conclusion(report: Report) -> str:
+    tone, text = summary.conclusion([report], f", in {summary.counted(report.programs, 'program')}")
+    lines = [style(text, fg=COLOURS[tone], bold=True)]
+    if summary.fails_beyond_aplus(report):
+        lines.append("For a library that claims only Promises/A+, use --profile aplus.")
+    return "\n".join(lines)

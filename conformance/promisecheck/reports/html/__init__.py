@@ -32,7 +32,8 @@ def as_html(reports: Sequence[Report]) -> bytes:
     ]
     code = _asset("page.mjs")
     page = environment.get_template("page.html").render(
-        verdict=summary.verdict(reports),
+        conclusion=summary.conclusion(reports),
+        caveat=summary.caveat(reports),
         words={summary.status_word(result) for report in reports for result in report.rules},
         columns=columns,
         matrices=matrices_of(columns),

@@ -9,7 +9,7 @@ from promisecheck.layers import RULES
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.reports import summary
 
-EXTENSIONS = {"javascript": "mjs", "python": "py"}
+EXTENSIONS: dict[str | None, str] = {"javascript": "mjs", "python": "py"}
 PLACES = {rule_id: place for place, rule_id in enumerate(RULES)}
 
 
@@ -27,7 +27,8 @@ class Column:
         return f"t{self.number}-{_slug(result.id)}"
 
     def script_name(self, result: RuleResult) -> str:
-        return f"{_slug(result.id)}.{EXTENSIONS.get(self.report.language, 'txt')}"
+        extension = EXTENSIONS.get(summary.script_language(self.report), "txt")
+        return f"{_slug(result.id)}.{extension}"
 
 
 @dataclass
@@ -51,8 +52,10 @@ class Matrix:
 
 
 def matrices_of(columns: Sequence[Column]) -> list[Matrix]:
+    """The layers in which nothing was checked come last."""
     layers = summary.layers_of([column.report for column in columns])
-    return [_matrix(layer, columns) for layer in layers]
+    matrices = (_matrix(layer, columns) for layer in layers)
+    return sorted(matrices, key=lambda matrix: not matrix.rows)
 
 
 def _matrix(layer: str, columns: Sequence[Column]) -> Matrix:

@@ -129,14 +129,27 @@ def _shortened(moments: list[Moment]) -> list[Moment]:
 def _moments(number: int, event: Any) -> Iterator[Moment]:
     match event:
         case {"event": "probed", "outcomes": dict(outcomes), **rest}:
-            for name, calls in outcomes.items():
-                yield Moment(number, "end", f"{name} {_fate(calls)}")
-            if details := _details(rest):
-                yield Moment(number, "end", "", details)
+            yield from _last_look(number, outcomes, rest)
         case {"event": str(kind), **fields}:
             yield _worded(number, kind, fields)
         case _:
             yield Moment(number, "", _text(event))
+
+
+def _last_look(number: int, outcomes: dict[Any, Any], rest: dict[Any, Any]) -> Iterator[Moment]:
+    for name, calls in outcomes.items():
+        yield Moment(number, "end", f"{name} {_fate(calls)}")
+    for name, first in _take_table(rest, "aliases"):
+        yield Moment(number, "end", f"{name} is the same object as {_text(first)}")
+    for name, tally in _take_table(rest, "tallies"):
+        subject = f"the list given for {name} holds" if name in outcomes else f"{name} has counted"
+        yield Moment(number, "end", f"{subject} {_text(tally) or 'nothing'}")
+    if details := _details(rest):
+        yield Moment(number, "end", "", details)
+
+
+def _take_table(fields: dict[Any, Any], key: str) -> list[tuple[Any, Any]]:
+    return list(fields.pop(key).items()) if isinstance(fields.get(key), dict) else []
 
 
 def _worded(number: int, kind: str, fields: dict[Any, Any]) -> Moment:

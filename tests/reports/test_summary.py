@@ -1,0 +1,52 @@
+"""What all the forms of a report say alike."""
+
+import pytest
+from click import unstyle
+
+from promisecheck.reports import terminal
+from promisecheck.reports.html import as_html
+from promisecheck.reports.markdown import as_markdown
+from reports.samples import counterexample, failed, passed, report
+
+RULE = "promise.settles-once"
+
+
+def forms(one):
+    return unstyle(terminal.body(one)), as_html([one]).decode(), as_markdown([one]).decode()
+
+
+@pytest.mark.parametrize(
+    ("one", "last_line"),
+    [
+        (report(passed(RULE), programs=1), "No rule is broken, in 1 program."),
+        (report(failed(RULE), failed("limit.a")), "2 rules are broken, in 100 programs."),
+        (report(passed(RULE, change="Fixed.")), "The baseline no longer describes the target."),
+        (
+            report(passed(RULE, status="unchecked"), partial=True),
+            "Nothing could be checked. A run was interrupted, so this report is partial.",
+        ),
+    ],
+)
+def test_the_terminal_ends_with_the_conclusion(one, last_line):
+    assert unstyle(terminal.body(one)).splitlines()[-1] == last_line
+
+
+@pytest.mark.parametrize(
+    ("rule", "source", "helps"),
+    [
+        ("combinator.any-of-nothing", "ECMAScript, Promise.any", True),
+        (RULE, "Promises/A+ 2.1.2", False),
+        ("executor.a", "ECMAScript, Await", False),
+        ("limit.a", "this specification", False),
+    ],
+)
+def test_the_profile_aplus_is_suggested_only_where_it_would_help(rule, source, helps):
+    failure = passed(rule, status="fail", source=source, counterexample=counterexample())
+    assert ["claims only Promises/A+" in text for text in forms(report(failure))] == [helps] * 3
+
+
+@pytest.mark.parametrize(("target", "is_script"), [("npm:some", True), ("exec:node x.js", False)])
+def test_an_account_in_words_is_not_offered_as_a_script(target, is_script):
+    _, page, summary = forms(report(failed(RULE), target=target))
+    signs = ["Run it where" in page, f"{RULE}.mjs" in page, "```js" in summary]
+    assert signs == [is_script] * 3
