@@ -2,7 +2,6 @@
 
 import random
 import re
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -46,24 +45,20 @@ def load_settings(**overrides: Any) -> Settings:
             stored = {key: value for key, value in stored.items() if key not in pair}
     merged = stored | given
     if merged["seed"] == "random":
-        merged["seed"] = random_seed()
+        merged["seed"] = random.SystemRandom().randrange(10**9)
     return _parse(merged, "the options")
 
 
-def random_seed() -> int:
-    return random.SystemRandom().randrange(10**9)
-
-
 def _read_settings() -> Settings:
-    own, project = _read_toml(OWN_FILE), _read_toml(PROJECT_FILE)
-    own, project = _our_table(own) or own, _our_table(project)
+    document = _read_toml(OWN_FILE)
+    own, project = _our_table(document) or document, _our_table(_read_toml(PROJECT_FILE))
     if own and project:
         cause = f"there are settings both in {OWN_FILE} and in {PROJECT_FILE}"
         raise CannotCheck(cause, "Keep them in one.")
     path, table = (OWN_FILE, own) if own else (PROJECT_FILE, project or {})
     if not isinstance(table, dict):
         raise CannotCheck(f"{path}: tool.promisecheck must be a table")
-    for key, value in table.items():
+    for key, value in table.items():  # One by one first, so that an error can name its line.
         _parse({key: value}, _place(path, key))
     return _parse(table, str(path))
 
@@ -74,8 +69,12 @@ def _our_table(document: dict[str, Any]) -> Any:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    import tomllib  # Only now, as it is slow to import.
+
     try:
-        return tomllib.loads(read_text(path)) if path.exists() else {}
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise CannotCheck(f"{path} is not valid TOML: {error}") from None
 
@@ -84,13 +83,17 @@ def _place(path: Path, key: str) -> str:
     text = read_text(path)
     start = max(text.find("[tool.promisecheck]"), 0)
     found = re.compile(rf"^[ \t\[\"']*{re.escape(key)}\b", re.MULTILINE).search(text, start)
-    return f"{path}:{text.count(chr(10), 0, found.start()) + 1}" if found else str(path)
+    if not found:
+        return str(path)
+    line = text.count("\n", 0, found.start()) + 1
+    return f"{path}:{line}"
 
 
 def _parse(table: dict[str, Any], place: str) -> Settings:
-    for key in table.keys() - set(Settings.__struct_fields__):
-        (nearest,) = get_close_matches(key.lower(), Settings.__struct_fields__, n=1, cutoff=0)
-        raise CannotCheck(f"{place}: there is no setting {key}", f"Did you mean {nearest}?")
+    for key in table:
+        if key not in Settings.__struct_fields__:
+            (nearest,) = get_close_matches(key.lower(), Settings.__struct_fields__, n=1, cutoff=0)
+            raise CannotCheck(f"{place}: there is no setting {key}", f"Did you mean {nearest}?")
     try:
         settings = msgspec.convert(table, Settings)
     except msgspec.ValidationError as error:

@@ -1,9 +1,11 @@
-"""`run`, `replay` and `report` each write both files."""
+"""The reports that `run`, `replay` and `report` give."""
 
-import subprocess
-import sys
+import os
+import re
 
 from promise.faults import FAULTS
+from promisecheck.reports.stored import as_json
+from reports.samples import passed, report
 from support import TARGETS, command, mutant
 
 RULE = "combinator.race-of-nothing"
@@ -25,6 +27,18 @@ def test_a_stored_report_gives_the_same_files_as_its_run(tmp_path):
         assert "Promise.race(" in text
 
 
-def test_the_command_starts_without_jinja():
-    code = "import sys, promisecheck.cli; sys.exit('jinja2' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_a_passing_run_imports_no_writer_of_failures_or_files():
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = command("run", "node", "--layer", "promise", "--programs", 1, env=environment)
+    assert (done.returncode, "promisecheck.reports.terminal" in done.stderr) == (0, True)
+    assert re.findall(r"jinja2|reproducers|reports\.(?:html|junit|markdown)", done.stderr) == []
+
+
+def test_a_stored_report_says_everywhere_why_a_layer_could_not_be_checked(tmp_path):
+    path, files = tmp_path / "run.json", [tmp_path / "run.html", tmp_path / "run.md"]
+    path.write_bytes(as_json(report(passed(RULE), errors=["the driver broke off\nMend it."])))
+    done = command("report", path, "--html", files[0], "--markdown", files[1])
+    assert done.returncode == 2
+    for text in (done.stdout + done.stderr, *(file.read_text() for file in files)):
+        assert "A layer could not be checked." in text
+        assert "the driver broke off\nMend it." in text

@@ -5,12 +5,10 @@ import click
 from promisecheck import targets
 from promisecheck.cli.output import BROKEN, CONFORMS, runtime_options
 from promisecheck.engine.check import Check
-from promisecheck.engine.comparison import Comparison, Difference
 from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
-from promisecheck.reports.differences import side_by_side
 
 
 @click.command()
@@ -29,6 +27,9 @@ def diff(
 
     Exits with 0 if there is none, and 1 otherwise.
     """
+    from promisecheck.engine.comparison import Comparison, Difference
+    from promisecheck.reports.differences import side_by_side
+
     with (
         Check(targets.resolve(a, **runtime), Profile.EXACT, LAYERS) as left,
         Check(targets.resolve(b, **runtime), Profile.EXACT, LAYERS) as right,
@@ -50,10 +51,10 @@ def diff(
     outcomes = sum(each.kind.in_outcome for each in found)
     click.echo(
         f"Kinds of difference: {outcomes} in outcome and {len(found) - outcomes} in timing, in "
-        f"{sum(one.programs for one in comparisons):,} programs "
+        f"{sum(each.programs for each in comparisons):,} programs "
         f"({', '.join(layer.name for layer in layers)})."
     )
-    for one in comparisons:
-        if one.stopped:
-            click.echo(f"The {one.layer.name} layer stopped early, so it may have more.")
+    for comparison in comparisons:
+        if comparison.stopped:
+            click.echo(f"The {comparison.layer.name} layer stopped early, so it may have more.")
     raise SystemExit(BROKEN if found else CONFORMS)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
-from textwrap import fill, indent
+from textwrap import indent
 from typing import Any
 
 import click
@@ -12,14 +12,13 @@ import click
 from promisecheck.cli.output import CANNOT_CHECK, runtime_options
 from promisecheck.engine.check import Check
 from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import CONFIRM_SECONDS
+from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
 from promisecheck.gate import target_of
 from promisecheck.layers import LAYERS
 from promisecheck.model.layer import Layer
 from promisecheck.model.target import CannotCheck
-from promisecheck.model.trace import Crashed, Hung, Threw, Uncaught
-from promisecheck.reports.reproducers import snippet_of
-from promisecheck.reports.terminal import WIDTH, harmless
+from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
+from promisecheck.reports.terminal import harmless, wrapped
 from promisecheck.settings import load_settings
 
 FIRST_PROGRAMS = 5
@@ -62,18 +61,18 @@ def doctor(**options: Any) -> None:
 
 def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Driver], str]) -> bool:
     """Take a step in a fresh child, and say how it went and what the child printed."""
+    works, hint = True, ""
     with Driver(check.target, layer, patient=True) as driver:
-        driver.patience, child = CONFIRM_SECONDS, driver.start()
+        driver.patience = CONFIRM_SECONDS
+        child = driver.start()
         try:
             driver.hello()
             outcome = step(check, driver)
         except CannotCheck as error:
-            works, outcome = False, f"failed: {error}\n{indent(error.hint, '    ')}".rstrip()
-            told = child.output in error.hint
-        else:
-            works, told = True, not child.output
+            works, hint = False, error.hint
+            outcome = f"failed: {error}\n{indent(hint, '    ')}".rstrip()
     _say(f"  {what}: {outcome}")
-    if not told:
+    if child.output not in hint:
         _say(f"  output:\n{indent(child.output, '    ')}")
     return works
 
@@ -100,26 +99,37 @@ def _try(layer: Layer, check: Check, driver: Driver) -> str:
     for program in programs:
         trace = driver.run(program)
         if violations := layer.judge(program, trace, scope).violations:
-            broken.append((program, trace, violations[0]))
+            broken.append(Finding(layer, program, trace, violations[0]))
     if not broken:
         return "ok"
-    program, trace, first = broken[0]
-    errors = [
+    first = broken[0]
+    rule, account = first.violation.rule, _account(first, check)
+    # A library's bug breaks a few programs, where an adapter's mistake breaks most.
+    if (first.program is programs[0] and _errors(first.trace)) or len(broken) > len(programs) / 2:
+        raise CannotCheck(rule.id, account)
+    return f"ran, and broke {rule.id}\n{indent(account, '    ')}"
+
+
+def _account(finding: Finding, check: Check) -> str:
+    from promisecheck.reports.reproducers import snippet_of
+
+    snippet = snippet_of(finding.layer, finding.program, check.target, check.hello)
+    expected, observed = finding.violation.expected, finding.violation.observed
+    errors = _errors(finding.trace)
+    return "\n".join([snippet, "", *errors, f"expected  {expected}", f"observed  {observed}"])
+
+
+def _errors(trace: Trace) -> list[str]:
+    return [
         f"{' '.join(event.told())} {getattr(event, 'message', '')}".rstrip()
         for event in trace
         if isinstance(event, Crashed | Hung | Threw | Uncaught)
     ]
-    snippet = snippet_of(layer, program, check.target, driver.hello())
-    lines = [snippet, "", *errors, f"expected  {first.expected}", f"observed  {first.observed}"]
-    # A library's bug breaks a few programs, where an adapter's mistake breaks most.
-    if (errors and program is programs[0]) or len(broken) > len(programs) / 2:
-        raise CannotCheck(first.rule.id, "\n".join(lines))
-    return "\n    ".join([f"ran, and broke {first.rule.id}", *"\n".join(lines).splitlines()])
 
 
 def _list(label: str, items: Iterable[str]) -> None:
     if text := ", ".join(items):
-        _say(fill(f"  {label}: {text}", WIDTH, subsequent_indent="    ", break_on_hyphens=False))
+        _say(wrapped(f"{label}: {text}", "  ", hanging="  "))
 
 
 def _say(text: str) -> None:

@@ -32,22 +32,24 @@ def update_baseline(settings: Settings, target: Target, run: Callable[[Gate], Re
         gate = Gate(replace(settings, seed=settings.seed + offset), target, baseline)
         report = run(gate)
         gate.baseline = None
-        if report.partial or report.errors or exit_status([gate.report()]) == CANNOT_CHECK:
+        plain = gate.report()  # With no word on departures from a baseline that is to be replaced.
+        if report.partial or report.errors or exit_status([plain]) == CANNOT_CHECK:
             click.echo(harmless(f"{path} is left as it was, as there is no whole verdict.\n"))
-            return gate.report()
+            return plain
         before, baseline = baseline, baseline.updated(target.name, gate.search(), original)
         if offset == 0 and baseline.known == before.known and (attempt or not baseline.known):
             break
     else:
-        changing = [
-            e.rule
-            for e in (*before.known, *baseline.known)
-            if before.entry_for(e.rule) != baseline.entry_for(e.rule)
-        ]
         cause = f"failures keep coming and going, so {path} is left as it was"
-        raise CannotCheck(cause, f"The last were: {', '.join(dict.fromkeys(changing))}")
+        raise CannotCheck(cause, f"The last were: {', '.join(_changed(before, baseline))}")
     baseline.write(path)
     removed = [entry.rule for entry in original.known if not baseline.entry_for(entry.rule)]
-    click.echo(harmless(f"Wrote {path}{', without ' * bool(removed)}{', '.join(removed)}.\n"))
+    without = f", without {', '.join(removed)}" if removed else ""
+    click.echo(harmless(f"Wrote {path}{without}.\n"))
     gate.baseline = baseline
     return gate.report()
+
+
+def _changed(old: Baseline, new: Baseline) -> list[str]:
+    rules = dict.fromkeys(entry.rule for entry in (*old.known, *new.known))
+    return [rule for rule in rules if old.entry_for(rule) != new.entry_for(rule)]

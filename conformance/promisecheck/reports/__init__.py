@@ -4,12 +4,12 @@ from promisecheck.engine.check import Check, Verdict
 from promisecheck.engine.lab import Finding
 from promisecheck.model.program import all_steps
 from promisecheck.model.result import Counterexample, Report, RuleResult
-from promisecheck.reports.reproducers import write_reproducer
 
 
 def build_report(
     check: Check, seed: int, results: list[RuleResult], programs: int, partial: bool = False
 ) -> Report:
+    errors = (harvest.error.in_full for harvest in check.harvests.values() if harvest.error)
     return Report(
         target=check.target.name,
         version=check.hello.version,
@@ -22,7 +22,7 @@ def build_report(
         seeds=[seed],
         programs=programs,
         partial=partial,
-        errors=list(dict.fromkeys(h.error.in_full for h in check.harvests.values() if h.error)),
+        errors=list(dict.fromkeys(errors)),
         rules=results,
     )
 
@@ -40,6 +40,8 @@ def rule_result(check: Check, verdict: Verdict) -> RuleResult:
 
 
 def _counterexample(check: Check, finding: Finding) -> Counterexample:
+    from promisecheck.reports.reproducers import write_reproducer  # A passing run needs none.
+
     reproducer = write_reproducer(finding, check.target, check.hello)
     return Counterexample(
         steps=len(all_steps(finding.program)),
