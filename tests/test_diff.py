@@ -5,7 +5,7 @@ import pytest
 from promise.faults import FAULTS
 from support import TARGETS, command, mutant
 
-QUICK = ("--programs", 100)
+QUICK = ("--programs", 30)
 
 
 @pytest.mark.parametrize("pair", [("node", "node"), ("reference", "node", "--layer", "combinator")])

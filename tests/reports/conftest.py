@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,25 +19,40 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page, which may log no error, raise no alert and ask for no other file."""
-    contexts, complaints = [], []
-    path = tmp_path / "report.html"
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, as each new one costs a process."""
+    return browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"])
 
-    def open_page(*reports, anchor="", width=1280, **options):
+
+@pytest.fixture
+def visit(browser, tab, tmp_path):
+    """Opens a page, which may log no error, raise no alert and ask for no other file."""
+    path, complaints = tmp_path / "report.html", []
+
+    def complain(about):
+        complaints.append(about)
+
+    def vet(request):
+        if not request.url.startswith(path.as_uri()):
+            complain(request)
+
+    listeners = {"console": complain, "pageerror": complain, "dialog": complain, "request": vet}
+
+    def open_page(*reports, anchor="", width=1280, scheme="light", scripts=True):
         if reports:
             path.write_bytes(as_html(reports))
-        viewport = {"width": width, "height": 800}
-        contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
-        page = contexts[-1].new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda complaint: complaints.append(complaint))
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or complaints.append(r))
+        page = tab
+        if not scripts:
+            page = stack.enter_context(browser.new_page(offline=True, java_script_enabled=False))
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            stack.callback(page.remove_listener, event, listener)
         page.goto(path.as_uri() + anchor)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with ExitStack() as stack:
+        yield open_page
     assert complaints == []

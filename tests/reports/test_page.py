@@ -48,7 +48,7 @@ def test_a_real_failure_opens_to_its_lanes_and_a_script_that_runs(visit, tmp_pat
     run = check(target, "--rule", rule, "--programs", 1, "--html", tmp_path / "report.html")
     found = run.counterexample(rule)
     limit = found["trace"][0]["size"]
-    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    page = visit()
     page.get_by_role("link", name=rule).first.click()
     dialog = page.get_by_role("dialog")
     for text in (run.rules[rule]["claim"], found["snippet"], found["expected"], found["observed"]):
@@ -91,7 +91,7 @@ def test_the_keyboard_reaches_opens_and_leaves_a_failure(visit):
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_an_address_opens_a_failure(scripts, visit):
-    page = visit(every_status(), anchor=f"#t1-{SETTLES}", java_script_enabled=scripts)
+    page = visit(every_status(), anchor=f"#t1-{SETTLES}", scripts=scripts)
     text = page.get_by_role("dialog").inner_text()
     for fact in ("aplus a source", "did not happen again", "polyfill", "interrupted", "yieldables"):
         assert fact in text
@@ -108,20 +108,32 @@ def test_each_status_has_a_sign_and_a_word_of_its_own(visit):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_text_stands_out_in_both_schemes(scheme, visit):
-    page = visit(every_status(), report(), anchor=f"#t1-{SETTLES}", color_scheme=scheme)
+    page = visit(every_status(), report(), anchor=f"#t1-{SETTLES}", scheme=scheme)
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (background == "rgb(255, 255, 255)") == (scheme == "light")
     assert page.evaluate(LEAST_CONTRAST) >= 4.5
 
 
-@pytest.mark.parametrize("width", [PHONE, 1280])
-def test_a_large_matrix_keeps_its_headings_in_sight(width, visit):
-    page = visit(*scoreboard(), width=width)
-    assert not page.locator("html").evaluate(SPILLS)
+def test_a_large_matrix_keeps_its_headings_in_sight(visit):
+    page = visit(*scoreboard(), width=PHONE)
     table = page.locator("table").first
-    table.locator("tbody tr").nth(31).locator("a").last.focus()
-    expect(table.locator("thead th").last).to_be_in_viewport()
-    expect(table.locator("tbody th").nth(31)).to_be_in_viewport()
+    for width in (PHONE, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert not page.locator("html").evaluate(SPILLS)
+        link = table.locator("tbody tr").nth(31).locator("a").last
+        link.focus()
+        expect(table.locator("thead th").last).to_be_in_viewport()
+        expect(table.locator("tbody th").nth(31)).to_be_in_viewport()
+        link.blur()
+        page.evaluate("scrollTo(0, 0)")
+
+
+def test_a_phone_shows_the_verdicts_and_the_gist_of_a_failure_first(visit):
+    absent = passed(SETTLES, status="unchecked", reason="the target has no promises")
+    page = visit(report(absent, failed("limit.a", snippet="step();\n" * 50)), width=PHONE)
+    expect(page.locator("nav a")).to_have_text(["limit", "promise"])
+    page.locator("td a").click()
+    expect(page.locator(".observed:visible").first).to_be_in_viewport()
 
 
 def test_filters_narrow_the_rules(visit):
