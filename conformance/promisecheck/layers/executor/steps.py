@@ -134,6 +134,11 @@ class Yield(Step, frozen=True):
     """Do not catch it."""
 
 
+def yielding(*values: Value) -> Start:
+    """The run of most examples: it yields each value in turn."""
+    return Start("r1", tuple(map(Yield, values)))
+
+
 class Finally(Step, frozen=True):
     """In a body: the steps after this one are a `try` block, and `body` is its `finally`."""
 

@@ -12,27 +12,8 @@ from promisecheck.layers.limit.steps import (
     Submit,
     Task,
 )
-from promisecheck.model.program import Idle, Program, Step
+from promisecheck.model.program import Idle, Program
 from promisecheck.model.rule import Rule
-
-
-def _rule(
-    name: str,
-    claim: str,
-    *example: Step,
-    needs: tuple[str, ...] = (),
-    optional: bool = False,
-    last_resort: bool = False,
-) -> Rule:
-    return Rule(
-        f"limit.{name}",
-        claim,
-        "this specification",
-        example,
-        needs=needs,
-        optional=optional,
-        last_resort=last_resort,
-    )
 
 
 def _limited(n: int, *tasks: Task) -> Program:
@@ -49,167 +30,192 @@ _OK_1, _OK_2 = Finish("t1", Ending("ok", "1")), Finish("t2", Ending("ok", "2"))
 _FAIL_1, _FAIL_2 = Finish("t1", Ending("fail", "error1")), Finish("t2", Ending("fail", "error2"))
 _CANCEL_2 = Finish("t2", Ending("cancel", "error2"))
 
-NEVER_EXCEEDED = _rule(
-    "never-exceeded",
+NEVER_EXCEEDED = Rule(
+    "limit.never-exceeded",
     "At no moment are more than `n` tasks running.",
-    *(*_limited(1, _T1, _T2), Idle(), _OK_1, Submit("p3", "limit1", _T3)),
+    "this specification",
+    (*_limited(1, _T1, _T2), Idle(), _OK_1, Submit("p3", "limit1", _T3)),
 )
-NO_IDLE_SLOT = _rule(
-    "no-idle-slot",
+NO_IDLE_SLOT = Rule(
+    "limit.no-idle-slot",
     "No slot stays free while a task waits.",
-    *(_batch("parallel", 2, _T1, _T2, _T3), _OK_2),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2, _T3), _OK_2),
 )
-STARTS_IN_ORDER = _rule(
-    "starts-in-order",
+STARTS_IN_ORDER = Rule(
+    "limit.starts-in-order",
     "Tasks start in the order in which they were handed over.",
-    *(*_limited(1, _T1, _T2, _T3), _OK_1),
+    "this specification",
+    (*_limited(1, _T1, _T2, _T3), _OK_1),
 )
-STARTS_ONCE = _rule(
-    "starts-once",
+STARTS_ONCE = Rule(
+    "limit.starts-once",
     "No task is started twice.",
-    *(*_limited(1, _T1, _T2), _OK_1, _OK_2),
+    "this specification",
+    (*_limited(1, _T1, _T2), _OK_1, _OK_2),
 )
-WAITS_FOR_TASKS = _rule(
-    "waits-for-tasks",
+WAITS_FOR_TASKS = Rule(
+    "limit.waits-for-tasks",
     "A call stays pending until its tasks have ended, or one task of `parallel` has failed.",
-    *(_batch("parallel", 2, _T1, _T2), _OK_2),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2), _OK_2),
 )
-PASSES_OUTCOME = _rule(
-    "passes-outcome",
+PASSES_OUTCOME = Rule(
+    "limit.passes-outcome",
     "A call of a limiter settles as its task did, with the same value or reason.",
-    *(*_limited(1, _T1, _T2), _OK_1, _FAIL_2),
+    "this specification",
+    (*_limited(1, _T1, _T2), _OK_1, _FAIL_2),
     needs=("limiter",),
 )
-RESULTS_IN_INPUT_ORDER = _rule(
-    "results-in-input-order",
+RESULTS_IN_INPUT_ORDER = Rule(
+    "limit.results-in-input-order",
     "Once every task has fulfilled, `parallel` and `gather` give their results in input order.",
-    *(_batch("parallel", 2, _T1, _T2), _OK_2, _OK_1),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2), _OK_2, _OK_1),
     needs=("parallel",),
 )
-EMPTY_INPUT = _rule(
-    "empty-input",
+EMPTY_INPUT = Rule(
+    "limit.empty-input",
     "Given no tasks, `parallel` and `gather` are fulfilled with an empty list.",
-    _batch("parallel", 1),
+    "this specification",
+    (_batch("parallel", 1),),
     needs=("parallel",),
 )
-FAILURE_REJECTS = _rule(
-    "failure-rejects",
+FAILURE_REJECTS = Rule(
+    "limit.failure-rejects",
     "When a task fails, `parallel` is rejected with that reason, and waits for no other.",
-    *(_batch("parallel", 2, _T1, _T2), _FAIL_2),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2), _FAIL_2),
     needs=("parallel",),
     last_resort=True,
 )
-GATHER_RECORDS_ERRORS = _rule(
-    "gather-records-errors",
+GATHER_RECORDS_ERRORS = Rule(
+    "limit.gather-records-errors",
     "`gather` is fulfilled whatever fails, with every error, even a falsy one, in its place.",
-    *(_batch("gather", 2, _T1, _T2), _FAIL_2, _OK_1),
+    "this specification",
+    (_batch("gather", 2, _T1, _T2), _FAIL_2, _OK_1),
     needs=("gather",),
     last_resort=True,
 )
-FAILURE_FREES_SLOT = _rule(
-    "failure-frees-slot",
+FAILURE_FREES_SLOT = Rule(
+    "limit.failure-frees-slot",
     "In a limiter and in `gather`, a task that fails gives up its slot, and the others still run.",
-    *(*_limited(1, _T1, _T2), _FAIL_1),
+    "this specification",
+    (*_limited(1, _T1, _T2), _FAIL_1),
     needs=("limiter",),
     last_resort=True,
 )
-HOLDS_AFTER_FAILURE = _rule(
-    "holds-after-failure",
+HOLDS_AFTER_FAILURE = Rule(
+    "limit.holds-after-failure",
     "The limit still holds after a task has failed.",
-    *(*_limited(1, _T1, _T2, _T3), _FAIL_1),
+    "this specification",
+    (*_limited(1, _T1, _T2, _T3), _FAIL_1),
     last_resort=True,
 )
-THROW_IS_FAILURE = _rule(
-    "throw-is-failure",
+THROW_IS_FAILURE = Rule(
+    "limit.throw-is-failure",
     "A task that throws is treated like one whose promise is rejected.",
-    *(_batch("gather", 1, _T1, Task("t2", Ending("throw", "error2"))), _OK_1),
+    "this specification",
+    (_batch("gather", 1, _T1, Task("t2", Ending("throw", "error2"))), _OK_1),
     last_resort=True,
 )
-NO_STRAY_REJECTION = _rule(
-    "no-stray-rejection",
+NO_STRAY_REJECTION = Rule(
+    "limit.no-stray-rejection",
     "Where all tasks fit in the slots, a caller who handles each call sees no unhandled rejection.",
-    *(_batch("parallel", 3, _T1, _T2), _FAIL_1, _FAIL_2),
+    "this specification",
+    (_batch("parallel", 3, _T1, _T2), _FAIL_1, _FAIL_2),
     needs=("reports",),
 )
-NO_STRAY_WHEN_FULL = _rule(
-    "no-stray-rejection-when-full",
+NO_STRAY_WHEN_FULL = Rule(
+    "limit.no-stray-rejection-when-full",
     "Where tasks have to wait, a caller who handles each call sees no unhandled rejection either.",
-    *(_batch("parallel", 1, _T1, _T2), _OK_1, _FAIL_2),
+    "this specification",
+    (_batch("parallel", 1, _T1, _T2), _OK_1, _FAIL_2),
     needs=("reports",),
     last_resort=True,
 )
-NEVER_THROWS = _rule(
-    "never-throws",
+NEVER_THROWS = Rule(
+    "limit.never-throws",
     "A call returns a promise; nothing throws, raises an uncaught error or blocks the thread.",
-    *(*_limited(1, _T1), _OK_1),
+    "this specification",
+    (*_limited(1, _T1), _OK_1),
     last_resort=True,
 )
-MANY_TASKS = _rule(
-    "many-tasks",
+MANY_TASKS = Rule(
+    "limit.many-tasks",
     "The other rules hold for any number of tasks and of slots, and no stack overflows.",
-    *(Flood("p1", "limiter", 2, 100), Idle(), Release("p1")),
+    "this specification",
+    (Flood("p1", "limiter", 2, 100), Idle(), Release("p1")),
     last_resort=True,
 )
 
-DEFAULT_LIMIT = _rule(
-    "default-limit",
+DEFAULT_LIMIT = Rule(
+    "limit.default-limit",
     "Given no `n`, `parallel` and `gather` keep the limit that the `default_limit` trait declares.",
-    Flood("p1", "parallel", None, 20),
+    "this specification",
+    (Flood("p1", "parallel", None, 20),),
     needs=("default_limit",),
     optional=True,
     last_resort=True,
 )
-UNSTARTED_AS_DECLARED = _rule(
-    "unstarted-as-declared",
+UNSTARTED_AS_DECLARED = Rule(
+    "limit.unstarted-as-declared",
     "After `parallel` has failed, waiting tasks start or not as the `unstarted` trait declares.",
-    *(_batch("parallel", 2, _T1, _T2, _T3, Task("t4")), _FAIL_1, Idle(), _OK_2),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2, _T3, Task("t4")), _FAIL_1, Idle(), _OK_2),
     needs=("parallel", "unstarted"),
     optional=True,
     last_resort=True,
 )
-SIBLINGS_AS_DECLARED = _rule(
-    "siblings-as-declared",
+SIBLINGS_AS_DECLARED = Rule(
+    "limit.siblings-as-declared",
     "After `parallel` has failed, running tasks go on or not as the `siblings` trait declares.",
-    *(_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1),
     needs=("parallel", "siblings"),
     optional=True,
 )
 
-CANCEL_KEEPS_SLOTS = _rule(
-    "cancel-keeps-slots",
+CANCEL_KEEPS_SLOTS = Rule(
+    "limit.cancel-keeps-slots",
     "Cancelling a call or a task's promise neither loses a slot nor adds one.",
-    *(*_limited(1, _T1, _T2, _T3), Idle(), Cancel("p2"), _OK_1),
+    "this specification",
+    (*_limited(1, _T1, _T2, _T3), Idle(), Cancel("p2"), _OK_1),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_NEVER_HANGS = _rule(
-    "cancel-never-hangs",
+CANCEL_NEVER_HANGS = Rule(
+    "limit.cancel-never-hangs",
     "A call that is cancelled, or whose task is, has settled once none of its tasks can go on.",
-    *(*_limited(1, _T1, _T2), Idle(), Cancel("p2"), _OK_1, _OK_2),
+    "this specification",
+    (*_limited(1, _T1, _T2), Idle(), Cancel("p2"), _OK_1, _OK_2),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_LOSES_NO_RESULT = _rule(
-    "cancel-loses-no-result",
+CANCEL_LOSES_NO_RESULT = Rule(
+    "limit.cancel-loses-no-result",
     "Whatever is cancelled, a call is fulfilled only with one true result for each of its tasks.",
-    *(_batch("parallel", 2, _T1, _T2), _OK_1, _CANCEL_2),
+    "this specification",
+    (_batch("parallel", 2, _T1, _T2), _OK_1, _CANCEL_2),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_SPARES_OTHERS = _rule(
-    "cancel-spares-others",
+CANCEL_SPARES_OTHERS = Rule(
+    "limit.cancel-spares-others",
     "A task is cancelled only if its call is, or if another task of the same `parallel` failed.",
-    *(*_limited(2, _T1, _T2), Idle(), Cancel("p2")),
+    "this specification",
+    (*_limited(2, _T1, _T2), Idle(), Cancel("p2")),
     needs=("cancel",),
     optional=True,
 )
-GATHER_SURVIVES_CANCEL = _rule(
-    "gather-survives-cancel",
+GATHER_SURVIVES_CANCEL = Rule(
+    "limit.gather-survives-cancel",
     "`gather` records a task whose promise is cancelled as an error, and goes on with the others.",
-    *(_batch("gather", 2, _T1, _T2), Idle(), _CANCEL_2, Idle(), _OK_1),
+    "this specification",
+    (_batch("gather", 2, _T1, _T2), Idle(), _CANCEL_2, Idle(), _OK_1),
     needs=("gather", "cancel"),
     optional=True,
     last_resort=True,

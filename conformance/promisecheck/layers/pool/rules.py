@@ -1,142 +1,141 @@
 """The rules of the pool layer."""
 
-from typing import Any
-
 from promisecheck.layers.pool.steps import Cancel, Ending, Many, Release, Shutdown, Submit
-from promisecheck.model.program import Idle, Step
+from promisecheck.model.program import Idle
 from promisecheck.model.rule import Rule
 
-_SPEC = "this specification"
-_LIBUV = "libuv, Thread pool work scheduling"
 _FULL = Many("t1", 4)
 
 
-def _rule(
-    name: str, claim: str, source: str, *example: Step, feature: str = "", **options: Any
-) -> Rule:
-    """A rule that needs a feature is left out for the pools and languages that lack it."""
-    needs = (feature,) if feature else ()
-    return Rule(
-        f"pool.{name}", claim, source, example, needs=needs, optional=bool(needs), **options
-    )
-
-
-RESULT_IS_DELIVERED = _rule(
-    "result-is-delivered",
+RESULT_IS_DELIVERED = Rule(
+    "pool.result-is-delivered",
     "When work returns, its task is fulfilled with that very value, and not before.",
-    _SPEC,
-    Submit("t1"),
+    "this specification",
+    (Submit("t1"),),
 )
-ERROR_IS_DELIVERED = _rule(
-    "error-is-delivered",
+ERROR_IS_DELIVERED = Rule(
+    "pool.error-is-delivered",
     "When work throws, its task is rejected with that very error.",
-    _SPEC,
-    Submit("t1", "error"),
+    "this specification",
+    (Submit("t1", "error"),),
     last_resort=True,
 )
-EXACTLY_ONCE = _rule(
-    "exactly-once", "No work runs twice, and no task completes twice.", _SPEC, Submit("t1")
+EXACTLY_ONCE = Rule(
+    "pool.exactly-once",
+    "No work runs twice, and no task completes twice.",
+    "this specification",
+    (Submit("t1"),),
 )
-WORK_OFF_LOOP = _rule(
-    "work-off-loop",
+WORK_OFF_LOOP = Rule(
+    "pool.work-off-loop",
     "Work runs on a worker, never on the loop's thread.",
-    _LIBUV,
-    Submit("t1"),
-    feature="functions",
+    "libuv, Thread pool work scheduling",
+    (Submit("t1"),),
+    needs=("functions",),
+    optional=True,
 )
-COMPLETES_ON_LOOP = _rule(
-    "completes-on-loop",
+COMPLETES_ON_LOOP = Rule(
+    "pool.completes-on-loop",
     "A completion callback runs on the loop's thread.",
-    _LIBUV,
-    Submit("t1"),
-    feature="home_thread",
+    "libuv, Thread pool work scheduling",
+    (Submit("t1"),),
+    needs=("home_thread",),
+    optional=True,
 )
-BOUND_IS_REACHED = _rule(
-    "bound-is-reached",
+BOUND_IS_REACHED = Rule(
+    "pool.bound-is-reached",
     "No task waits while fewer than the pool's size are running.",
-    _SPEC,
-    _FULL,
+    "this specification",
+    (_FULL,),
 )
-NEVER_EXCEEDED = _rule(
-    "never-exceeded",
+NEVER_EXCEEDED = Rule(
+    "pool.never-exceeded",
     "No more tasks run at once than the pool's size.",
-    _LIBUV,
-    Many("t1", 5),
+    "libuv, Thread pool work scheduling",
+    (Many("t1", 5),),
 )
-STARTS_IN_ORDER = _rule(
-    "starts-in-order",
+STARTS_IN_ORDER = Rule(
+    "pool.starts-in-order",
     "Waiting tasks get a worker in the order in which they were submitted.",
-    _SPEC,
-    *(Many("t1", 6), Idle(), Release("t1", 0)),
+    "this specification",
+    (Many("t1", 6), Idle(), Release("t1", 0)),
 )
-LOOP_STAYS_LIVE = _rule(
-    "loop-stays-live",
+LOOP_STAYS_LIVE = Rule(
+    "pool.loop-stays-live",
     "Submitting never blocks, and the loop goes on while every worker is blocked.",
-    _SPEC,
-    Many("t1", 5),
+    "this specification",
+    (Many("t1", 5),),
 )
-ERROR_AS_RESULT = _rule(
-    "returned-error-is-a-result",
+ERROR_AS_RESULT = Rule(
+    "pool.returned-error-is-a-result",
     "An exception that work returns is a result like any other.",
-    _SPEC,
-    Submit("t1", "error_value"),
-    feature="functions",
+    "this specification",
+    (Submit("t1", "error_value"),),
+    needs=("functions",),
+    optional=True,
     last_resort=True,
 )
-FALSY_ERROR = _rule(
-    "falsy-error-is-delivered",
+FALSY_ERROR = Rule(
+    "pool.falsy-error-is-delivered",
     "An error that is falsy rejects its task like any other.",
-    _SPEC,
-    Submit("t1", "falsy_error"),
-    feature="functions",
+    "this specification",
+    (Submit("t1", "falsy_error"),),
+    needs=("functions",),
+    optional=True,
     last_resort=True,
 )
-STOP_ITERATION = _rule(
-    "stop-iteration-is-delivered",
+STOP_ITERATION = Rule(
+    "pool.stop-iteration-is-delivered",
     "Work that raises StopIteration rejects its task, with that error or one that stands for it.",
-    _SPEC,
-    Submit("t1", "stop_iteration"),
-    feature="functions",
+    "this specification",
+    (Submit("t1", "stop_iteration"),),
+    needs=("functions",),
+    optional=True,
     last_resort=True,
 )
-BASE_EXCEPTION = _rule(
-    "base-exception-is-delivered",
+BASE_EXCEPTION = Rule(
+    "pool.base-exception-is-delivered",
     "Work that raises SystemExit rejects its task like any other.",
-    _SPEC,
-    Submit("t1", "system_exit"),
-    feature="functions",
+    "this specification",
+    (Submit("t1", "system_exit"),),
+    needs=("functions",),
+    optional=True,
     last_resort=True,
 )
-CALLBACK_ERROR = _rule(
-    "callback-error-is-isolated",
+CALLBACK_ERROR = Rule(
+    "pool.callback-error-is-isolated",
     "When a completion callback throws, the other tasks still run and complete.",
-    _SPEC,
-    *(Submit("t1", quick=True, throws=True), Idle(), Submit("t2")),
-    feature="callbacks",
+    "this specification",
+    (Submit("t1", quick=True, throws=True), Idle(), Submit("t2")),
+    needs=("callbacks",),
+    optional=True,
     last_resort=True,
 )
-SHUTDOWN = _rule(
-    "shutdown-loses-nothing",
+SHUTDOWN = Rule(
+    "pool.shutdown-loses-nothing",
     "Tasks submitted before a shutdown still run and complete.",
-    _SPEC,
-    *(Many("t1", 5), Shutdown()),
-    feature="shutdown",
+    "this specification",
+    (Many("t1", 5), Shutdown()),
+    needs=("shutdown",),
+    optional=True,
     last_resort=True,
 )
-CANCELLED_COMPLETES = _rule(
-    "cancelled-task-completes",
+CANCELLED_COMPLETES = Rule(
+    "pool.cancelled-task-completes",
     "A cancelled task still completes: with its own outcome, or with an error.",
-    _SPEC,
-    *(_FULL, Submit("t2"), Idle(), Cancel("t2")),
-    feature="pool_cancel",
+    "this specification",
+    (_FULL, Submit("t2"), Idle(), Cancel("t2")),
+    needs=("pool_cancel",),
+    optional=True,
     last_resort=True,
 )
-CANCEL_SPARES_OTHERS = _rule(
-    "cancel-spares-others",
+CANCEL_SPARES_OTHERS = Rule(
+    "pool.cancel-spares-others",
     "Cancelling a task costs the pool no worker, and no other task its outcome.",
-    _SPEC,
-    *(Many("t1", 6), Idle(), Cancel("t1", 4), Release("t1", 0)),
-    feature="pool_cancel",
+    "this specification",
+    (Many("t1", 6), Idle(), Cancel("t1", 4), Release("t1", 0)),
+    needs=("pool_cancel",),
+    optional=True,
     last_resort=True,
 )
 

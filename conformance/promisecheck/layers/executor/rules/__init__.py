@@ -1,4 +1,4 @@
-"""The rules of the executor layer."""
+"""The rules of the executor layer, in the order of SPEC.md."""
 
 from promisecheck.layers.executor.rules import bodies, host, yieldables
 from promisecheck.model.rule import rules_in

@@ -1,91 +1,104 @@
 """Rules on stray errors, size, cancellation and job counts."""
 
-from promisecheck.layers.executor.rules.stating import AWAIT, SPEC, rule, yielding
-from promisecheck.layers.executor.steps import Cancel, CountJobs, Deferred, Many, Reject, Resolve
+from promisecheck.layers.executor.steps import (
+    Cancel,
+    CountJobs,
+    Deferred,
+    Many,
+    Reject,
+    Resolve,
+    yielding,
+)
 from promisecheck.layers.sizes import LARGEST
-from promisecheck.model.rule import Profile
-
-LONGEST_LINE = 1000
+from promisecheck.model.rule import Profile, Rule
 
 _WAITING = Deferred("p1"), yielding("p1")
 
-NEVER_CRASHES = rule(
-    "never-crashes",
-    SPEC,
+NEVER_CRASHES = Rule(
+    "executor.never-crashes",
     "Starting a body gives a promise, and the executor never throws, crashes or hangs.",
-    *(*_WAITING, Resolve("p1", "1")),
+    "this specification",
+    (*_WAITING, Resolve("p1", "1")),
     last_resort=True,
 )
-NO_STRAY_REJECTION = rule(
-    "no-stray-rejection",
-    SPEC,
+NO_STRAY_REJECTION = Rule(
+    "executor.no-stray-rejection",
     "If the promise of each run has a handler, the executor leaves no rejection unhandled.",
-    *(*_WAITING, Reject("p1", "error1")),
+    "this specification",
+    (*_WAITING, Reject("p1", "error1")),
     needs=("reports",),
+    optional=True,
 )
 
-MANY_YIELDS = rule(
-    "many-yields",
-    SPEC,
+MANY_YIELDS = Rule(
+    "executor.many-yields",
     "A body may yield 20,000 times in a row.",
-    Many("r1", "sequence", LARGEST),
+    "this specification",
+    (Many("r1", "sequence", LARGEST),),
 )
-MANY_THUNKS = rule(
-    "many-thunks",
-    SPEC,
+MANY_THUNKS = Rule(
+    "executor.many-thunks",
     "A body may yield 20,000 thunks that call back at once.",
-    Many("r1", "sequence", LARGEST, "thunk"),
+    "this specification",
+    (Many("r1", "sequence", LARGEST, "thunk"),),
     needs=("thunks",),
+    optional=True,
 )
-MANY_THENABLES = rule(
-    "many-thenables",
-    SPEC,
+MANY_THENABLES = Rule(
+    "executor.many-thenables",
     "A body may yield 20,000 thenables that answer at once.",
-    Many("r1", "sequence", LARGEST, "thenable"),
+    "this specification",
+    (Many("r1", "sequence", LARGEST, "thenable"),),
     needs=("thenables",),
+    optional=True,
 )
-MANY_MEMBERS = rule(
-    "many-members",
-    SPEC,
+MANY_MEMBERS = Rule(
+    "executor.many-members",
     "A yielded collection may have thousands of members.",
-    Many("r1", "list", 4097, "pending"),
+    "this specification",
+    (Many("r1", "list", 4097, "pending"),),
     needs=("collections",),
+    optional=True,
 )
-LONG_LINES_FINISH = rule(
-    "long-lines-finish",
-    SPEC,
+LONG_LINES_FINISH = Rule(
+    "executor.long-lines-finish",
     "In a line of 1,000 runs, each waiting for the one before, the last gets its result.",
-    Many("r1", "line", LONGEST_LINE, "pending"),
+    "this specification",
+    (Many("r1", "line", 1000, "pending"),),
 )
 
-CANCELLED_YIELD_RESUMES = rule(
-    "cancelled-yield-resumes",
-    SPEC,
+CANCELLED_YIELD_RESUMES = Rule(
+    "executor.cancelled-yield-resumes",
     "When a yielded promise is cancelled, an error is thrown in at the yield.",
-    *(*_WAITING, Cancel("p1")),
+    "this specification",
+    (*_WAITING, Cancel("p1")),
     needs=("cancel",),
+    optional=True,
 )
-CANCELLED_RUN_ENDS_QUIETLY = rule(
-    "cancelled-run-ends-quietly",
-    SPEC,
+CANCELLED_RUN_ENDS_QUIETLY = Rule(
+    "executor.cancelled-run-ends-quietly",
     "Cancelling a run causes no uncaught error, and its promise is settled once its body ends.",
-    *(*_WAITING, Resolve("p1", "1"), Cancel("r1")),
+    "this specification",
+    (*_WAITING, Resolve("p1", "1"), Cancel("r1")),
     needs=("cancel",),
+    optional=True,
 )
 
-AWAIT_JOB_COUNT = rule(
-    "await-job-count",
-    AWAIT,
+AWAIT_JOB_COUNT = Rule(
+    "executor.await-job-count",
     "`await` takes one job for a plain value or a settled promise, and two for a thenable.",
-    *(CountJobs(), *_WAITING, Resolve("p1", "1")),
+    "ECMAScript, Await",
+    (CountJobs(), *_WAITING, Resolve("p1", "1")),
+    Profile.EXACT,
     needs=("await",),
-    profile=Profile.EXACT,
+    optional=True,
 )
-RETURN_JOB_COUNT = rule(
-    "return-job-count",
-    "ECMAScript, AsyncBlockStart",
+RETURN_JOB_COUNT = Rule(
+    "executor.return-job-count",
     "The promise of an async function is resolved in the very job in which the body ends.",
-    *(CountJobs(), yielding()),
+    "ECMAScript, AsyncBlockStart",
+    (CountJobs(), yielding()),
+    Profile.EXACT,
     needs=("await",),
-    profile=Profile.EXACT,
+    optional=True,
 )
