@@ -1,45 +1,49 @@
 """The executor layer: generators that yield what they wait for, and async functions."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from random import Random
 from types import MappingProxyType
-from typing import Any
-
-from msgspec.structs import replace
 
 from promisecheck.layers.choices import with_odd_values
-from promisecheck.layers.executor import cancelled, events, shapes, steps
+from promisecheck.layers.executor import cancelled, events, many, shapes, steps
 from promisecheck.layers.executor.dialects import COROUTINE, DIALECTS, FEATURE_OF
 from promisecheck.layers.executor.generator import ExecutorGenerator
 from promisecheck.layers.executor.job_counts import JobCountMonitor
 from promisecheck.layers.executor.monitor import ExecutorMonitor
 from promisecheck.layers.executor.rules import RULES, bodies, host, yieldables
+from promisecheck.layers.executor.simpler import simpler
 from promisecheck.layers.executor.sources import ODD_KINDS, REASON_RULES
 from promisecheck.layers.monitor import fault
 from promisecheck.model.layer import Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, nodes
 from promisecheck.model.rule import Judgement, Profile
 from promisecheck.model.trace import Crashed, Hung, Trace, Unhandled
-from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
 VALUE_RULES = (
-    *(bodies.RETURN_FULFILS, bodies.VALUES_SENT_IN, bodies.WRAP_PASSES_ARGUMENTS),
-    *(yieldables.BAD_YIELD_THROWN_IN, yieldables.OTHER_VALUES_COME_BACK),
-    *(yieldables.THUNKS_AWAITED, yieldables.LISTS_KEEP_ORDER, yieldables.DICTS_KEEP_KEYS),
+    bodies.RETURN_FULFILS,
+    bodies.VALUES_SENT_IN,
+    bodies.WRAP_PASSES_ARGUMENTS,
+    yieldables.BAD_YIELD_THROWN_IN,
+    yieldables.OTHER_VALUES_COME_BACK,
+    yieldables.THUNKS_AWAITED,
+    yieldables.LISTS_KEEP_ORDER,
+    yieldables.DICTS_KEEP_KEYS,
 )
 """Their examples are tried with every odd value."""
 ONE_UNHANDLED_REJECTION = (
-    *(steps.Deferred("p1", unhandled=True), steps.Reject("p1", "error1")),
-    *(steps.Deferred("p2"), steps.Reject("p2", "error2")),
+    steps.Deferred("p1", unhandled=True),
+    steps.Reject("p1", "error1"),
+    steps.Deferred("p2"),
+    steps.Reject("p2", "error2"),
 )
 
 
 class ExecutorLayer(Layer):
     name = "executor"
     rules = RULES
-    step_type: Any = steps.ExecutorStep
-    event_type: Any = events.ExecutorEvent
+    step_type = steps.ExecutorStep
+    event_type = events.ExecutorEvent
     features = MappingProxyType({"wrap": "wrap"})
     traits = MappingProxyType(
         {"yieldables": tuple(DIALECTS), "coroutine_start": ("at-once", "queued")}
@@ -53,7 +57,7 @@ class ExecutorLayer(Layer):
 
     def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
         if isinstance(program[0], steps.Many):
-            return shapes.judge(program[0], trace, scope)
+            return many.judge(program[0], trace, scope)
         # The reducer moves steps out of bodies, even those that mean nothing elsewhere.
         if any(isinstance(step, steps.Yield | steps.Finally) for step in program):
             return Judgement([], set())
@@ -70,13 +74,13 @@ class ExecutorLayer(Layer):
         for event in run((steps.Start("r1"),)):
             if isinstance(event, events.Starting):
                 yield from DIALECTS.get(event.yieldables, COROUTINE).features()
-        reports = [ev for ev in run(ONE_UNHANDLED_REJECTION) if isinstance(ev, Unhandled)]
+        reports = [event for event in run(ONE_UNHANDLED_REJECTION) if isinstance(event, Unhandled)]
         if reports == [Unhandled("error1")]:
             yield "reports"
 
     def examples(self, scope: Scope) -> Iterator[Program]:
         yield from super().examples(scope)
-        scope = dataclasses.replace(scope, values=scope.values.intersection(ODD_KINDS))
+        scope = replace(scope, values=scope.values.intersection(ODD_KINDS))
         any_reason = scope.traits.get("reasons") != "exceptions"
         for rule in filter(scope.allows, VALUE_RULES + REASON_RULES if any_reason else VALUE_RULES):
             yield from with_odd_values(rule.example, scope)
@@ -84,23 +88,8 @@ class ExecutorLayer(Layer):
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
         return shapes.programs(scope, random)
 
-    def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
-        match node:
-            case steps.Many():
-                yield from (replace(node, size=n) for n in shapes.SMALL_SIZES if n < node.size)
-            case steps.Resolve() | steps.Yield() if kind(node.value) in (*KINDS, *CONSTANTS):
-                yield from (replace(node, value=value) for value in plainer(node.value))
-            case steps.Reject():
-                yield replace(node, value="error99")
-                yield steps.Resolve(node.of, "99")
-            case steps.Thenable():
-                yield steps.Deferred(node.id)
-            case steps.Collection():
-                for index in range(len(node.members)):
-                    members = (*node.members[:index], "99", *node.members[index + 1 :])
-                    yield replace(node, members=members)
-        if isinstance(node, steps.Nested) and node.form != "coroutine":
-            yield steps.Start(node.id, node.body, node.returns, node.throws)
+    def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
+        return simpler(node)
 
 
 LAYER = ExecutorLayer()

@@ -13,6 +13,7 @@ ANY_ERROR = "an error"
 """Stands for any error of the target's own making."""
 
 THENABLES = frozenset({"promise", "foreign", "thenable"})
+CALLED = frozenset({"thenable", "thunk"})
 COLLECTIONS = frozenset({"list", "dict"})
 NESTED = frozenset({"generator", "generator_function", "coroutine"})
 

@@ -5,16 +5,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from promisecheck.layers.executor.dialects import ANY_ERROR, COLLECTIONS, NESTED, THENABLES, Dialect
+from promisecheck.layers.executor.dialects import (
+    ANY_ERROR,
+    CALLED,
+    COLLECTIONS,
+    NESTED,
+    THENABLES,
+    Dialect,
+    declared,
+)
 from promisecheck.layers.executor.rules import bodies, yieldables
-from promisecheck.layers.executor.steps import key
+from promisecheck.layers.executor.steps import AN_ERROR, NO_ERROR, key
 from promisecheck.model import values
+from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
 from promisecheck.model.trace import Outcome
 
 WORD = re.compile(r"[^\s\[\]{},]+")
 """A value, or a key, in the spelling of a collection."""
+
+COUNTS_ONCE = {"thenable": yieldables.THENABLE_COUNTS_ONCE, "thunk": yieldables.THUNK_COUNTS_ONCE}
+GATHERING = (yieldables.LISTS_KEEP_ORDER, yieldables.DICTS_KEEP_KEYS)
 
 
 class Unspecified(Exception):
@@ -32,8 +44,10 @@ class Thing:
     rule: Rule | None = None
     """What is at stake, if the answer is of a special kind."""
     answered_at: int = 0
+    """The index of the event that gave the first answer."""
     answers: int = 0
     once_only: bool = False
+    """The rules do not say what waiting for it a second time gives."""
     unreadable: bool = False
     wanted: int = 0
     """How often it was yielded or returned, for the target to call or start."""
@@ -57,6 +71,7 @@ class Body(Thing):
 
     dialect: Dialect
     arguments: tuple[Value, ...] | None = None
+    """What it must be called with, if that is the program's choice."""
     waits_for: Value | None = None
     settled: bool = False
     caught: bool = False
@@ -74,7 +89,7 @@ class Fate(NamedTuple):
 
     def allows(self, seen: Outcome) -> bool:
         return seen in self.outcomes or (
-            _ANY_FAILURE in self.outcomes and seen.state == "rejected" and seen.value[0].isupper()
+            _ANY_FAILURE in self.outcomes and seen.state == "rejected" and seen.value[:1].isupper()
         )
 
     @property
@@ -91,7 +106,50 @@ _AWAITED_BY = {
 }
 
 
+def called_back(arguments: tuple[Value, ...]) -> Outcome:
+    """What a thunk's callback is told by these arguments."""
+    error, *results = arguments or (values.UNDEFINED,)
+    if error in NO_ERROR and len(results) > 1:
+        return Outcome("fulfilled", f"[{', '.join(results)}]")
+    if error in NO_ERROR:
+        return Outcome("fulfilled", results[0] if results else values.UNDEFINED)
+    if values.kind(error) in AN_ERROR:
+        return Outcome("rejected", error)
+    raise Unspecified
+
+
 class Things(dict[Name, Thing]):
+    def __init__(self, scope: Scope) -> None:
+        self.bodies: dict[Name, Body] = {}
+        self.shared: list[Body] = []
+        """The runs of the wrapped function that runs have in common."""
+        self.consumed = declared(scope).consumes
+        self.unwrapped = declared(scope).unwraps or scope.features.isdisjoint({"co", "wrap"})
+
+    def add(self, thing: Thing) -> None:
+        self[thing.name] = thing
+        if isinstance(thing, Body):
+            self.bodies[thing.name] = thing
+
+    def answer(self, thing: Thing, outcome: Outcome, now: int, rule: Rule | None = None) -> None:
+        nests = not isinstance(thing, Body) and self.is_adoption(outcome)
+        if nests and not (thing.kind == "thenable" and self.unwrapped):
+            raise Unspecified
+        if thing.outcome and thing.kind not in CALLED:
+            raise Unspecified
+        thing.answers += 1
+        if thing.outcome is None:
+            thing.outcome, thing.rule, thing.answered_at = outcome, rule, now
+
+    def want(self, thing: Thing, body: Body) -> None:
+        """The body has yielded or returned the thing, for the target to wait for."""
+        if thing.wanted and (thing.once_only or self.consumed):
+            raise Unspecified
+        thing.wanted += 1
+        body.sources.append(thing)
+        if isinstance(thing, Body) and thing.kind.startswith("generator"):
+            thing.dialect = body.dialect
+
     def kind(self, value: Value) -> str:
         return self[value].kind if value in self else values.kind(value)
 

@@ -6,20 +6,10 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.dialects import COROUTINE, NESTED, Dialect, dialect_of, vias
 from promisecheck.layers.executor.rules import bodies, host, yieldables
 from promisecheck.layers.executor.sources import Sources
-from promisecheck.layers.executor.steps import (
-    Cancel,
-    Collection,
-    CountJobs,
-    Finally,
-    Nested,
-    NestedForm,
-    Routine,
-    Start,
-    Yield,
-)
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
@@ -53,7 +43,7 @@ AVOIDED_AFTER: dict[str, tuple[Rule, ...]] = {
 class Draft:
     """A body, or a `finally` block, that later moves may add to."""
 
-    head: Routine | Finally
+    head: s.Routine | s.Finally
     dialect: Dialect
     depth: int
     runs: tuple[Name, ...]
@@ -61,6 +51,11 @@ class Draft:
     steps: list["Step | Draft"] = field(default_factory=list)
     last: list["Step | Draft"] = field(default_factory=list)
     """These make what it returns."""
+
+    @property
+    def name(self) -> Name:
+        assert isinstance(self.head, s.Routine)
+        return self.head.id
 
     def finished(self) -> Step:
         return replace(self.head, body=tuple(_finished(self.steps + self.last)))
@@ -88,7 +83,7 @@ class ExecutorGenerator(Sources):
             (self.pick(self.moves) if self.drafts else self.new_run)()
         self.load(chunks[-1])
         self.finish()
-        first_turn = [CountJobs()] if self.counts else []
+        first_turn = [s.CountJobs()] if self.counts else []
         return (*first_turn, *self.prologue, *_finished(self.top))
 
     def start(self, chunk: bytes) -> None:
@@ -127,8 +122,7 @@ class ExecutorGenerator(Sources):
             self.answer_outside()
 
     def new_run(self) -> None:
-        draft = self.run(self.top, 0, tuple(self.runs))
-        self.runs.append(cast(Start, draft.head).id)
+        self.runs.append(self.run(self.top, 0, tuple(self.runs)).name)
 
     def extend(self) -> None:
         self.add_yield(self.pick(self.drafts[::-1]) if self.chance(50) else self.drafts[0])
@@ -140,15 +134,15 @@ class ExecutorGenerator(Sources):
         self.pick(self.drafts).steps += self.answer_any()
 
     def idle(self) -> None:
-        self.top += [Idle(), CountJobs()] if self.counts else [Idle()]
+        self.top += [Idle(), s.CountJobs()] if self.counts else [Idle()]
 
     def cancel_run(self) -> None:
-        self.top.append(Cancel(self.pick(self.runs)))
+        self.top.append(s.Cancel(self.pick(self.runs)))
 
     def clean_up(self) -> None:
         if self.scope.wants(bodies.GOES_ON_AFTER_ERROR):
             draft = self.pick(self.drafts)
-            block = Draft(Finally(), draft.dialect, draft.depth + 1, draft.runs)
+            block = Draft(s.Finally(), draft.dialect, draft.depth + 1, draft.runs)
             draft.steps.append(block)
             self.drafts.append(block)
             self.add_yield(block)
@@ -158,7 +152,9 @@ class ExecutorGenerator(Sources):
         via = self.pick(self.ways)
         count = self.pick((1, 2, 0, 3, 4, 5, 9)) if via == "wrap" else 0
         arguments = tuple(self.argument() for _ in range(count))
-        head = Start(self.name("r"), via=None if via == self.vias[0] else via, arguments=arguments)
+        head = s.Start(
+            self.name("r"), via=None if via == self.vias[0] else via, arguments=arguments
+        )
         return self.routine(Draft(head, dialect_of(via, self.scope), depth, runs), into)
 
     def routine(self, draft: Draft, into: list[Step | Draft]) -> Draft:
@@ -194,7 +190,7 @@ class ExecutorGenerator(Sources):
             inert = kind != "run" and kind not in draft.dialect.awaited
             value = self.make(kind, draft, draft.steps, draft.depth + 1, inert)
         escapes = self.chance(escaping or self.escaping)
-        step = Yield(value, escapes or bodies.GOES_ON_AFTER_ERROR in self.scope.broken)
+        step = s.Yield(value, escapes or bodies.GOES_ON_AFTER_ERROR in self.scope.broken)
         draft.steps += [step] * (1 + (self.chance(self.sharing) and self.may_repeat(value)))
 
     def may_yield(self, kind: str, dialect: Dialect) -> bool:
@@ -215,7 +211,7 @@ class ExecutorGenerator(Sources):
         if kind in ("list", "dict"):
             return self.collection(kind, draft, into, depth, inert)
         if kind in NESTED:
-            head = Nested(self.name("g"), form=cast(NestedForm, kind))
+            head = s.Nested(self.name("g"), form=cast(s.NestedForm, kind))
             dialect = COROUTINE if kind == "coroutine" else draft.dialect
             if inert:
                 into.append(head)
@@ -235,7 +231,7 @@ class ExecutorGenerator(Sources):
                 members.append(
                     self.source("promise") if inert else self.member(draft, into, depth, kind)
                 )
-        into.append(Collection(name := self.name("c"), tuple(members), keyed=kind == "dict"))
+        into.append(s.Collection(name := self.name("c"), tuple(members), keyed=kind == "dict"))
         if all(map(self.may_repeat, members)):
             self.repeatable.add(name)
         return name
@@ -260,4 +256,4 @@ class ExecutorGenerator(Sources):
         if earlier and self.chance(50):
             self.taken.add(name := self.pick(earlier))
             return name
-        return cast(Start, self.run(into, depth, draft.runs).head).id
+        return self.run(into, depth, draft.runs).name

@@ -1,5 +1,7 @@
 """Adds ECMAScript's job counts to the monitor, for programs that count jobs in every turn."""
 
+from bisect import bisect
+
 from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.fates import Thing
 from promisecheck.layers.executor.monitor import ExecutorMonitor
@@ -7,7 +9,7 @@ from promisecheck.layers.executor.rules import host
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
-from promisecheck.model.trace import Idled, Outcome
+from promisecheck.model.trace import Idled
 
 
 class JobCountMonitor(ExecutorMonitor):
@@ -15,19 +17,23 @@ class JobCountMonitor(ExecutorMonitor):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.time = 0
-        self.answered: dict[Name, int] = {}
+        self.ticks: list[int] = []
+        """The index of each event that moved time on."""
         self.yielded: dict[Name, int] = {}
         self.called: dict[Name, int] = {}
         self.next_turn = 0
         """The index of the event that opens the first turn which is not known to be counted."""
         self.counting = False
 
+    @property
+    def time(self) -> int:
+        return len(self.ticks)
+
     def on_counting(self, event: e.Counting) -> None:
         self.counting = self.now == self.next_turn
 
     def on_ticked(self, event: e.Ticked) -> None:
-        self.time += 1
+        self.ticks.append(self.now)
 
     def on_idled(self, event: Idled) -> None:
         super().on_idled(event)
@@ -58,14 +64,10 @@ class JobCountMonitor(ExecutorMonitor):
         ready = max(self.called[event.name], self._settled(self.things[event.name]))
         self._expect(host.RETURN_JOB_COUNT, f"the handler of {event.name} runs", ready + 1)
 
-    def _answer(self, thing: Thing, outcome: Outcome, rule: Rule | None = None) -> None:
-        super()._answer(thing, outcome, rule)
-        self.answered.setdefault(thing.name, self.time)
-
     def _settled(self, promise: Thing, asked: int = 0) -> int:
         """When a promise is settled, or one that is decided by a call of `then` at `asked`."""
         assert promise.outcome
-        answered = max(asked, self.answered[promise.name])
+        answered = max(asked, bisect(self.ticks, promise.answered_at))
         if self.things.is_adoption(promise.outcome):
             return self._resolved(promise.outcome.value, answered)
         return answered

@@ -3,20 +3,10 @@
 from collections.abc import Callable
 
 from promisecheck.layers.choices import Choices
+from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.dialects import declared, dialect_of, vias
-from promisecheck.layers.executor.monitor import NO_ERROR
+from promisecheck.layers.executor.fates import COUNTS_ONCE
 from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.layers.executor.steps import (
-    CallBack,
-    Cancel,
-    Class,
-    Deferred,
-    Instance,
-    Reject,
-    Resolve,
-    Thenable,
-    Thunk,
-)
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Step, Value
 from promisecheck.model.values import CONSTANTS, kind
@@ -37,13 +27,13 @@ class Sources(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.odd_values = [value for value in self.odd_values if value in ODD_KINDS]
-        self.no_errors = [value for value in NO_ERROR if value in scope.values] or ["undefined"]
+        self.no_errors = [value for value in s.NO_ERROR if value in scope.values] or ["undefined"]
         self.shares = not declared(scope).consumes
         self.unwraps = all(dialect_of(via, scope).unwraps for via in vias(scope.features))
         self.odd_reasons = scope.broken.isdisjoint(REASON_RULES)
         self.any_reason = self.odd_reasons and scope.traits.get("reasons") != "exceptions"
         self.in_python = "coroutines" in scope.features
-        self.classes: list[Class] = ["custom", "date"]
+        self.classes: list[s.Class] = ["custom", "date"]
         self.classes += ["falsy_error", "stop_iteration"] if self.in_python else ["map"]
 
     def start(self, chunk: bytes) -> None:
@@ -109,8 +99,8 @@ class Sources(Choices):
         value = self.plain()
         return value if fits(kind(value)) else self.name("")
 
-    def _instance(self, of_class: Class) -> Name:
-        self.prologue.append(Instance(name := self.name("v"), of_class))
+    def _instance(self, of_class: s.Class) -> Name:
+        self.prologue.append(s.Instance(name := self.name("v"), of_class))
         return name
 
     def _promises(self) -> list[Name]:
@@ -121,31 +111,30 @@ class Sources(Choices):
         if kind == "thunk":
             throws &= wants(yieldables.THROWING_THUNK_THROWN_IN)
             throws &= wants(yieldables.THUNK_COUNTS_ONCE)
-            return Thunk(name, self.reason() if throws else None)
+            return s.Thunk(name, self.reason() if throws else None)
         if kind != "thenable":
-            return Deferred(name, foreign=kind == "foreign")
+            return s.Deferred(name, foreign=kind == "foreign")
         if throws and wants(yieldables.THROWING_THEN_THROWN_IN):
             if self.chance(40) or not wants(yieldables.THENABLE_COUNTS_ONCE):
-                return Thenable(name, unreadable=self.reason())
-            return Thenable(name, throws=self.reason())
-        return Thenable(name, callable=not self.in_python and self.chance(10))
+                return s.Thenable(name, unreadable=self.reason())
+            return s.Thenable(name, throws=self.reason())
+        return s.Thenable(name, callable=not self.in_python and self.chance(10))
 
     def _answer(self, name: Name) -> list[Step]:
         kind, fails = self.kind_of[name], self.chance(self.rejecting)
-        again = {"thunk": yieldables.THUNK_COUNTS_ONCE, "thenable": yieldables.THENABLE_COUNTS_ONCE}
-        if kind in again and self.scope.wants(again[kind]):
+        if kind in COUNTS_ONCE and self.scope.wants(COUNTS_ONCE[kind]):
             self.answered.append(name)
         if kind == "thunk":
             results = [self.result() for _ in range(self.pick((1, 1, 1, 0, 2, 2, 3, 5)))]
             error = self.name(self.pick(("error", "", "object")) if self.any_reason else "error")
             arguments = (error if fails else self.pick(self.no_errors), *results)
-            return [CallBack(name, arguments if fails or self.chance(95) else ())]
+            return [s.CallBack(name, arguments if fails or self.chance(95) else ())]
         cancels = self.cancels and self.scope.wants(host.CANCELLED_YIELD_RESUMES)
         if kind == "promise" and cancels and self.chance(35):
-            return [Cancel(name)]
+            return [s.Cancel(name)]
         if fails:
-            return [Reject(name, self.reason())]
+            return [s.Reject(name, self.reason())]
         promises = self._promises() if kind == "thenable" and self.unwraps else []
         return [
-            Resolve(name, self.pick(promises) if promises and self.chance(25) else self.result())
+            s.Resolve(name, self.pick(promises) if promises and self.chance(25) else self.result())
         ]

@@ -58,6 +58,11 @@ class Reject(Step, frozen=True):
     value: Value
 
 
+NO_ERROR = (UNDEFINED, "null", "false", "0", '""')
+AN_ERROR = ("error", "number", "object", '"text"')
+"""The kinds of a callback's first argument whose truth is the same in every language."""
+
+
 class CallBack(Step, frozen=True):
     """Answer for a thunk: an error, and then the results."""
 
