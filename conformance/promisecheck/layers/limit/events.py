@@ -99,16 +99,6 @@ class Tallied(Event, frozen=True):
 
 
 LimitEvent: TypeAlias = (
-    CommonEvent
-    | Opened
-    | Submitted
-    | Batched
-    | Started
-    | Ended
-    | Interrupted
-    | Cancelled
-    | Settled
-    | ReportEvent
-    | Flooded
-    | Tallied
-)
+    CommonEvent | ReportEvent | Opened | Submitted | Batched | Started | Ended | Interrupted
+    | Cancelled | Settled | Flooded | Tallied
+)  # fmt: skip

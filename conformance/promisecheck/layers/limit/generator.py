@@ -1,44 +1,32 @@
 """Decodes choices into programs of the limit layer."""
 
 from collections.abc import Callable, Sequence
-from typing import get_args
+from typing import TypeAlias, get_args
 
 from promisecheck.layers.choices import Choices
 from promisecheck.layers.limit import rules
-from promisecheck.layers.limit.steps import (
-    Batch,
-    BatchKind,
-    Cancel,
-    Ending,
-    Finish,
-    How,
-    Kind,
-    Limiter,
-    LimitStep,
-    Soon,
-    Submit,
-    Task,
-)
+from promisecheck.layers.limit import steps as s
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Value
 
 LIMITS = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
 EXTRA_TASKS = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)
-"""How many more tasks a batch has than slots."""
+"""s.How many more tasks a batch has than slots."""
 BURSTS = (1, 1, 1, 2, 2, 3, 3, 4, 5, 9)
-MOST_TASKS = 30
-DEEPEST = 2
+MAX_TASKS = 30
+MAX_DEPTH = 2
 FALSY_ERROR = "falsyerror"
 
-Steps = list[LimitStep]
+Steps: TypeAlias = list[s.LimitStep]
 
 
 class LimitGenerator(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.kinds: list[Kind] = [kind for kind in get_args(Kind) if kind in scope.features]
+        self.kinds: list[s.Kind] = [kind for kind in get_args(s.Kind) if kind in scope.features]
         self.can_cancel = "cancel" in scope.features
-        self.default = scope.traits.get("default_limit") if scope.wants(rules.DEFAULT_LIMIT) else 0
+        self.default = int(scope.traits.get("default_limit", 0))
+        self.can_omit_n = scope.wants(rules.DEFAULT_LIMIT) and 0 < self.default < MAX_TASKS
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         self.start(chunks[0])
@@ -78,10 +66,10 @@ class LimitGenerator(Choices):
 
     def move(self) -> Steps:
         if self.calls and self.chance(self.cancelling):
-            return self.maybe_soon(lambda: [Cancel(self.pick(self.calls[-6:]))])
-        if self.unfinished and (self.task_count >= MOST_TASKS or not self.chance(45)):
+            return self.maybe_soon(lambda: [s.Cancel(self.pick(self.calls[-6:]))])
+        if self.unfinished and (self.task_count >= MAX_TASKS or not self.chance(45)):
             return self.maybe_soon(self.finish)
-        if self.task_count >= MOST_TASKS:
+        if self.task_count >= MAX_TASKS:
             return []
         if self.limiters and not self.chance(10):
             return self.maybe_soon(lambda: self.submit(self.pick(BURSTS)))
@@ -95,9 +83,9 @@ class LimitGenerator(Choices):
     def maybe_soon(self, make: Callable[[], Steps]) -> Steps:
         if not self.chance(2 * self.nesting):
             return make()
-        return [Soon(1 + self.byte() % 6, self.nested(make))]
+        return [s.Soon(1 + self.byte() % 6, self.nested(make))]
 
-    def nested(self, make: Callable[[], Steps]) -> tuple[LimitStep, ...]:
+    def nested(self, make: Callable[[], Steps]) -> tuple[s.LimitStep, ...]:
         """The names that a body declares are of no use outside it."""
         outer = self.limiters[:], self.calls[:]
         self.depth += 1
@@ -106,16 +94,16 @@ class LimitGenerator(Choices):
         self.limiters, self.calls = outer
         return body
 
-    def body(self) -> tuple[LimitStep, ...]:
-        if self.nesting and self.depth < DEEPEST and self.chance(self.nesting):
+    def body(self) -> tuple[s.LimitStep, ...]:
+        if self.nesting and self.depth < MAX_DEPTH and self.chance(self.nesting):
             return self.nested(self.move)
         return ()
 
-    def open(self, kind: Kind) -> Steps:
+    def open(self, kind: s.Kind) -> Steps:
         n = self.pick(LIMITS)
         if kind != "limiter":
             return [self.batch(kind, n)]
-        limiter = Limiter(self.name("limit"), n)
+        limiter = s.Limiter(self.name("limit"), n)
         self.limiters.append(limiter.id)
         return [limiter, *self.submit(max(1, n + self.pick(EXTRA_TASKS) - 1), limiter.id)]
 
@@ -123,48 +111,48 @@ class LimitGenerator(Choices):
         limiter = limiter or self.pick(self.limiters)
         steps: Steps = []
         for _ in range(count):
-            call = Submit(self.name("p"), limiter, self.task(), self.body())
+            call = s.Submit(self.name("p"), limiter, self.task(), self.body())
             self.calls.append(call.id)
             steps.append(call)
         return steps
 
-    def batch(self, kind: BatchKind, n: int) -> Batch:
-        by_default = self.default in range(1, MOST_TASKS) and self.chance(12)
-        n = int(self.default or 0) if by_default else n
+    def batch(self, kind: s.BatchKind, n: int) -> s.Batch:
+        by_default = self.can_omit_n and self.chance(12)
+        n = self.default if by_default else n
         fewest = 1 if rules.EMPTY_INPUT in self.scope.broken else 0
         tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(EXTRA_TASKS))))
         # Which task a call of the one function is follows from the order of starts.
         one_function = self.scope.traits.get("start_order") != "by-turn" and self.chance(8)
-        call = Batch(
+        call = s.Batch(
             self.name("p"), kind, None if by_default else n, tasks, self.body(), one_function
         )
         self.calls.append(call.id)
         return call
 
-    def task(self) -> Task:
+    def task(self) -> s.Task:
         name = self.name("t")
         self.task_count += 1
         if self.chance(self.instant):
-            return Task(name, self.ending(may_throw=True), self.body())
+            return s.Task(name, self.ending(may_throw=True), self.body())
         shares = self.sharing and self.unfinished and self.chance(self.sharing)
         twin = self.pick(self.unfinished[-3:]) if shares else None
         self.unfinished.append(name)
-        return Task(name, None, self.body(), twin)
+        return s.Task(name, None, self.body(), twin)
 
     def finish(self) -> Steps:
         """The tasks that were handed over first are the likeliest to be running."""
         reach = self.pick((2, 3, 4, 9)) if self.chance(self.disorder) else 1
         task = self.pick(self.unfinished[:reach])
         self.unfinished.remove(task)
-        return [Finish(task, self.ending())]
+        return [s.Finish(task, self.ending())]
 
-    def ending(self, may_throw: bool = False) -> Ending:
+    def ending(self, may_throw: bool = False) -> s.Ending:
         if not self.chance(self.failing):
-            return Ending("ok", self.plain())
+            return s.Ending("ok", self.plain())
         if self.losing and self.chance(self.losing):
-            return Ending("cancel", self.name("error"))
-        how: How = "throw" if may_throw and self.chance(self.throwing) else "fail"
-        return Ending(how, self.reason())
+            return s.Ending("cancel", self.name("error"))
+        how: s.How = "throw" if may_throw and self.chance(self.throwing) else "fail"
+        return s.Ending(how, self.reason())
 
     def reason(self) -> Value:
         if self.scope.traits.get("reasons") != "exceptions":

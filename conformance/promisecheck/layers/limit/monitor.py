@@ -15,6 +15,7 @@ from promisecheck.model.rule import Rule
 from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
 
 FEW = 20
+"""A flood of more tasks than this is a matter of size."""
 
 
 class LimitMonitor(Monitor):
@@ -28,10 +29,10 @@ class LimitMonitor(Monitor):
         self.floods: dict[Name, Slots] = {}
         self.calls: dict[Name, Call] = {}
         self.tasks: dict[Name, TaskState] = {}
-        self.stretch = 0
+        self.turn = 0
         self.idled_at: int | None = None
         self.unhandled: list[Value] = []
-        self.any_failed = self.any_waited = self.any_spoilt = False
+        self.any_failed = self.any_waited = self.any_cancelled = self.any_spoilt = False
 
     # What the program does
 
@@ -51,18 +52,21 @@ class LimitMonitor(Monitor):
         self.any_waited = True
 
     def on_ended(self, event: e.Ended) -> None:
-        self._end(self.tasks[event.task], event.how, event.value)
+        task = self.tasks[event.task]
+        if event.how != "ok":
+            task.call.failures.append(task)
+        self._end(task, event.how, event.value)
 
     def on_cancelled(self, event: e.Cancelled) -> None:
         call = self.calls[event.call]
-        call.cancelled = call.slots.cancelled = True
+        self.any_cancelled = call.cancelled = call.slots.cancelled = True
         self._excuse_waiting_tasks(call)
 
     def _new_slots(self, kind: Kind, n: int | None) -> Slots:
         return Slots(kind, n or float(self.scope.traits["default_limit"]), by_default=n is None)
 
     def _call(self, name: Name, slots: Slots, tasks: tuple[Name, ...]) -> None:
-        call = self.calls[name] = Call(name, slots, self.stretch, unended=len(tasks))
+        call = self.calls[name] = Call(name, slots, self.turn, unended=len(tasks))
         call.tasks = [TaskState(task, call) for task in tasks]
         self.tasks.update(zip(tasks, call.tasks, strict=True))
         slots.waiting += call.tasks
@@ -74,16 +78,17 @@ class LimitMonitor(Monitor):
         if task.how is None:
             call.unended -= 1
             slots.running -= 1
-            slots.freed_in = self.stretch
+            slots.freed_in = self.turn
         task.how, task.value = how, value
         if how == "ok":
             return
-        call.failures.append(task)
         self.any_failed = slots.failed = True
         slots.threw |= how == "throw"
-        slots.cancelled |= how == "cancel"
+        if how == "cancel":
+            self.any_cancelled = slots.cancelled = True
+            call.lost_a_task |= task in call.failures
         if slots.kind == "parallel" and call.failed_in is None:
-            call.failed_in = self.stretch
+            call.failed_in = self.turn
             if self.unstarted == "dropped" and slots.waiting:
                 self.exercised.add(rules.UNSTARTED_AS_DECLARED)
             if self.unstarted != "started":
@@ -110,7 +115,7 @@ class LimitMonitor(Monitor):
         slots.running += 1
         if slots.running > slots.n:
             self._exceeded(slots, slots.running)
-        elif self.unstarted == "dropped" and call.failed_in not in (None, self.stretch):
+        elif self.unstarted == "dropped" and call.failed_in not in (None, self.turn):
             observed = f"{task.name} started"
             self._spoil(slots, rules.UNSTARTED_AS_DECLARED, "no more tasks start", observed)
 
@@ -122,7 +127,7 @@ class LimitMonitor(Monitor):
             return
         # A freed slot may be on its way to a waiting task when a newcomer finds another one free.
         has_room = slots.running + slots.waiting.index(task) < slots.n
-        newcomer = slots.kind == "limiter" and made_in == slots.freed_in == self.stretch
+        newcomer = slots.kind == "limiter" and made_in == slots.freed_in == self.turn
         if self.strict_order and not (newcomer and has_room) and not slots.spoilt:
             self.flag(rules.STARTS_IN_ORDER, f"{first.name} starts next", f"{task.name} started")
 
@@ -140,10 +145,7 @@ class LimitMonitor(Monitor):
             self._spoil(slots, rules.SIBLINGS_AS_DECLARED, expected, observed)
         elif self.siblings == "cancelled":
             self.exercised.add(rules.SIBLINGS_AS_DECLARED)
-        # The call did not fail through this task, so it is none of its failures.
-        failures = call.failures[:]
         self._end(task, "cancel", "")
-        call.failures = failures
 
     def on_settled(self, event: e.Settled) -> None:
         call = self.calls[event.call]
@@ -180,14 +182,14 @@ class LimitMonitor(Monitor):
 
     def on_idled(self, event: Idled) -> None:
         for slots in self.slots.values():
-            if not slots.spoilt:
+            if slots.open_calls and not slots.spoilt:
                 for call in slots.open_calls:
                     self._check_call(call)
                 slots.open_calls = [c for c in slots.open_calls if c.unended or not c.settled]
                 self._check_slots(slots, len(slots.waiting))
-                self._check_order_by_stretch(slots)
+                self._check_order_by_turn(slots)
         self._check_reports()
-        self.stretch += 1
+        self.turn += 1
         self.idled_at = self.now
         if self.calls or self.floods:
             self.exercised.add(rules.NEVER_THROWS)
@@ -210,7 +212,7 @@ class LimitMonitor(Monitor):
             self._spoil(slots, results.rule_for(call), expected, f"{call.name} pending")
         else:
             self.exercised.add(rules.WAITS_FOR_TASKS)
-            if slots.running and any(other.cancelled for other in self.slots.values()):
+            if slots.running and self.any_cancelled:
                 self.exercised.add(rules.CANCEL_SPARES_OTHERS)
 
     def _check_siblings(self, call: Call) -> None:
@@ -231,8 +233,8 @@ class LimitMonitor(Monitor):
             if slots.freed_in is not None:
                 self.exercised.add(slots.idle_rule())
 
-    def _check_order_by_stretch(self, slots: Slots) -> None:
-        """Where tasks of one stretch have no order, those of earlier stretches still come first."""
+    def _check_order_by_turn(self, slots: Slots) -> None:
+        """Where tasks of one turn have no order, those of earlier turns still come first."""
         if self.strict_order or slots.kind != "limiter" or not slots.waiting or slots.spoilt:
             return
         first = slots.waiting[0]
@@ -241,7 +243,7 @@ class LimitMonitor(Monitor):
                 if task.started:
                     expected = f"{first.name} starts before {task.name}"
                     self._spoil(slots, rules.STARTS_IN_ORDER, expected, "it is still waiting")
-                elif slots.freed_in == self.stretch:
+                elif slots.freed_in == self.turn:
                     self.exercised.add(rules.STARTS_IN_ORDER)
 
     def _check_reports(self) -> None:

@@ -49,8 +49,7 @@ def expected(call: Call, bare: bool) -> str:
 
 
 def describe(settled: Settled) -> str:
-    value = settled.value if settled.items is None else f"[{', '.join(settled.items)}]"
-    return f"{settled.call} {settled.state} with {value}"
+    return settled.told()[0]
 
 
 def _is_record_of(task: TaskState, item: str, bare: bool) -> bool:

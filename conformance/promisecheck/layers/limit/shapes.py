@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from heapq import merge
 from itertools import chain
 from random import Random
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from promisecheck.layers.sizes import LARGEST, at_every_size
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Program
 
-Shape = Callable[[Flood, Random], Program]
+Shape: TypeAlias = Callable[[Flood, Random], Program]
 NAME = "p1"
 IDLE = Idle()
 ALL = Release(NAME)

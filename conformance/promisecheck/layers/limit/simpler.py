@@ -1,4 +1,4 @@
-"""Replacements for the parts of a limit program, for the reducer."""
+"""Simpler forms of the limit layer's steps, for the reducer."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from promisecheck.model.layer import Scope
 from promisecheck.model.program import Node
 from promisecheck.model.values import kind, plainer
 
-# No bisecting: the least size that overflows the driver's stack would not overflow a script's.
 ROUND_SIZES = (1, 2, 3, 4, 5, 6, 10, 20, 40, 70, 300, 1100)
+"""No bisecting: the least size that overflows the driver's stack may fit a script's."""
 
 
 def simpler(node: Node, scope: Scope) -> Iterator[Node]:

@@ -26,7 +26,7 @@ class Slots:
     threw: bool = False
     cancelled: bool = False
     freed_in: int | None = None
-    """The last stretch in which a task ended. Idle points divide a trace into stretches."""
+    """The last turn in which a task ended."""
     spoilt: bool = False
     """A rule broke here, and what follows would only echo that."""
 
@@ -68,18 +68,17 @@ class Call:
     tasks: list["TaskState"] = field(default_factory=list)
     unended: int = 0
     failures: list["TaskState"] = field(default_factory=list)
+    """The tasks that the program made fail, and not those that the target cancelled."""
     failed_in: int | None = None
-    """The stretch in which the first task failed, if this is a `parallel`."""
+    """The turn in which the first task failed, if this is a `parallel`."""
     cancelled: bool = False
+    lost_a_task: bool = False
+    """One of its failures is a cancelled promise."""
     settled: Settled | None = None
 
     @property
     def decided(self) -> bool:
         return not self.unended or self.failed_in is not None
-
-    @property
-    def lost_a_task(self) -> bool:
-        return any(task.how == "cancel" for task in self.failures)
 
 
 @dataclass(eq=False, slots=True)
