@@ -5,7 +5,11 @@ Each is a line of words: the event, the name that it is about, and conditions on
 as in `ran c1 waited<2.0` or `completed t1 state=fulfilled`.
 """
 
+from abc import ABC, abstractmethod
+
 from promisecheck.layers.monitor import Broken, Monitor, fault
+from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.program import Program
 from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
 
@@ -20,10 +24,15 @@ class Proven(Broken):
         self.violation = Proof(rule, expected, observed, derails=True, evidence=evidence)
 
 
-class EvidenceMonitor(Monitor):
+class EvidenceMonitor(Monitor, ABC):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.hazards: list[Rule] = []
+        """The rules about things that have happened and might harm what follows, oldest first."""
+
+    @abstractmethod
     def culprit(self) -> Rule:
         """The rule to blame if the target stops working now."""
-        raise NotImplementedError
 
     def judge(self, trace: Trace) -> Judgement:
         # A driver that gave up waiting writes `hung` ahead of what it saw.
@@ -32,6 +41,10 @@ class EvidenceMonitor(Monitor):
     def prove(self, rule: Rule, expected: str, observed: str, *evidence: str) -> None:
         """Record a violation that leaves the other rules checkable."""
         self.violations.append(Proof(rule, expected, observed, evidence=evidence))
+
+    def note(self, hazard: Rule) -> None:
+        if hazard not in self.hazards:
+            self.hazards.append(hazard)
 
     def on_threw(self, event: Threw | Uncaught) -> None:
         found = fault(self.culprit(), event).violation
@@ -43,3 +56,16 @@ class EvidenceMonitor(Monitor):
 
     on_uncaught = on_threw
     on_crashed = on_hung
+
+
+class StagedLayer(Layer):
+    """A layer whose programs run on the target's real schedulers."""
+
+    monitor: type[EvidenceMonitor]
+
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        return self.monitor(scope).judge(trace)
+
+    def left_unusable(self, trace: Trace) -> bool:
+        """What the driver gave up waiting for may yet happen, or may hold a thread for good."""
+        return isinstance(trace[0], Hung) or super().left_unusable(trace)

@@ -6,22 +6,20 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
+from promisecheck.layers.evidence import StagedLayer
 from promisecheck.layers.loop import rules as loop_rules
+from promisecheck.layers.loop import shapes
 from promisecheck.layers.loop.events import LoopEvent
 from promisecheck.layers.loop.generator import LoopGenerator
 from promisecheck.layers.loop.monitor import LoopMonitor
 from promisecheck.layers.loop.steps import Job, Later, LoopStep, Many, Post, Soon
-from promisecheck.layers.sizes import at_every_size, smaller_sizes
-from promisecheck.model.layer import Decoder, Layer, Scope
+from promisecheck.layers.sizes import smaller_sizes
+from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program
-from promisecheck.model.rule import Judgement, rules_in
-from promisecheck.model.trace import Hung, Trace
-
-LARGEST_HERE = 1025
-"""Every callback is in the trace, and a larger one would take too long to tell from a hang."""
+from promisecheck.model.rule import rules_in
 
 
-class LoopLayer(Layer):
+class LoopLayer(StagedLayer):
     name = "loop"
     rules = rules_in(loop_rules)
     step_type = LoopStep
@@ -47,30 +45,13 @@ class LoopLayer(Layer):
     needs_one_of = frozenset({"loop"})
     lacking = "loop"
     programs = 1_200
+    monitor = LoopMonitor
 
     def decoder(self, scope: Scope) -> Decoder:
         return LoopGenerator(scope)
 
-    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
-        return LoopMonitor(scope).judge(trace)
-
-    def left_unusable(self, trace: Trace) -> bool:
-        return isinstance(trace[0], Hung) or super().left_unusable(trace)
-
     def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
-        if loop_rules.CALLBACKS_RUN in scope.broken:
-            return
-        timers = Many("c1", 1, "later")
-        shapes = [timers, replace(timers, spread=3)]
-        shapes += [Many("c1", 1)] if "soon" in scope.features else []
-        if scope.wants(loop_rules.CANCEL_SPARES_OTHERS):
-            # Loops sweep out cancelled timers once those are most of the queue.
-            shapes += [replace(shape, keep=4) for shape in shapes[1:]]
-        shapes += [Many("c1", 1, "job")] if "job" in scope.features else []
-        for shape, size in at_every_size(shapes, random):
-            if size <= LARGEST_HERE:
-                many = replace(shape, size=size)
-                yield random.choice([many, Later("c3", (many,))]), Later("c2")
+        return shapes.programs(scope, random)
 
     def simpler(self, node: Node, scope: Scope) -> Iterator[Node]:
         match node:

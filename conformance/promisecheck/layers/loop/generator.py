@@ -1,6 +1,7 @@
 """Decodes choices into programs of the loop layer."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from promisecheck.layers.choices import Choices
 from promisecheck.layers.loop import rules
@@ -14,7 +15,7 @@ ARITIES = ((0,), (0,), (1,), (0, 1, 2), (2, 3, 4, 5))
 MAX_DEPTH = 3
 CANCELLING = (rules.CANCEL_SPARES_OTHERS, rules.LATE_CANCEL)
 
-Move = Callable[[int], s.LoopStep]
+Move: TypeAlias = Callable[[int], s.LoopStep]
 
 
 class LoopGenerator(Choices):
@@ -73,9 +74,8 @@ class LoopGenerator(Choices):
         """Mostly a neighbour. From inside a callback, that may be one that is written later."""
         offsets = (0, 1, 1, 2, 3, -1, -2) if depth else (0, 0, -1, -2, -3)
         anyone = self.byte() % (self.count + 1)
-        return s.Cancel(
-            f"c{max(anyone if self.chance(25) else self.count + self.pick(offsets), 1)}"
-        )
+        number = anyone if self.chance(25) else self.count + self.pick(offsets)
+        return s.Cancel(f"c{max(number, 1)}")
 
     def spin(self, depth: int) -> s.Spin:
         return s.Spin(self.fresh(), "soon" if self.has_immediates and self.chance(70) else "later")

@@ -13,9 +13,9 @@ ROUNDING_MS = 0.001
 """What floating-point clocks may lose."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Callback:
-    set: e.Scheduled
+    scheduled: e.Scheduled
     index: int
     """Of the event that set it."""
     parent: "Callback | None"
@@ -25,7 +25,7 @@ class Callback:
 
     @property
     def name(self) -> Name:
-        return self.set.name
+        return self.scheduled.name
 
 
 class LoopMonitor(EvidenceMonitor):
@@ -34,6 +34,9 @@ class LoopMonitor(EvidenceMonitor):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.slack = float(scope.traits.get("timer_resolution", 0)) * 1000 + ROUNDING_MS
+        self.ties_in_order = scope.traits.get("timer_ties") == "in-order"
+        self.infinite_delay = str(scope.traits.get("infinite_delay"))
+        self.by_deadline = scope.allows(rules.TIMERS_BY_DEADLINE)
         self.callbacks: dict[Name, Callback] = {}
         self.pending: dict[Name, Callback] = {}
         self.current: Callback | None = None
@@ -43,8 +46,6 @@ class LoopMonitor(EvidenceMonitor):
         """For each delay, and None for immediates: of those that have run, the last to be set."""
         self.furthest: Callback | None = None
         """Of the timers that have fired, the one with the latest deadline."""
-        self.hazards: list[Rule] = []
-        """The rules about things that have happened and might harm other callbacks."""
         self.starved: dict[Name, Name] = {}
 
     def culprit(self) -> Rule:
@@ -56,32 +57,31 @@ class LoopMonitor(EvidenceMonitor):
     def on_scheduled(self, event: e.Scheduled) -> None:
         name = event.name
         callback = self.callbacks[name] = Callback(event, self.now, self.current)
-        sign = f"scheduled {name}"
         if event.via == "forever":
             self.exercised.add(rules.INFINITE_DELAY)
-            if event.refused != (self._infinite_delay() == "refused"):
+            if event.refused != (self.infinite_delay == "refused"):
                 observed = "it was refused" if event.refused else "it was accepted"
-                self._break_infinite_delay(observed, f"{sign} {_refusal(event.refused)}")
+                self._break_infinite_delay(observed, _answered("scheduled", event))
         elif event.refused:
-            raise Proven(self.culprit(), f"{name} is set", "the call threw", f"{sign} refused=true")
+            sign = _answered("scheduled", event)
+            raise Proven(self.culprit(), f"{name} is set", "the call threw", sign)
         self.pending[name] = callback
 
     def on_cancelled(self, event: e.Cancelled) -> None:
-        name = event.name
-        sign = f"cancelled {name} {_refusal(event.refused)}"
+        name, sign = event.name, _answered("cancelled", event)
         if callback := self.pending.pop(name, None):
             callback.cancelled = True
             self.exercised.add(rules.CANCELLED_NEVER_RUNS)
-            self._note(rules.CANCEL_SPARES_OTHERS)
+            self.note(rules.CANCEL_SPARES_OTHERS)
             if event.refused:
                 raise Proven(rules.CANCELLED_NEVER_RUNS, f"{name} is cancelled", "it threw", sign)
             return
-        self._note(rules.LATE_CANCEL)
+        self.note(rules.LATE_CANCEL)
         declared = self.scope.traits.get("late_cancel")
         if declared and event.refused != (declared == "raises"):
             before = "cancelled" if self.callbacks[name].cancelled else "ran"
-            ways = ["it returns", "it throws"]
-            expected, observed = ways if event.refused else reversed(ways)
+            ways = {False: "it returns", True: "it throws"}
+            expected, observed = ways[not event.refused], ways[event.refused]
             self.prove(rules.LATE_CANCEL, expected, observed, f"{before} {name}", sign)
 
     def on_ran(self, event: e.Ran) -> None:
@@ -97,22 +97,22 @@ class LoopMonitor(EvidenceMonitor):
         del self.pending[name]
         self.exercised.update(self.hazards, (rules.CALLBACKS_RUN, rules.RUNS_ONCE))
         self._check_starvation(name, f"ran {name}")
-        match callback.set.via:
+        match callback.scheduled.via:
             case "job":
                 self._check_job(callback)
             case "soon":
                 self._check_order(rules.IMMEDIATES_IN_ORDER, None, callback)
             case "later":
                 self._check_timer(event, callback)
-            case "forever" if self._infinite_delay() != "fires":
+            case "forever" if self.infinite_delay != "fires":
                 self._break_infinite_delay("it fired", f"ran {name}")
         self.current = callback
-        if callback.set.via != "job":
+        if callback.scheduled.via != "job":
             self.last_callback = callback
 
     def on_raised(self, event: e.Raised) -> None:
         self.callbacks[event.name].threw = True
-        self._note(rules.ERROR_IS_ISOLATED)
+        self.note(rules.ERROR_IS_ISOLATED)
 
     def on_starved(self, event: e.Starved) -> None:
         self.starved[event.name] = event.by
@@ -124,7 +124,7 @@ class LoopMonitor(EvidenceMonitor):
 
     def on_missing(self, event: e.Missing) -> None:
         name, rule = event.name, self.culprit()
-        if name in self.callbacks and self.callbacks[name].set.via == "forever":
+        if name in self.callbacks and self.callbacks[name].scheduled.via == "forever":
             rule = rules.INFINITE_DELAY
         raise Proven(rule, f"{name} runs", "it never did", f"missing {name}")
 
@@ -137,38 +137,28 @@ class LoopMonitor(EvidenceMonitor):
             expected = f"as many reports as errors, {event.raised}"
             self.prove(rules.ERROR_IS_REPORTED, expected, str(event.reported), counts)
 
-    def _note(self, hazard: Rule) -> None:
-        if hazard not in self.hazards:
-            self.hazards.append(hazard)
-
-    def _infinite_delay(self) -> object:
-        return self.scope.traits.get("infinite_delay")
-
     def _break_infinite_delay(self, observed: str, sign: str) -> None:
         ways = {"never": "it never fires", "fires": "it fires", "refused": "it is refused"}
-        self.prove(rules.INFINITE_DELAY, ways[str(self._infinite_delay())], observed, sign)
+        self.prove(rules.INFINITE_DELAY, ways[self.infinite_delay], observed, sign)
 
     def _check_manner(self, event: e.Ran, callback: Callback) -> None:
-        name = event.name
+        name, posted = event.name, callback.scheduled.via == "post"
         if event.elsewhere:
-            rule = (
-                rules.POSTS_RUN_ON_LOOP if callback.set.via == "post" else rules.RUNS_TO_COMPLETION
-            )
+            rule = rules.POSTS_RUN_ON_LOOP if posted else rules.RUNS_TO_COMPLETION
             expected = f"{name} runs on the loop's thread"
             raise Proven(rule, expected, "it ran on another", f"ran {name} elsewhere=true")
         if event.nested:
             expected, observed = f"{name} waits its turn", "it ran inside other code"
             raise Proven(rules.RUNS_TO_COMPLETION, expected, observed, f"ran {name} nested=true")
         self.exercised.add(rules.RUNS_TO_COMPLETION)
-        arguments = ",".join(map(str, range(callback.set.arguments)))
+        arguments = ",".join(map(str, range(callback.scheduled.arguments)))
         if event.arguments != arguments:
             expected, observed = f"{name}({arguments})", f"{name}({event.arguments})"
-            self.prove(
-                rules.GETS_ARGUMENTS, expected, observed, f"ran {name} arguments!{arguments}"
-            )
+            sign = f"ran {name} arguments!{arguments}"
+            self.prove(rules.GETS_ARGUMENTS, expected, observed, sign)
         elif arguments:
             self.exercised.add(rules.GETS_ARGUMENTS)
-        if callback.set.via == "post":
+        if posted:
             self.exercised.add(rules.POSTS_RUN_ON_LOOP)
 
     def _check_starvation(self, name: Name, sign: str) -> None:
@@ -189,10 +179,10 @@ class LoopMonitor(EvidenceMonitor):
 
     def _check_order(self, rule: Rule, delay: float | None, callback: Callback) -> None:
         other = self.newest.setdefault(delay, callback)
-        first, second = sorted((callback, other), key=lambda each: each.index)
+        first, second = (callback, other) if callback.index < other.index else (other, callback)
         self.newest[delay] = second
-        tied = delay is not None and second.set.at - first.set.until <= self.slack
-        if first is second or (tied and self.scope.traits.get("timer_ties") != "in-order"):
+        tied = delay is not None and second.scheduled.at - first.scheduled.until <= self.slack
+        if first is second or (tied and not self.ties_in_order):
             return
         if first is callback:
             self._overtaken(rule, first, second, *(f"scheduled {c.name}" for c in (first, second)))
@@ -200,20 +190,20 @@ class LoopMonitor(EvidenceMonitor):
             self.exercised.add(rule)
 
     def _check_timer(self, event: e.Ran, timer: Callback) -> None:
-        name, least = timer.name, timer.set.ms - self.slack
+        name, least = timer.name, timer.scheduled.ms - self.slack
         if event.waited < least:
-            expected = f"{name} waits {timer.set.ms:g} ms"
+            expected = f"{name} waits {timer.scheduled.ms:g} ms"
             observed = f"it fired after {event.waited:.3f} ms"
             raise Proven(rules.NEVER_EARLY, expected, observed, f"ran {name} waited<{least}")
         if least > 0:
             self.exercised.add(rules.NEVER_EARLY)
-        self._check_order(rules.EQUAL_DELAYS_IN_ORDER, timer.set.ms, timer)
-        if self.scope.allows(rules.TIMERS_BY_DEADLINE):
+        self._check_order(rules.EQUAL_DELAYS_IN_ORDER, timer.scheduled.ms, timer)
+        if self.by_deadline:
             self._check_deadline(timer)
 
     def _check_deadline(self, timer: Callback) -> None:
         other = self.furthest or timer
-        ours, theirs = timer.set, other.set
+        ours, theirs = timer.scheduled, other.scheduled
         if ours.ms != theirs.ms and (other.ran_at or 0) > timer.index:
             self.exercised.add(rules.TIMERS_BY_DEADLINE)
             if ours.until + ours.ms + self.slack < theirs.at + theirs.ms:
@@ -224,10 +214,10 @@ class LoopMonitor(EvidenceMonitor):
     def _due_sooner(self, timer: Callback, other: Callback) -> tuple[str, str]:
         """Evidence that `timer` has the earlier deadline, as far as possible in any run."""
         sooner, later = f"scheduled {timer.name}", f"scheduled {other.name}"
-        lead = other.set.ms - timer.set.ms - self.slack
+        lead = other.scheduled.ms - timer.scheduled.ms - self.slack
         if timer.index < other.index and lead > 0:
             return sooner, later
-        start = (0 if timer.set.until < lead else other.set.at) - ROUNDING_MS / 2
+        start = (0 if timer.scheduled.until < lead else other.scheduled.at) - ROUNDING_MS / 2
         sooner, later = f"{sooner} until<{start + lead}", f"{later} at>{start}"
         return (sooner, later) if timer.index < other.index else (later, sooner)
 
@@ -236,5 +226,6 @@ class LoopMonitor(EvidenceMonitor):
         self.prove(rule, f"{slow.name}, {fast.name}", f"{fast.name}, {slow.name}", *evidence)
 
 
-def _refusal(refused: bool) -> str:
-    return f"refused={str(refused).lower()}"
+def _answered(word: str, event: e.Scheduled | e.Cancelled) -> str:
+    """Evidence that the call returned, or threw, as it did."""
+    return f"{word} {event.name} refused={'true' if event.refused else 'false'}"

@@ -1,6 +1,7 @@
 """Decodes choices into programs of the pool layer."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from promisecheck.layers.choices import Choices
 from promisecheck.layers.pool import rules
@@ -11,8 +12,11 @@ from promisecheck.model.program import Idle, Name, Program
 SIZES = (1, 2, 1, 2, 3, 4, 5)
 MAX_DEPTH = 2
 MAX_MOVES = 14
+ALWAYS = 101
+"""As a percentage. A chance of 100 still fails on a zero, the simplest choice."""
+CANCELLING = (rules.CANCELLED_COMPLETES, rules.CANCEL_SPARES_OTHERS)
 
-Move = Callable[[int], s.PoolStep]
+Move: TypeAlias = Callable[[int], s.PoolStep]
 
 
 class PoolGenerator(Choices):
@@ -24,9 +28,7 @@ class PoolGenerator(Choices):
             for ending, rule in rules.DELIVERY.items()
             if scope.wants(rule) and ("functions" in scope.features or ending in ("value", "error"))
         ] or ["value"]
-        self.can_cancel = all(
-            map(scope.wants, (rules.CANCELLED_COMPLETES, rules.CANCEL_SPARES_OTHERS))
-        )
+        self.can_cancel = all(map(scope.wants, CANCELLING))
         # A pool that cannot be filled keeps the driver waiting.
         self.can_hold = all(map(scope.wants, (rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)))
 
@@ -35,7 +37,7 @@ class PoolGenerator(Choices):
         self.size = int(self.scope.traits.get("pool_size", self.pick(SIZES)))
         self.endings: list[s.Ending] = ["value", self.pick(self.all_endings)]
         self.endings += self.all_endings if self.chance(30) else []
-        self.haste = self.pick((20, 0, 50, 101)) if self.can_hold else 101
+        self.haste = self.pick((20, 0, 50, ALWAYS)) if self.can_hold else ALWAYS
         self.nesting, self.idling = self.pick((0, 20, 50)), self.pick((15, 40, 80))
         self.throwing = self.pick((0, 0, 30)) * self.scope.wants(rules.CALLBACK_ERROR)
         self.moves: list[Move] = [self.submit] * 4 + [self.release] * self.pick((2, 4))

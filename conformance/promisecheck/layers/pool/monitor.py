@@ -14,7 +14,7 @@ from promisecheck.model.rule import Rule
 FAILURES = get_args(Failure)
 
 
-@dataclass
+@dataclass(slots=True)
 class Task:
     name: Name
     ending: Ending
@@ -32,12 +32,11 @@ class PoolMonitor(EvidenceMonitor):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.size = self.running = self.rests = 0
+        self.size = self.running = self.turn = 0
+        self.by_turn = scope.traits.get("start_order") == "by-turn"
         self.tasks: dict[Name, Task] = {}
         self.newest: Task | None = None
         """Of the tasks that have started, the one of the highest rank."""
-        self.hazards: list[Rule] = []
-        """The rules about things that have happened and might harm other tasks."""
 
     def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
         return self.hazards[-1] if self.hazards and self.scope.wants(otherwise) else otherwise
@@ -46,8 +45,7 @@ class PoolMonitor(EvidenceMonitor):
         self.size = event.size
 
     def on_submitted(self, event: e.Submitted) -> None:
-        by_turn = self.scope.traits.get("start_order") == "by-turn"
-        rank = self.rests if by_turn else self.now
+        rank = self.turn if self.by_turn else self.now
         self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
 
     def on_started(self, event: e.Started) -> None:
@@ -65,7 +63,7 @@ class PoolMonitor(EvidenceMonitor):
             raise Proven(rules.NEVER_EXCEEDED, expected, observed, f"started running>{self.size}")
         if self.newest is None or task.rank > self.newest.rank:
             self.newest = task
-        self._exercise(rules.WORK_OFF_LOOP)
+        self.exercised.add(rules.WORK_OFF_LOOP)
 
     def on_ended(self, event: e.Ended) -> None:
         self.tasks[event.name].ended = True
@@ -80,28 +78,28 @@ class PoolMonitor(EvidenceMonitor):
         if not event.at_home and self.scope.allows(rules.COMPLETES_ON_LOOP):
             expected, sign = f"{name} completes on the loop", f"completed {name} at_home=false"
             self.prove(rules.COMPLETES_ON_LOOP, expected, "it did so on another thread", sign)
-        self._exercise(rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task))
+        self.exercised |= {rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task)}
         if not task.cancelled:
-            self._exercise(*self.hazards)
+            self.exercised.update(self.hazards)
         if not (task.cancelled and event.state == "rejected"):
             self._check_outcome(event, task)
         if event.throws:
-            self._note(rules.CALLBACK_ERROR)
+            self.note(rules.CALLBACK_ERROR)
 
     def on_cancelled(self, event: e.Cancelled) -> None:
         task = self.tasks[event.name]
         task.cancelled |= not task.completed
-        self._note(rules.CANCEL_SPARES_OTHERS)
+        self.note(rules.CANCEL_SPARES_OTHERS)
 
     def on_shut(self, event: e.Shut) -> None:
-        self._note(rules.SHUTDOWN)
+        self.note(rules.SHUTDOWN)
 
     def on_rested(self, event: e.Rested) -> None:
-        self.rests += 1
+        self.turn += 1
         if self.running == self.size:
-            self._exercise(rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
+            self.exercised |= {rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE}
         if event.next and self.newest:
-            self._exercise(rules.NEVER_EXCEEDED, rules.STARTS_IN_ORDER)
+            self.exercised |= {rules.NEVER_EXCEEDED, rules.STARTS_IN_ORDER}
             first, second = event.next, self.newest.name
             if self.tasks[first].rank < self.newest.rank:
                 self.prove(
@@ -148,10 +146,3 @@ class PoolMonitor(EvidenceMonitor):
         if plain in self.scope.broken:
             return plain
         return rules.CANCELLED_COMPLETES if task.cancelled else rules.DELIVERY[task.ending]
-
-    def _note(self, hazard: Rule) -> None:
-        if hazard not in self.hazards:
-            self.hazards.append(hazard)
-
-    def _exercise(self, *exercised: Rule) -> None:
-        self.exercised.update(filter(self.scope.allows, exercised))

@@ -1,0 +1,37 @@
+"""Many callbacks at once, at every size."""
+
+from collections.abc import Iterator
+from random import Random
+
+from msgspec.structs import replace
+
+from promisecheck.layers.loop import rules
+from promisecheck.layers.loop.steps import Later, Many
+from promisecheck.layers.sizes import at_every_size
+from promisecheck.model.layer import Scope
+from promisecheck.model.program import Program
+
+MOST_CALLBACKS = 1025
+"""Every callback is in the trace, and a larger one would take too long to tell from a hang."""
+
+
+def programs(scope: Scope, random: Random) -> Iterator[Program]:
+    if rules.CALLBACKS_RUN in scope.broken:
+        return
+    for variant, size in at_every_size(_variants(scope), random):
+        if size <= MOST_CALLBACKS:
+            many = replace(variant, size=size)
+            yield random.choice([many, Later("c3", (many,))]), Later("c2")
+
+
+def _variants(scope: Scope) -> list[Many]:
+    timers = Many("c1", 1, "later")
+    variants = [timers, replace(timers, spread=3)]
+    if "soon" in scope.features:
+        variants.append(Many("c1", 1))
+    if scope.wants(rules.CANCEL_SPARES_OTHERS):
+        # Loops sweep out cancelled timers once those are most of the queue.
+        variants += [replace(variant, keep=4) for variant in variants[1:]]
+    if "job" in scope.features:
+        variants.append(Many("c1", 1, "job"))
+    return variants
