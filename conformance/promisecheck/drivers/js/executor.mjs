@@ -1,9 +1,10 @@
 // The steps of the executor layer.
 
-import { newDeferred, routine, spelled, starter, startMany, viaOf } from "./bodies.mjs";
+import { newDeferred, routine, spelled, starter, viaOf } from "./bodies.mjs";
 import { VirtualClock } from "./clock.mjs";
+import { keyed, startMany } from "./many.mjs";
 import { makeThenable } from "./thenables.mjs";
-import { Answers, alterationOf, chainJobs, engineDeferred, keyAt } from "./yieldables.mjs";
+import { Answers, alterationOf, chainJobs, engineDeferred } from "./yieldables.mjs";
 
 /** @typedef {import("./run.mjs").Run} Run */
 /** @typedef {import("./run.mjs").Step} Step */
@@ -106,11 +107,11 @@ export const steps = {
 
   instance: (run, { id, of_class = "date" }) => run.values.bind(id, INSTANCES[of_class]()),
 
-  collection(run, { id, members = [], keyed = false }) {
+  collection(run, { id, members = [], keyed: isDict = false }) {
     /** @type {any[]} */
     const list = members.map((/** @type {string} */ name) => run.get(name));
-    const made = keyed ? Object.fromEntries(list.map((member, i) => [keyAt(i), member])) : list;
-    run.log({ event: "collected", name: id, members, keyed });
+    const made = isDict ? keyed(list) : list;
+    run.log({ event: "collected", name: id, members, keyed: isDict });
     run.state.alterations.set(id, alterationOf(run.values.bind(id, made)));
   },
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 from .run import Run, Step
-from .yieldables import ignore, key_at, reason_of, spell
+from .yieldables import reason_of, spell
 
 Body = Generator[Any, Any, Any]
 
@@ -98,79 +97,3 @@ def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
         return value
 
     return body
-
-
-def start_many(run: Run, step: Step) -> Any:
-    """Start the run of a `many` step, and give its promise."""
-    shape, size, item = step["shape"], step["size"], step.get("item", "promise")
-    rejecting, via = step.get("rejecting", False), via_of(run, step)
-    count = 1 if shape in ("line", "nest") else size
-    failing = range(0 if shape == "sequence" else size - 1, size) if rejecting else ()
-    results: list[Any] = [Exception() if i in failing else i for i in range(count)]
-    later: list[Callable[[], None]] = []
-
-    def pending(result: object, fails: bool) -> Any:
-        promise, resolve, reject = run.api.deferred()
-        if fails:
-            run.api.observe(promise, ignore, ignore)
-        later.append(partial(reject if fails else resolve, result))
-        return promise
-
-    def settled(result: object, fails: bool) -> Any:
-        promise = pending(result, fails)
-        later.pop()()
-        return promise
-
-    def generator(result: Any, fails: bool) -> Body:
-        yield from ()
-        if fails:
-            raise result
-        return result
-
-    makers: dict[str, Callable[[Any, bool], Any]] = {
-        "pending": pending,
-        "promise": settled,
-        "thenable": lambda result, fails: SimpleNamespace(then=lambda *ways: ways[fails](result)),
-        "thunk": lambda result, fails: lambda done: done(result) if fails else done(None, result),
-        "generator": generator,
-        "plain": lambda result, _: result,
-    }
-    items = [makers[item](result, i in failing) for i, result in enumerate(results)]
-
-    def link(before: object) -> Any:
-        def body() -> Body:
-            return (yield before) + 1
-
-        return starter(run, via, body)() if shape == "line" else body()
-
-    def sequence() -> Body:
-        for i, each in enumerate(items):
-            try:
-                if (yield each) != i or rejecting:
-                    return False
-            except Exception as error:
-                if error is not results[i]:
-                    raise
-        return True
-
-    def one_yield() -> Body:
-        try:
-            result = yield yielded
-        except Exception as error:
-            if error is not results[-1]:
-                raise
-            return True
-        return not rejecting and repr(result) == repr(expected)
-
-    yielded: Any = items
-    expected: Any = results
-    if shape == "dict":
-        yielded, expected = ({key_at(i): x for i, x in enumerate(xs)} for xs in (items, results))
-    elif shape in ("line", "nest"):
-        yielded, expected = items[0], size
-        for _ in range(size):
-            yielded = link(yielded)
-    promise = starter(run, via, sequence if shape == "sequence" else one_yield)()
-    for settle in later if shape == "sequence" else reversed(later):
-        settle()
-    return promise

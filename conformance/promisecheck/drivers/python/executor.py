@@ -7,9 +7,10 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from .bodies import natively, routine, spelled, start_many, starter, via_of
+from .bodies import natively, routine, spelled, starter, via_of
+from .many import keyed, start_many
 from .run import Run, Step
-from .yieldables import Answers, FalsyError, alteration_of, chain_jobs, ignore, key_at
+from .yieldables import Answers, FalsyError, alteration_of, chain_jobs, ignore
 
 INSTANCES: dict[str, Callable[[], object]] = {
     "custom": SimpleNamespace,
@@ -82,17 +83,15 @@ def deferred(run: Run, step: Step) -> None:
 
 
 def thenable(run: Run, step: Step) -> None:
-    then, unreadable = answering(run, step), step.get("unreadable")
+    name, then, unreadable = step["id"], answering(run, step), step.get("unreadable")
 
     def read() -> object:
         if unreadable:
             raise run.api.exception_for(run.get(unreadable))
         return then
 
-    run.log(
-        "made", name=step["id"], kind="thenable", throws="throws" in step, unreadable=unreadable
-    )
-    run.values.bind(step["id"], Thenable(read))
+    run.log("made", name=name, kind="thenable", throws="throws" in step, unreadable=unreadable)
+    run.values.bind(name, Thenable(read))
 
 
 def thunk(run: Run, step: Step) -> None:
@@ -127,10 +126,10 @@ def instance(run: Run, step: Step) -> None:
 
 
 def collection(run: Run, step: Step) -> None:
-    names, keyed = step.get("members", []), step.get("keyed", False)
+    names, is_dict = step.get("members", []), step.get("keyed", False)
     members = [run.get(name) for name in names]
-    made = {key_at(i): member for i, member in enumerate(members)} if keyed else members
-    run.log("collected", name=step["id"], members=names, keyed=keyed)
+    made = keyed(members) if is_dict else members
+    run.log("collected", name=step["id"], members=names, keyed=is_dict)
     run.state.alterations[step["id"]] = alteration_of(run.values.bind(step["id"], made))
 
 

@@ -1,6 +1,7 @@
-"""What the executor layer's driver and its reproducers share. It imports no file of ours."""
+"""What the executor layer's driver and its reproducers share."""
 
 from collections.abc import Callable, Container, Sized
+from dataclasses import dataclass
 from typing import Any
 
 QUIET_JOBS = 8
@@ -16,28 +17,32 @@ def key_at(index: int) -> str:
     return ("z", "a", "length")[index] if index < 3 else f"k{index}"
 
 
+@dataclass
+class Caller:
+    callbacks: tuple[object, ...]
+    heard: int = 0
+
+
 class Answers:
     """The answers of a thenable or thunk. Each caller gets all of them, in order."""
 
     def __init__(self) -> None:
         self.given: list[Callable[..., object]] = []
-        self.callers: list[tuple[Any, ...]] = []
-        self.heard: list[int] = []
+        self.callers: list[Caller] = []
 
     def ask(self, *callbacks: object) -> None:
-        self.callers.append(callbacks)
-        self.heard.append(0)
-        self._deliver(len(self.callers) - 1)
+        self.callers.append(Caller(callbacks))
+        self.deliver(self.callers[-1:])
 
     def give(self, answer: Callable[..., object]) -> None:
         self.given.append(answer)
-        for caller in range(len(self.callers)):
-            self._deliver(caller)
+        self.deliver(self.callers[:])
 
-    def _deliver(self, caller: int) -> None:
-        while self.heard[caller] < len(self.given):
-            self.heard[caller] += 1
-            self.given[self.heard[caller] - 1](*self.callers[caller])
+    def deliver(self, callers: list[Caller]) -> None:
+        for caller in callers:
+            while caller.heard < len(self.given):
+                caller.heard += 1
+                self.given[caller.heard - 1](*caller.callbacks)
 
 
 def spell(value: Any, named: Container[int], show: Callable[[Any], str], depth: int = 0) -> str:
