@@ -1,17 +1,54 @@
-"""What the tests of the layers on real schedulers share."""
+"""What the tests of the layers share, above all of those on real schedulers."""
 
 import runpy
+from contextlib import suppress
 from pathlib import Path
 
 from promisecheck import targets
+from promisecheck.engine.check import Check
 from promisecheck.engine.driver import Driver
 from promisecheck.engine.lab import Finding, Lab
+from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.layers.evidence import Proof
+from promisecheck.model.rule import Profile
 from promisecheck.reports.reproducers import write_reproducer
 from support import TESTS, generated, open_driver, run_script, scope_of
 
 RECURS, DOES_NOT_RECUR = "The failure recurs.\n", "The failure does not recur.\n"
+
+
+class Enough(Exception):
+    pass
+
+
+def search(target, layer, programs=None, profile=Profile.STANDARD, until=lambda found: False):
+    """The findings of a run on one layer, by rule id. `until` may end it early.
+
+    It spares the start of a command, and of the driver of another layer.
+    """
+
+    def found():
+        return {rule.id: finding for rule, finding in check.harvests[layer].findings.items()}
+
+    def on_progress(*_):
+        if until(found()):
+            raise Enough
+
+    layers = {layer: LAYERS[layer]} | LAYERS
+    with suppress(Enough), Check(targets.resolve(str(target)), profile, layers) as check:
+        check.on_progress = on_progress
+        check.search(LAYERS[layer], Effort(programs=programs), {})
+    assert not check.harvests[layer].error
+    return found()
+
+
+def judged(target, layer, *programs):
+    """The judgement of each program."""
+    layer = LAYERS[layer]
+    with open_driver(target, layer) as driver:
+        scope = scope_of(driver, layer, Profile.STANDARD)
+        return [layer.judge(program, driver.run(program), scope) for program in programs]
 
 
 def fault_tables(layer):
