@@ -1,39 +1,17 @@
 """Each rule catches a fault, and none is broken by a correct executor with other timing."""
 
-from contextlib import suppress
-
 import pytest
 
 from executor.faults import CANCELLABLE, FAULTS, OTHER_TIMINGS, SUBTLE, Fault
-from promisecheck import targets
-from promisecheck.engine.check import Check
-from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.executor.rules import host
+from promisecheck.layers.executor.steps import Cancel, Deferred, Resolve, Start
 from promisecheck.model.program import all_steps
 from promisecheck.model.rule import Profile
+from staged import judged, search
 from support import generated, open_driver, scope_of
 
 LAYER = LAYERS["executor"]
-
-
-class Found(Exception):
-    pass
-
-
-def search_until(path, is_enough, profile=Profile.STANDARD):
-    """The findings of a default run, which ends as soon as they are enough."""
-    findings = {}
-
-    def on_progress(layer, harvest):
-        findings.update(harvest.findings)
-        if is_enough(findings):
-            raise Found
-
-    target = targets.resolve(str(path))
-    with suppress(Found), Check(target, profile, LAYERS) as check:
-        check.on_progress = on_progress
-        check.search(LAYER, Effort(), {})
-    return findings
 
 
 def violations(path, count, profile=Profile.STANDARD):
@@ -49,15 +27,15 @@ def test_no_rule_lacks_a_fault():
 
 @pytest.mark.parametrize("rule_id", FAULTS)
 def test_a_rule_catches_its_fault(rule_id, tmp_path):
-    rule = RULES[rule_id]
-    findings = search_until(FAULTS[rule_id].write(tmp_path), lambda f: rule in f, rule.profile)
-    assert findings[rule].recurs
-    assert len(all_steps(findings[rule].program)) <= 7
+    faulty, profile = FAULTS[rule_id].write(tmp_path), RULES[rule_id].profile
+    finding = search(faulty, "executor", profile=profile, until=lambda f: rule_id in f)[rule_id]
+    assert finding.recurs
+    assert len(all_steps(finding.program)) <= 7
 
 
 @pytest.mark.parametrize("name", SUBTLE)
 def test_a_subtle_fault_is_caught(name, tmp_path):
-    assert search_until(SUBTLE[name].write(tmp_path), bool)
+    assert search(SUBTLE[name].write(tmp_path), "executor", until=bool)
 
 
 @pytest.mark.parametrize("name", OTHER_TIMINGS)
@@ -67,6 +45,29 @@ def test_a_correct_executor_breaks_no_rule(name, tmp_path):
 
 def test_a_correct_executor_with_cancellation_breaks_no_rule():
     assert not list(violations(CANCELLABLE, 120))
+
+
+def test_a_run_may_wait_for_what_it_returned_while_a_run_is_cancelled(tmp_path):
+    adapter = tmp_path / "adapter.py"
+    adapter.write_text(
+        "from promisecheck.targets.adapters.reference import *\ncancel = lambda promise: None\n"
+    )
+    program = Deferred("p1"), Start("r1", returns="p1"), Start("r2"), Cancel("r2")
+    (judgement,) = judged(adapter, "executor", program)
+    assert judgement.exercised == {host.CANCELLED_RUN_ENDS_QUIETLY}
+
+
+def test_a_run_must_adopt_what_it_returned_while_a_run_is_cancelled(tmp_path):
+    faulty = Fault((("finish(result.set_result, stop.value)", "pass"),), CANCELLABLE)
+    adopting = Deferred("p1"), Start("r1", returns="p1"), Resolve("p1", "1")
+    program = *adopting, Start("r2", throws="error1"), Cancel("r2")
+    (judgement,) = judged(faulty.write(tmp_path), "executor", program)
+    assert judgement.breach_of(host.CANCELLED_RUN_ENDS_QUIETLY)
+
+
+def test_a_future_with_no_then_can_stand_behind_a_thenable():
+    (judgement,) = judged(CANCELLABLE, "executor", (Deferred("p1", foreign=True),))
+    assert not judgement.violations
 
 
 def test_an_executor_with_the_yieldables_of_await_can_be_exact(tmp_path):

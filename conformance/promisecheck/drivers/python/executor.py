@@ -79,7 +79,9 @@ def deferred(run: Run, step: Step) -> None:
         run.api.observe(promise, ignore, ignore)
     run.state.answers[name] = Answers()
     run.state.answers[name].ask(resolve, reject)
-    run.values.bind(name, SimpleNamespace(then=promise.then) if foreign else promise)
+    if foreign:  # A future has no `then` to lend.
+        promise = SimpleNamespace(then=getattr(promise, "then", partial(run.api.observe, promise)))
+    run.values.bind(name, promise)
 
 
 def thenable(run: Run, step: Step) -> None:
