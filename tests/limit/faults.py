@@ -58,7 +58,7 @@ FAULTS = {
         "reject(reason);", "reject(reason);\nif (queue.length) Promise.reject(reason);"
     ),
     "limit.never-throws": ring(
-        ENQUEUE, ENQUEUE + "if (queue.length === 3) setTimeout(() => queue.x());"
+        ENQUEUE, ENQUEUE + "if (n === 3 && queue.length === 2) setTimeout(() => queue.x());"
     ),
     "limit.many-tasks": ring("this.length--;", "this.length -= this.length === 200 ? 2 : 1;"),
     "limit.default-limit": ring("DEFAULT_LIMIT = 5", "DEFAULT_LIMIT = 6"),

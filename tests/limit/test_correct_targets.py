@@ -3,6 +3,9 @@
 import pytest
 
 from limit.faults import CANCELLABLE, RING, SEMAPHORE
+from promisecheck.layers.limit.steps import Flood, Release
+from promisecheck.model.program import Idle
+from staged import judged, search
 from support import check, mutant
 
 AT_ONCE = "const later = (code) => code();"
@@ -65,20 +68,40 @@ def test_one_function_and_no_traits_are_enough(source, export, tmp_path):
     ],
 )
 def test_a_wrong_trait_fails(source, old, new, rule, tmp_path):
-    done = run(mutant(source, tmp_path, (old, new)), 1)
-    assert f"limit.{rule}" in done.having("fail"), done.output
+    faulty, rule = mutant(source, tmp_path, (old, new)), f"limit.{rule}"
+    assert rule in search(faulty, "limit", 1, until=lambda found: rule in found)
 
 
-def test_cancelled_siblings_have_to_be_declared_so(tmp_path):
+def cancelling_siblings(folder, declared, *edits):
     rejection = 'future.settle("rejected", call.value)'
     cancels = rejection, f"{rejection}\n            future.on_cancel()"
-    traits = '"unstarted": "started", "siblings": "continue"'
-    declared = {"continue": {"limit.siblings-as-declared"}, "cancelled": set()}
-    for value, failures in declared.items():
-        done = run(mutant(CANCELLABLE, tmp_path, cancels, (traits, f'"siblings": "{value}"')), 60)
-        assert done.having("fail") == failures, done.output
+    traits = '"unstarted": "started", "siblings": "continue"', f'"siblings": "{declared}"'
+    return mutant(CANCELLABLE, folder, cancels, traits, *edits)
+
+
+@pytest.mark.parametrize(
+    ("declared", "broken"), [("continue", {"limit.siblings-as-declared"}), ("cancelled", set())]
+)
+def test_cancelled_siblings_have_to_be_declared_so(declared, broken, tmp_path):
+    assert search(cancelling_siblings(tmp_path, declared), "limit", 60).keys() == broken
+
+
+def test_a_cancelled_sibling_in_a_flood_may_refuse_to_be_settled(tmp_path):
+    resolve = 'partial(future.settle, "fulfilled")'
+    refuses = resolve, 'lambda value: 1 / 0 if future.state else future.settle("fulfilled", value)'
+    program = Flood("p1", "parallel", 2, 4, last_differs=True), Idle(), Release("p1")
+    (judgement,) = judged(cancelling_siblings(tmp_path, "cancelled", refuses), "limit", program)
+    assert not judgement.violations
+
+
+def test_gather_may_give_bare_results_in_javascript_too(tmp_path):
+    record = 'status === "fulfilled" ? { isError: false, value } : { isError: true, error: reason }'
+    bare = record, 'status === "fulfilled" ? value : reason'
+    adapter = mutant(SEMAPHORE, tmp_path, bare, ('unstarted: "started"', 'gather_results: "bare"'))
+    assert not search(adapter, "limit", 30)
 
 
 def test_order_by_turn_still_puts_earlier_turns_first(tmp_path):
     edits = ("waiters.shift()", "waiters.pop()"), ('unstarted: "started"', 'start_order: "by-turn"')
-    assert run(mutant(SEMAPHORE, tmp_path, *edits)).having("fail") == {"limit.starts-in-order"}
+    found = search(mutant(SEMAPHORE, tmp_path, *edits), "limit", 100)
+    assert found.keys() == {"limit.starts-in-order"}

@@ -2,9 +2,13 @@
 
 import pytest
 
-from limit.faults import FAULTS, SUBTLE
+from limit.faults import CANCELLABLE, FAULTS, SUBTLE
 from promisecheck.layers import LAYERS
-from support import check, mutant, run_script
+from promisecheck.layers.limit.rules import NEVER_THROWS
+from promisecheck.model.program import all_steps
+from promisecheck.reports.reproducers import write_reproducer
+from staged import judged, search
+from support import check, mutant, open_driver, run_script
 
 # For most faults a rule's example is enough.
 PROGRAMS = {
@@ -23,12 +27,21 @@ def test_every_rule_has_a_fault():
 def test_a_rule_catches_its_fault(rule, tmp_path):
     source, edits = FAULTS[rule]
     faulty = mutant(source, tmp_path, *edits)
-    run = check(faulty, "--layer", "limit", "--programs", PROGRAMS.get(rule, 1))
-    counterexample = run.counterexample(rule)
-    assert counterexample["recurs"]
-    assert counterexample["steps"] <= 8
-    assert len(run.having("fail")) <= 2
-    assert run_script(counterexample["reproducer"], run.report["language"]).returncode == 1
+    findings = search(faulty, "limit", PROGRAMS.get(rule, 1))
+    assert findings[rule].recurs
+    assert len(all_steps(findings[rule].program)) <= 8
+    assert len(findings) <= 2
+    with open_driver(faulty, LAYERS["limit"]) as driver:
+        hello = driver.hello()
+    script = write_reproducer(findings[rule], driver.target, hello).script
+    assert run_script(script, hello.language).returncode == 1
+
+
+def test_an_error_is_not_taken_for_the_refusal_of_a_cancelled_future(tmp_path):
+    edit = "work.value)\n        pump()", "work.value)\n        pump()\n        waiting[0]"
+    faulty = mutant(CANCELLABLE, tmp_path, edit)
+    (judgement,) = judged(faulty, "limit", NEVER_THROWS.example)
+    assert judgement.breach_of(NEVER_THROWS)
 
 
 @pytest.mark.releases

@@ -11,7 +11,7 @@ import { foreignDeferred } from "./thenables.mjs";
  */
 
 /** @param {Host} host @returns {import("./adapter.mjs").Deferred} */
-const gate = ({ api }) => (api.deferred ?? foreignDeferred)();
+const deferredOf = ({ api }) => (api.deferred ?? foreignDeferred)();
 
 /** @param {import("./adapter.mjs").Deferred} made @param {Ending} ending */
 function settle(made, { how, value }) {
@@ -75,14 +75,14 @@ export class Task {
 
   start() {
     this.host.log({ event: "started", task: this.name });
-    if (this.called) return gate(this.host).promise;
+    if (this.called) return deferredOf(this.host).promise;
     this.called = true;
     this.body();
     if (!this.ending && this.twin?.holders.length) {
       this.twin.holders.push(this);
       return this.twin.made?.promise;
     }
-    this.made = gate(this.host);
+    this.made = deferredOf(this.host);
     this.holders = [this];
     if (this.ending) this.end(this.ending);
     return this.made.promise;
@@ -128,21 +128,16 @@ export class Flood {
       this.refill(size);
     } else {
       const promise = host.api[kind](this.tasks(size), ...(n ? [n] : []));
-      this.watch(promise, (state, result) => this.batchMisfit(kind, state, result));
+      this.watch(promise, this.batchMisfit.bind(this, kind));
     }
   }
 
   /** @param {number} size */
   refill(size) {
     const first = this.size + 1;
-    this.tasks(size).forEach((task, index) => {
-      const number = first + index;
-      this.watch(this.limit(task), (state, value) =>
-        value === number && (state === "rejected") === this.fails(number)
-          ? undefined
-          : `${state} with ${this.host.show(value)} for task ${number}`,
-      );
-    });
+    for (const [index, task] of this.tasks(size).entries()) {
+      this.watch(this.limit(task), this.callMisfit.bind(this, first + index));
+    }
   }
 
   release(count = this.size - this.released, newestFirst = false) {
@@ -169,7 +164,7 @@ export class Flood {
   /** @param {number} number */
   start(number) {
     const { started, seen } = this;
-    const made = gate(this.host);
+    const made = deferredOf(this.host);
     if (started.has(number)) {
       seen.repeated ??= number;
       return made.promise;
@@ -194,16 +189,20 @@ export class Flood {
     return made.promise;
   }
 
+  /** What is wrong with the outcome of one task. @param {number} number @param {string} state @param {any} result */
+  callMisfit(number, state, result) {
+    if (result === number && (state === "rejected") === this.fails(number)) return undefined;
+    return `${state} with ${this.host.show(result)} for task ${number}`;
+  }
+
   /** What is wrong with a batch's outcome. @param {string} kind @param {string} state @param {any} result */
   batchMisfit(kind, state, result) {
     const { host, size } = this;
-    const whole = () => `${state} with ${host.show(result)}`;
-    if (kind === "parallel" && this.fails(size)) {
-      return state === "rejected" && result === size ? undefined : whole();
-    }
-    if (state === "rejected" || !Array.isArray(result)) return whole();
+    if (kind === "parallel" && this.fails(size)) return this.callMisfit(size, state, result);
+    if (state === "rejected" || !Array.isArray(result)) return `${state} with ${host.show(result)}`;
+    const records = kind === "gather" && host.api.traits.gather_results !== "bare";
     for (let number = 1; number <= result.length; number++) {
-      const label = kind === "gather" ? (this.fails(number) ? "error " : "value ") : "";
+      const label = records ? (this.fails(number) ? "error " : "value ") : "";
       const shown = showItem(host, result[number - 1]);
       if (shown !== label + number) return `${shown} for task ${number}`;
     }

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 Code = Callable[[], Any]
+Settle = Callable[[Any], object]
 
 
 class Ending(NamedTuple):
@@ -71,6 +72,8 @@ class Task:
         self.ending: Ending | None = None
         self.holders: list[Task] = []
         """The tasks that end with this one's future, while that is pending."""
+        self.may_be_cancelled = False
+        """The target can cancel the future, and no news of any outcome has reached us."""
 
     def start(self) -> Any:
         api = self.host.api
@@ -87,7 +90,8 @@ class Task:
         if self.ending:
             self.end(self.ending)
         elif hasattr(api, "cancel"):
-            api.observe(self.future, lambda _: None, self.notice_failure)
+            self.may_be_cancelled = True
+            api.observe(self.future, self.notice_value, self.notice_failure)
         return self.future
 
     def end(self, ending: Ending) -> None:
@@ -107,11 +111,14 @@ class Task:
             else:
                 (self._resolve if how == "ok" else self._reject)(value)
         except Exception:
-            # The target may have cancelled the future just now, and the news be on its way to us.
-            if not hasattr(self.host.api, "cancel"):
+            if not self.may_be_cancelled:  # A cancelled future may refuse to be settled.
                 raise
 
+    def notice_value(self, value: object) -> None:
+        self.may_be_cancelled = False
+
     def notice_failure(self, error: object) -> None:
+        self.may_be_cancelled = False
         if not self.ending or (self.ending.how != "cancel" and error is not self.ending.value):
             self.holders = []
             self.host.log("interrupted", task=self.name)
@@ -136,6 +143,7 @@ class Flood:
     ) -> None:
         self.host, self.pace = host, pace
         self.failing, self.odd_one = failing, size if last_differs else None
+        self.may_cancel = kind == "parallel" and hasattr(host.api, "cancel")
         self.size = self.released = self.ended = 0
         self.started: set[int] = set()
         self.spare = 0
@@ -180,30 +188,37 @@ class Flood:
         if number in started:
             seen.setdefault("repeated", number)
             return future
-        if number != len(started) + 1:
-            seen.setdefault("overtaken", len(started) + 1)
         started.add(number)
-        seen["peak"] = max(seen["peak"], len(started) - self.ended)
-
-        fails = self.fails(number)
-
-        def end(throws: bool = False) -> None:
-            self.ended += 1
-            seen["failed"] |= fails
-            if throws:
-                seen["threw"] = True
-                raise Numbered(number)
-            reject(Numbered(number)) if fails else resolve(number)
-
+        if number != len(started):
+            seen.setdefault("overtaken", len(started))
+        if len(started) - self.ended > seen["peak"]:
+            seen["peak"] = len(started) - self.ended
         if not self.spare:
-            self.held.append(end)
+            self.held.append(partial(self.end, number, resolve, reject))
             return future
         self.spare -= 1
         if self.pace == "next_job":
-            soon(self.host, 1, end)
+            soon(self.host, 1, partial(self.end, number, resolve, reject))
         else:
-            end(throws=fails and self.pace == "throw")
+            self.end(number, resolve, self.throw if self.pace == "throw" else reject)
         return future
+
+    def end(self, number: int, resolve: Settle, reject: Settle) -> None:
+        self.ended += 1
+        if self.fails(number):
+            self.seen["failed"] = True
+            reject(Numbered(number))
+            return
+        try:
+            resolve(number)
+        except Exception:
+            # `parallel` may have cancelled this future when another failed, and now it refuses.
+            if not (self.may_cancel and self.seen["failed"]):
+                raise
+
+    def throw(self, error: Numbered) -> None:
+        self.seen["threw"] = True
+        raise error
 
     def watch(self, future: Any, misfit: Callable[[str, object], str | None]) -> None:
         def record(state: str, result: object) -> None:
@@ -221,6 +236,7 @@ class Flood:
         return f"{state} with {self.show(result)} for task {number}"
 
     def batch_misfit(self, kind: str, state: str, result: object) -> str | None:
+        """What is wrong with a batch's outcome."""
         if kind == "parallel" and self.fails(self.size):
             return self.call_misfit(self.size, state, result)
         if state == "rejected" or not isinstance(result, list | tuple):

@@ -99,6 +99,6 @@ class Tallied(Event, frozen=True):
 
 
 LimitEvent: TypeAlias = (
-    CommonEvent | ReportEvent | Opened | Submitted | Batched | Started | Ended | Interrupted
-    | Cancelled | Settled | Flooded | Tallied
+    CommonEvent | Opened | Submitted | Batched | Started | Ended | Interrupted | Cancelled | Settled
+    | ReportEvent | Flooded | Tallied
 )  # fmt: skip
