@@ -3,8 +3,11 @@
 import pytest
 
 from promisecheck.layers import LAYERS
+from promisecheck.layers.loop import rules
+from promisecheck.layers.loop.steps import DISTANT_MS, Cancel, Job, Later
+from promisecheck.model.program import all_steps
 from promisecheck.targets import ADAPTERS
-from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables
+from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables, judged, search
 from support import TARGETS, check, mutant
 
 FAULTS = fault_tables("loop")
@@ -44,9 +47,9 @@ def test_the_reference_passes_on_a_real_clock(tmp_path):
 
 def test_a_fault_at_one_size_is_found(tmp_path):
     edit = "self.immediates.pop(0)", "self.immediates.pop(len(self.immediates) == 64)"
-    run = check(mutant(TARGETS / "loop.py", tmp_path, edit), "--layer", "loop", "--programs", 190)
-    assert run.having("fail") == {"loop.immediates-in-order"}
-    assert run.counterexample("loop.immediates-in-order")["steps"] <= 2
+    found = search(mutant(TARGETS / "loop.py", tmp_path, edit), "loop", 190)
+    assert found.keys() == {"loop.immediates-in-order"}
+    assert len(all_steps(found["loop.immediates-in-order"].program)) <= 2
 
 
 DECLARED = '    "late_cancel": "ignored",\n'
@@ -70,7 +73,39 @@ EARLY = "deadline <= self.time:", "deadline <= self.time + 0.0005:"
 )
 def test_a_trait_selects_the_assertion(trait, edits, broken, tmp_path):
     adapter = mutant(TARGETS / "loop.py", tmp_path, (DECLARED, f"{DECLARED}    {trait},\n"), *edits)
-    assert check(adapter, "--layer", "loop", "--programs", 30).having("fail") == broken
+    assert search(adapter, "loop", 30).keys() == broken
+
+
+@pytest.mark.parametrize(
+    ("suffix", "edit"),
+    [
+        (".py", ("self.on_error(error)", "self.later(0.002, self.on_error, error)")),
+        (".cjs", ("onError(error);", "later(1, later, 1, onError, error);")),
+    ],
+)
+def test_an_error_may_be_reported_by_a_timer(suffix, edit, tmp_path):
+    adapter = mutant(TARGETS / f"loop{suffix}", tmp_path, edit)
+    (judgement,) = judged(adapter, "loop", rules.ERROR_IS_REPORTED.example)
+    assert rules.ERROR_IS_REPORTED in judgement.exercised
+
+
+def test_deadlines_within_the_resolution_earn_no_pass(tmp_path):
+    coarse = DECLARED, f'{DECLARED}    "timer_resolution": 0.01,\n'
+    adapter = mutant(TARGETS / "loop.py", tmp_path, coarse)
+    (judgement,) = judged(adapter, "loop", rules.TIMERS_BY_DEADLINE.example)
+    assert rules.TIMERS_BY_DEADLINE not in judgement.exercised
+
+
+@pytest.mark.parametrize(
+    ("rule", "program"),
+    [
+        (rules.CANCELLED_NEVER_RUNS, (Later("c1", ms=DISTANT_MS), Cancel("c1"))),
+        (rules.JOBS_FIRST, (Later("c1", ms=DISTANT_MS), Job("c2"), Job("c3"))),
+    ],
+)
+def test_a_rule_that_could_not_break_is_not_exercised(rule, program):
+    harmless, example = judged(TARGETS / "loop.py", "loop", program, rule.example)
+    assert rule in example.exercised - harmless.exercised
 
 
 @pytest.mark.parametrize("target", ["reference", "node"])

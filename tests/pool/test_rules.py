@@ -5,10 +5,14 @@ import resource
 import pytest
 
 from promisecheck.layers import LAYERS
-from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables
+from promisecheck.layers.pool.rules import STARTS_IN_ORDER
+from promisecheck.layers.pool.steps import Many, Release, Submit
+from promisecheck.model.program import Idle
+from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables, judged, search
 from support import TARGETS, check, command, mutant
 
 FAULTS = fault_tables("pool")
+BY_TURN = "pool = Pool", 'pool, traits = Pool, {"start_order": "by-turn"}'
 RULE_IDS = {rule.id for rule in LAYERS["pool"].rules}
 
 
@@ -41,16 +45,26 @@ def test_libuvs_size_cannot_be_declared_wrongly(size, rule, tmp_path):
     adapter = tmp_path / "libuv.cjs"
     pool = 'exports.pool = () => ({ write: require("fs").write });'
     adapter.write_text(f"{pool} exports.traits = {{ pool_size: {size} }};")
-    assert check(adapter, "--layer", "pool", "--programs", 20).having("fail") == {rule}
+    assert search(adapter, "pool", 20).keys() == {rule}
 
 
 def test_an_order_by_turn_still_binds_across_turns(tmp_path):
-    edits = [
-        ("self.backlog.popleft()", "self.backlog.pop()"),
-        ("pool = Pool", 'pool, traits = Pool, {"start_order": "by-turn"}'),
-    ]
-    run = check(mutant(TARGETS / "pool.py", tmp_path, *edits), "--layer", "pool", "--programs", 40)
-    assert run.having("fail") == {"pool.starts-in-order"}
+    edit = "self.backlog.popleft()", "self.backlog.pop()"
+    found = search(mutant(TARGETS / "pool.py", tmp_path, edit, BY_TURN), "pool", 40)
+    assert found.keys() == {"pool.starts-in-order"}
+
+
+def test_an_order_by_turn_is_exercised_only_across_turns(tmp_path):
+    adapter = mutant(TARGETS / "pool.py", tmp_path, BY_TURN)
+    two_turns = Many("t1", 5), Idle(), Submit("t2"), Idle(), Release("t1", 0)
+    within, across = judged(adapter, "pool", STARTS_IN_ORDER.example, two_turns)
+    assert STARTS_IN_ORDER in across.exercised - within.exercised
+
+
+def test_a_pool_that_cannot_be_made_is_reported_as_throwing(tmp_path):
+    adapter = mutant(TARGETS / "pool.py", tmp_path, ("= size, deque()", "= size / 0, deque()"))
+    (judgement,) = judged(adapter, "pool", (Submit("t1"),))
+    assert judgement.violations[0].observed.startswith("it threw ZeroDivisionError")
 
 
 def test_gates_are_used_again():

@@ -4,6 +4,10 @@ import { Stage, TICKS } from "./stage.mjs";
 
 /** Nobody waits for a timer of this delay or more. */
 const DISTANT_MS = 1000;
+
+/** Room for a loop that reports errors by a short timer. */
+const REPORT_MS = 5;
+
 const LEAST_ROUNDS = 3;
 const ROUNDS_TO_GIVE_UP = 20;
 
@@ -37,7 +41,7 @@ export class LoopStage extends Stage {
 
   reported = 0;
 
-  /** By this time, a timer that should not fire would have. */
+  /** By this time, a timer that should not fire would have, and so would a late report. */
   horizon = 0;
 
   spinning = 0;
@@ -129,6 +133,9 @@ export class LoopStage extends Stage {
     if (this.owed.size > 0) await this.#untilNothingIsOwed();
     const [name] = this.owed.keys();
     if (name) this.giveUp({ event: "missing", name });
+    if (this.reported < this.thrown.length) {
+      this.horizon = Math.max(this.horizon, this.#now() + REPORT_MS);
+    }
     // Leave room for what should not happen: a cancelled callback, or a second call.
     const { loop, horizon } = this;
     if (horizon) await new Promise((done) => loop.later(Math.max(horizon - this.#now(), 0), done));

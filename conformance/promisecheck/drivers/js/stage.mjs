@@ -9,7 +9,7 @@ export const TICKS = 10;
 /** @typedef {Record<string, any>} Fields */
 
 /** The program cannot go on, and the trace says why. */
-export class Abandoned extends Error {}
+class Abandoned extends Error {}
 
 /** Runs one program. Each step is the method of its name. */
 export class Stage {

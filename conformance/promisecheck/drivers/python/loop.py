@@ -12,6 +12,8 @@ from .stage import ERRORS, TICKS, Abandoned, Body, Stage
 
 DISTANT_MS = 1000
 """Nobody waits for a timer of this delay or more."""
+REPORT_MS = 5
+"""Room for a loop that reports errors by a short timer."""
 LEAST_ROUNDS, ROUNDS_TO_GIVE_UP = 3, 20
 
 
@@ -29,7 +31,7 @@ def features(api: Any) -> list[str]:
 class LoopStage(Stage):
     def __init__(self, api: Any, patient: bool) -> None:
         super().__init__(api, patient)
-        self.loop = api.loop(self._report)
+        self.loop = api.loop(self.report)
         self.clock = getattr(self.loop, "now", time.monotonic)
         self.epoch, self.thread = self.clock(), threading.get_ident()
         self.owed: dict[str, float] = {}
@@ -37,7 +39,7 @@ class LoopStage(Stage):
         self.cancellers: dict[str, Body] = {}
         self.thrown: list[BaseException] = []
         self.horizon = 0.0
-        """By this time, a timer that should not fire would have."""
+        """By this time, a timer that should not fire would have, and so would a late report."""
         self.spinning = self.reported = 0
         self.depth = 1
         """How many pieces of the program are on the stack."""
@@ -114,7 +116,11 @@ class LoopStage(Stage):
 
     def idle(self) -> None:
         if self.owed:
-            self._run_until_nothing_is_owed()
+            self._until_nothing_is_owed()
+        if self.owed:
+            self.give_up("missing", name=next(iter(self.owed)))
+        if self.reported < len(self.thrown):
+            self.horizon = max(self.horizon, self._now() + REPORT_MS)
         # Leave room for what should not happen: a cancelled callback, or a second call.
         if self.horizon:
             self.loop.later(max(self.horizon - self._now(), 0) / 1000, self.loop.stop)
@@ -124,10 +130,16 @@ class LoopStage(Stage):
         self._run()
         self.log("rested", raised=len(self.thrown), reported=self.reported)
 
+    def report(self, error: BaseException) -> None:
+        if any(error is thrown for thrown in self.thrown):
+            self.reported += 1
+        else:
+            self.log_error("uncaught", error)
+
     def close(self) -> None:
         self.closed = True
         for cancel in self.cancellers.values():
-            with suppress(Exception):
+            with suppress(Exception):  # It may be too late.
                 cancel()
         self.loop.close()
 
@@ -192,13 +204,7 @@ class LoopStage(Stage):
             self.waiting = False
             self.loop.stop()
 
-    def _report(self, error: BaseException) -> None:
-        if any(error is thrown for thrown in self.thrown):
-            self.reported += 1
-        else:
-            self.log_error("uncaught", error)
-
-    def _run_until_nothing_is_owed(self) -> None:
+    def _until_nothing_is_owed(self) -> None:
         ticks: list[Body] = []
 
         def tick(left: int, progress: int) -> None:
@@ -219,10 +225,6 @@ class LoopStage(Stage):
             over, self.waiting = True, False
             with suppress(Exception):  # It may have fired.
                 ticks[-1]()
-        if self.owed:
-            self.gave_up = True
-            self.log("missing", name=next(iter(self.owed)))
-            raise Abandoned
 
     def _run(self) -> None:
         self.depth = 0

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any
 
-from .stage import ERRORS, TICKS, Abandoned, Body, Stage
+from .stage import ERRORS, TICKS, Body, Stage
 
 DEFAULT_SIZE = 4
 RESULTS: dict[str, Callable[[], object]] = {
@@ -232,14 +232,14 @@ class PoolStage(Stage):
 
         send(call)
         if not self._wait(done.wait):
-            self._give_up("unresponsive")
+            self.give_up("unresponsive")
 
     def _await_rest(self) -> None:
         with self.changed:
             self._wait(partial(self.changed.wait_for, lambda: not self._outstanding()))
             if outstanding := self._outstanding():
                 awaited, task = outstanding
-                self._give_up("missing", name=task.name, awaited=awaited)
+                self.give_up("missing", name=task.name, awaited=awaited)
 
     def _outstanding(self) -> tuple[str, Task] | None:
         """Something that a pool at rest would have done."""
@@ -261,11 +261,6 @@ class PoolStage(Stage):
                 return True
             left = left - 1 if progress == len(self.trace) else TICKS
         return False
-
-    def _give_up(self, event: str, **fields: object) -> None:
-        self.gave_up = True
-        self.log(event, **fields)
-        raise Abandoned
 
 
 STAGE = PoolStage

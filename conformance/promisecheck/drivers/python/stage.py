@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 Body = Callable[[], None]
 Event = dict[str, Any]
@@ -49,6 +49,8 @@ class Stage:
                 part()
         except Abandoned:
             pass
+        except Exception as error:
+            self.log_error("threw", error)
         finally:
             self.close()
 
@@ -66,6 +68,11 @@ class Stage:
 
     def log_error(self, event: str, error: BaseException) -> None:
         self.log(event, error=type(error).__name__, message=ascii(error)[:300])
+
+    def give_up(self, event: str, **fields: object) -> NoReturn:
+        self.gave_up = True
+        self.log(event, **fields)
+        raise Abandoned
 
     def finish(self) -> None:
         """Whatever follows the program's last idle point."""

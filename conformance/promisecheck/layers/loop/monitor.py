@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from promisecheck.layers.evidence import EvidenceMonitor, Proven
 from promisecheck.layers.loop import events as e
 from promisecheck.layers.loop import rules
+from promisecheck.layers.loop.steps import DISTANT_MS
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule
@@ -27,6 +28,11 @@ class Callback:
     def name(self) -> Name:
         return self.scheduled.name
 
+    @property
+    def is_near(self) -> bool:
+        """Whether it is an immediate, a post or a timer that falls due while the program runs."""
+        return self.scheduled.via not in ("job", "forever") and self.scheduled.ms < DISTANT_MS
+
 
 class LoopMonitor(EvidenceMonitor):
     """An order counts as broken only when the overtaken callback runs: it may be lost instead."""
@@ -39,6 +45,7 @@ class LoopMonitor(EvidenceMonitor):
         self.by_deadline = scope.allows(rules.TIMERS_BY_DEADLINE)
         self.callbacks: dict[Name, Callback] = {}
         self.pending: dict[Name, Callback] = {}
+        """Jobs are left out, as they can neither be cancelled nor overtake a job."""
         self.current: Callback | None = None
         self.last_callback: Callback | None = None
         """The last to run that was not a job."""
@@ -65,13 +72,15 @@ class LoopMonitor(EvidenceMonitor):
         elif event.refused:
             sign = _answered("scheduled", event)
             raise Proven(self.culprit(), f"{name} is set", "the call threw", sign)
-        self.pending[name] = callback
+        if event.via != "job":
+            self.pending[name] = callback
 
     def on_cancelled(self, event: e.Cancelled) -> None:
         name, sign = event.name, _answered("cancelled", event)
         if callback := self.pending.pop(name, None):
             callback.cancelled = True
-            self.exercised.add(rules.CANCELLED_NEVER_RUNS)
+            if callback.is_near:
+                self.exercised.add(rules.CANCELLED_NEVER_RUNS)
             self.note(rules.CANCEL_SPARES_OTHERS)
             if event.refused:
                 raise Proven(rules.CANCELLED_NEVER_RUNS, f"{name} is cancelled", "it threw", sign)
@@ -94,7 +103,7 @@ class LoopMonitor(EvidenceMonitor):
             evidence = f"cancelled {name}", f"ran {name}"
             self.prove(rules.CANCELLED_NEVER_RUNS, f"{name} does not run", "it ran", *evidence)
             return
-        del self.pending[name]
+        self.pending.pop(name, None)
         self.exercised.update(self.hazards, (rules.CALLBACKS_RUN, rules.RUNS_ONCE))
         self._check_starvation(name, f"ran {name}")
         match callback.scheduled.via:
@@ -174,7 +183,7 @@ class LoopMonitor(EvidenceMonitor):
         last = self.last_callback
         if last and (last.ran_at or 0) > job.index:
             self._overtaken(rules.JOBS_FIRST, job, last, f"scheduled {job.name}")
-        elif self.pending:
+        elif any(other.is_near for other in self.pending.values()):
             self.exercised.add(rules.JOBS_FIRST)
 
     def _check_order(self, rule: Rule, delay: float | None, callback: Callback) -> None:
@@ -205,11 +214,15 @@ class LoopMonitor(EvidenceMonitor):
         other = self.furthest or timer
         ours, theirs = timer.scheduled, other.scheduled
         if ours.ms != theirs.ms and (other.ran_at or 0) > timer.index:
-            self.exercised.add(rules.TIMERS_BY_DEADLINE)
-            if ours.until + ours.ms + self.slack < theirs.at + theirs.ms:
+            if self._is_surely_sooner(ours, theirs):
                 evidence = self._due_sooner(timer, other)
                 self._overtaken(rules.TIMERS_BY_DEADLINE, timer, other, *evidence)
+            elif self._is_surely_sooner(theirs, ours):
+                self.exercised.add(rules.TIMERS_BY_DEADLINE)
         self.furthest = timer if ours.at + ours.ms >= theirs.at + theirs.ms else other
+
+    def _is_surely_sooner(self, timer: e.Scheduled, other: e.Scheduled) -> bool:
+        return timer.until + timer.ms + self.slack < other.at + other.ms
 
     def _due_sooner(self, timer: Callback, other: Callback) -> tuple[str, str]:
         """Evidence that `timer` has the earlier deadline, as far as possible in any run."""

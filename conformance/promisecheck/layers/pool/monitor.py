@@ -37,6 +37,10 @@ class PoolMonitor(EvidenceMonitor):
         self.tasks: dict[Name, Task] = {}
         self.newest: Task | None = None
         """Of the tasks that have started, the one of the highest rank."""
+        self.latest: Task | None = None
+        """The last to be submitted, of those whose start can be seen."""
+        self.passed_over: Task | None = None
+        """One that could have been started out of order, when another was started."""
 
     def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
         return self.hazards[-1] if self.hazards and self.scope.wants(otherwise) else otherwise
@@ -46,7 +50,9 @@ class PoolMonitor(EvidenceMonitor):
 
     def on_submitted(self, event: e.Submitted) -> None:
         rank = self.turn if self.by_turn else self.now
-        self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
+        task = self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
+        if not task.unseen:
+            self.latest = task
 
     def on_started(self, event: e.Started) -> None:
         name, task = event.name, self.tasks[event.name]
@@ -63,6 +69,8 @@ class PoolMonitor(EvidenceMonitor):
             raise Proven(rules.NEVER_EXCEEDED, expected, observed, f"started running>{self.size}")
         if self.newest is None or task.rank > self.newest.rank:
             self.newest = task
+        if self.latest and self.latest.rank > task.rank:
+            self.passed_over = self.latest
         self.exercised.add(rules.WORK_OFF_LOOP)
 
     def on_ended(self, event: e.Ended) -> None:
@@ -99,16 +107,8 @@ class PoolMonitor(EvidenceMonitor):
         if self.running == self.size:
             self.exercised |= {rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE}
         if event.next and self.newest:
-            self.exercised |= {rules.NEVER_EXCEEDED, rules.STARTS_IN_ORDER}
-            first, second = event.next, self.newest.name
-            if self.tasks[first].rank < self.newest.rank:
-                self.prove(
-                    rules.STARTS_IN_ORDER,
-                    f"{first} starts before {second}",
-                    f"{second} started while {first} waited",
-                    *(f"submitted {first}", f"submitted {second}"),
-                    *(f"started {second}", f"rested next={first}"),
-                )
+            self.exercised.add(rules.NEVER_EXCEEDED)
+            self._check_order(self.tasks[event.next], self.newest)
 
     def on_missing(self, event: e.Missing) -> None:
         name, task = event.name, self.tasks[event.name]
@@ -125,6 +125,16 @@ class PoolMonitor(EvidenceMonitor):
 
     def on_unresponsive(self, event: e.Unresponsive) -> None:
         raise Proven(self.culprit(), "the loop runs a callback", "it never did", "unresponsive")
+
+    def _check_order(self, waiting: Task, started: Task) -> None:
+        first, second = waiting.name, started.name
+        if waiting.rank < started.rank:
+            expected = f"{first} starts before {second}"
+            observed = f"{second} started while {first} waited"
+            before = f"submitted {first}", f"submitted {second}", f"started {second}"
+            self.prove(rules.STARTS_IN_ORDER, expected, observed, *before, f"rested next={first}")
+        elif self.passed_over and not (self.passed_over.started or self.passed_over.cancelled):
+            self.exercised.add(rules.STARTS_IN_ORDER)
 
     def _check_outcome(self, event: e.Completed, task: Task) -> None:
         name, rule = task.name, self._delivery(task)
