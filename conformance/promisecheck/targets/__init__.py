@@ -30,7 +30,7 @@ def _library(package: str, summary: str) -> Builtin:
 
 BUILTINS = {
     "reference": Builtin("reference.py", "The runtime that comes with promisecheck", "promiseref"),
-    "node": Builtin("engine.mjs", "Node's own promises"),
+    "node": Builtin("engine.mjs", "Node's own promises, await, loop and thread pool"),
     "deno": Builtin("engine.mjs", "Deno's own promises and await"),
     "bun": Builtin("engine.mjs", "Bun's own promises and await"),
     "asyncio": _library("asyncio", "Futures, gather, tasks, the loop, threads and Semaphore"),

@@ -1,11 +1,16 @@
 """promiseref."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import promiseref
 from promiseref.errors import as_exception
+
+if TYPE_CHECKING:
+    from promisecheck.adapter import Action, Callback, Observer, Traits
 
 Promise = promiseref.Promise
 deferred = Promise.with_resolvers
@@ -19,7 +24,7 @@ run_coroutine = promiseref.co
 parallel = promiseref.parallel
 gather = promiseref.gather
 limiter = promiseref.limiter
-traits = {
+traits: Traits = {
     "default_limit": 5,
     "unstarted": "started",
     "timer_ties": "in-order",
@@ -31,7 +36,7 @@ exception_for = as_exception
 
 
 @contextmanager
-def running(observer: Any) -> Iterator[Callable[[], None]]:
+def running(observer: Observer) -> Iterator[Action]:
     with promiseref.Loop(promiseref.VirtualClock()) as loop:
         loop.on_unhandled_rejection = lambda promise, reason: observer.unhandled(reason)
         loop.on_rejection_handled = lambda promise: observer.handled_late()
@@ -40,19 +45,19 @@ def running(observer: Any) -> Iterator[Callable[[], None]]:
 
 
 class Loop:
-    def __init__(self, on_error: Callable[[Any], Any]) -> None:
+    def __init__(self, on_error: Callback) -> None:
         self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
         self.loop.clock.approach(1024)  # Like a real one. Near 0, a wrong sign would not show.
         self.loop.on_error = on_error
         self.now, self.from_thread = self.loop.clock.now, self.loop.call_from_thread
 
-    def soon(self, *call: Any) -> Callable[[], None]:
+    def soon(self, *call: Any) -> Action:
         return self.loop.call_soon(*call).cancel
 
-    def later(self, seconds: float, *call: Any) -> Callable[[], None]:
+    def later(self, seconds: float, *call: Any) -> Action:
         return self.loop.call_later(seconds, *call).cancel
 
-    def job(self, callback: Callable[[], None]) -> None:
+    def job(self, callback: Action) -> None:
         Promise.resolve(None).then(lambda _: callback())
 
     def run(self) -> None:
@@ -73,12 +78,12 @@ class Pool:
         self.from_thread = self.loop.call_from_thread
         self.stop = self.loop.keep_alive().cancel
 
-    def run(self, ready: Callable[[], None]) -> None:
+    def run(self, ready: Action) -> None:
         with self.loop, self.pool:
             self.loop.call_soon(ready)
             self.loop.run()
 
-    def submit(self, work: Callable[[], object], on_value: Any, on_error: Any) -> None:
+    def submit(self, work: Action, on_value: Callback, on_error: Callback) -> None:
         self.pool.submit(work).then(on_value, on_error)
 
     def shutdown(self) -> None:
