@@ -275,9 +275,8 @@ class ExecutorMonitor(Monitor):
             if self.things.kind(leaf) in CALLED | NESTED:
                 at_stake = rule if leaf == value else yieldables.MEMBERS_RUN_TOGETHER
                 if not self.things[leaf].started:
-                    raise Broken(
-                        self.blame.for_body(body, at_stake), f"{leaf} is started", "it was not"
-                    )
+                    culprit = self.blame.for_body(body, at_stake)
+                    raise Broken(culprit, f"{leaf} is started", "it was not")
                 self.exercised.add(at_stake)
 
 
