@@ -7,7 +7,7 @@ from pathlib import Path
 from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.engine.driver import Driver
-from promisecheck.engine.lab import Finding, Lab
+from promisecheck.engine.lab import CONFIRM_SECONDS, Finding, Lab
 from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.layers.evidence import Proof
@@ -44,9 +44,10 @@ def search(target, layer, programs=None, profile=Profile.STANDARD, until=lambda 
 
 
 def judged(target, layer, *programs):
-    """The judgement of each program."""
+    """The judgement of each program, with such patience that a busy machine does not change it."""
     layer = LAYERS[layer]
-    with open_driver(target, layer) as driver:
+    with Driver(targets.resolve(str(target)), layer, patient=True) as driver:
+        driver.patience = CONFIRM_SECONDS
         scope = scope_of(driver, layer, Profile.STANDARD)
         return [layer.judge(program, driver.run(program), scope) for program in programs]
 
