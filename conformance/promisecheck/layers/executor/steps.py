@@ -58,6 +58,11 @@ class Reject(Step, frozen=True):
     value: Value
 
 
+NO_ERROR = (UNDEFINED, "null", "false", "0", '""')
+AN_ERROR = ("error", "number", "object", '"text"')
+"""The kinds of a callback's first argument whose truth is the same in every language."""
+
+
 class CallBack(Step, frozen=True):
     """Answer for a thunk: an error, and then the results."""
 
@@ -132,6 +137,11 @@ class Yield(Step, frozen=True):
     value: Value
     escapes: bool = False
     """Do not catch it."""
+
+
+def yielding(*values: Value) -> Start:
+    """The run of most examples: it yields each value in turn."""
+    return Start("r1", tuple(map(Yield, values)))
 
 
 class Finally(Step, frozen=True):

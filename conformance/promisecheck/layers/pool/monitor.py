@@ -14,7 +14,7 @@ from promisecheck.model.rule import Rule
 FAILURES = get_args(Failure)
 
 
-@dataclass
+@dataclass(slots=True)
 class Task:
     name: Name
     ending: Ending
@@ -32,12 +32,15 @@ class PoolMonitor(EvidenceMonitor):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.size = self.running = self.rests = 0
+        self.size = self.running = self.turn = 0
+        self.by_turn = scope.traits.get("start_order") == "by-turn"
         self.tasks: dict[Name, Task] = {}
         self.newest: Task | None = None
         """Of the tasks that have started, the one of the highest rank."""
-        self.hazards: list[Rule] = []
-        """The rules about things that have happened and might harm other tasks."""
+        self.latest: Task | None = None
+        """The last to be submitted, of those whose start can be seen."""
+        self.passed_over: Task | None = None
+        """One that could have been started out of order, when another was started."""
 
     def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
         return self.hazards[-1] if self.hazards and self.scope.wants(otherwise) else otherwise
@@ -46,9 +49,10 @@ class PoolMonitor(EvidenceMonitor):
         self.size = event.size
 
     def on_submitted(self, event: e.Submitted) -> None:
-        by_turn = self.scope.traits.get("start_order") == "by-turn"
-        rank = self.rests if by_turn else self.now
-        self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
+        rank = self.turn if self.by_turn else self.now
+        task = self.tasks[event.name] = Task(event.name, event.ending, event.unseen, rank)
+        if not task.unseen:
+            self.latest = task
 
     def on_started(self, event: e.Started) -> None:
         name, task = event.name, self.tasks[event.name]
@@ -65,7 +69,9 @@ class PoolMonitor(EvidenceMonitor):
             raise Proven(rules.NEVER_EXCEEDED, expected, observed, f"started running>{self.size}")
         if self.newest is None or task.rank > self.newest.rank:
             self.newest = task
-        self._exercise(rules.WORK_OFF_LOOP)
+        if self.latest and self.latest.rank > task.rank:
+            self.passed_over = self.latest
+        self.exercised.add(rules.WORK_OFF_LOOP)
 
     def on_ended(self, event: e.Ended) -> None:
         self.tasks[event.name].ended = True
@@ -80,37 +86,29 @@ class PoolMonitor(EvidenceMonitor):
         if not event.at_home and self.scope.allows(rules.COMPLETES_ON_LOOP):
             expected, sign = f"{name} completes on the loop", f"completed {name} at_home=false"
             self.prove(rules.COMPLETES_ON_LOOP, expected, "it did so on another thread", sign)
-        self._exercise(rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task))
+        self.exercised |= {rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task)}
         if not task.cancelled:
-            self._exercise(*self.hazards)
+            self.exercised.update(self.hazards)
         if not (task.cancelled and event.state == "rejected"):
             self._check_outcome(event, task)
         if event.throws:
-            self._note(rules.CALLBACK_ERROR)
+            self.note(rules.CALLBACK_ERROR)
 
     def on_cancelled(self, event: e.Cancelled) -> None:
         task = self.tasks[event.name]
         task.cancelled |= not task.completed
-        self._note(rules.CANCEL_SPARES_OTHERS)
+        self.note(rules.CANCEL_SPARES_OTHERS)
 
     def on_shut(self, event: e.Shut) -> None:
-        self._note(rules.SHUTDOWN)
+        self.note(rules.SHUTDOWN)
 
     def on_rested(self, event: e.Rested) -> None:
-        self.rests += 1
+        self.turn += 1
         if self.running == self.size:
-            self._exercise(rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
+            self.exercised |= {rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE}
         if event.next and self.newest:
-            self._exercise(rules.NEVER_EXCEEDED, rules.STARTS_IN_ORDER)
-            first, second = event.next, self.newest.name
-            if self.tasks[first].rank < self.newest.rank:
-                self.prove(
-                    rules.STARTS_IN_ORDER,
-                    f"{first} starts before {second}",
-                    f"{second} started while {first} waited",
-                    *(f"submitted {first}", f"submitted {second}"),
-                    *(f"started {second}", f"rested next={first}"),
-                )
+            self.exercised.add(rules.NEVER_EXCEEDED)
+            self._check_order(self.tasks[event.next], self.newest)
 
     def on_missing(self, event: e.Missing) -> None:
         name, task = event.name, self.tasks[event.name]
@@ -127,6 +125,16 @@ class PoolMonitor(EvidenceMonitor):
 
     def on_unresponsive(self, event: e.Unresponsive) -> None:
         raise Proven(self.culprit(), "the loop runs a callback", "it never did", "unresponsive")
+
+    def _check_order(self, waiting: Task, started: Task) -> None:
+        first, second = waiting.name, started.name
+        if waiting.rank < started.rank:
+            expected = f"{first} starts before {second}"
+            observed = f"{second} started while {first} waited"
+            before = f"submitted {first}", f"submitted {second}", f"started {second}"
+            self.prove(rules.STARTS_IN_ORDER, expected, observed, *before, f"rested next={first}")
+        elif self.passed_over and not (self.passed_over.started or self.passed_over.cancelled):
+            self.exercised.add(rules.STARTS_IN_ORDER)
 
     def _check_outcome(self, event: e.Completed, task: Task) -> None:
         name, rule = task.name, self._delivery(task)
@@ -148,10 +156,3 @@ class PoolMonitor(EvidenceMonitor):
         if plain in self.scope.broken:
             return plain
         return rules.CANCELLED_COMPLETES if task.cancelled else rules.DELIVERY[task.ending]
-
-    def _note(self, hazard: Rule) -> None:
-        if hazard not in self.hazards:
-            self.hazards.append(hazard)
-
-    def _exercise(self, *exercised: Rule) -> None:
-        self.exercised.update(filter(self.scope.allows, exercised))
