@@ -34,7 +34,7 @@ class Traits(TypedDict, total=False):
     all_settled_entries: Literal["records", "bare"]
     any_losers: Literal["continue", "cancelled"]
     empty_any: Literal["rejects", "pending"]
-    yieldables: Literal["co", "await", "promises", "deferreds", "futures"]
+    yieldables: Literal["co", "await", "promises", "deferreds", "only-deferreds", "futures"]
     coroutine_start: Literal["at-once", "queued"]
     timer_resolution: float
     timer_ties: Literal["in-order", "any-order"]

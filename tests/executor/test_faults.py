@@ -85,8 +85,8 @@ def test_an_executor_with_the_yieldables_of_await_can_be_exact(tmp_path):
             ("with promises only", "promises"),
         ]
         for declared in LAYER.traits["yieldables"]
-        # The yieldables of these two are Python's.
-        if declared not in (actual, "deferreds", "futures")
+        # The yieldables of these three are Python's.
+        if declared not in (actual, "deferreds", "only-deferreds", "futures")
     ],
 )
 def test_declaring_other_yieldables_fails(name, actual, declared, tmp_path):

@@ -167,6 +167,12 @@ def test_twisted_loses_the_end_of_a_long_line():
 
 
 @pytest.mark.releases
+def test_an_older_twisted_need_not_run_a_yielded_coroutine():
+    run = check_layer("twisted", programs=1000, env=with_release("twisted==22.10.0"))
+    assert failed(run) == {"long-lines-finish"}, run.output
+
+
+@pytest.mark.releases
 def test_tornado_passes():
     run = check_layer("tornado", programs=1000, env=with_release(TORNADO))
     assert run.having("pass") == run.rules.keys(), run.output

@@ -23,7 +23,7 @@ class Dialect:
     awaited: frozenset[str]
     others: Treatment | None
     """What becomes of the other kinds, unless they are `free`."""
-    free: frozenset[str] = frozenset()
+    free: frozenset[str] = frozenset({"coroutine"})
     refusal: str = "TypeError"
     plain_members: bool = False
     """A collection may have members that are not yieldable."""
@@ -41,7 +41,7 @@ class Dialect:
         """None where the behaviour is left free."""
         if kind in self.awaited:
             return "awaited"
-        return None if kind in self.free or kind == "coroutine" else self.others
+        return None if kind in self.free else self.others
 
     def treats_member(self, kind: str, keyed: bool) -> Treatment | None:
         treatment = self.treats(kind)
@@ -73,7 +73,7 @@ DIALECTS = {
     "co": Dialect(
         THENABLES | COLLECTIONS | {"thunk", "generator", "generator_function"},
         "refused",
-        free=_LOOKALIKES,
+        free=_LOOKALIKES | {"coroutine"},
         plain_members=True,
     ),
     "await": Dialect(THENABLES, "returned", unwraps=True, counts_jobs=True),
@@ -82,6 +82,13 @@ DIALECTS = {
         frozenset({"promise", "coroutine"}),
         "returned",
         free=frozenset({"generator", "foreign"}),
+        like_promises=False,
+        consumes=True,
+    ),
+    "only-deferreds": Dialect(
+        frozenset({"promise"}),
+        "returned",
+        free=frozenset({"foreign"}),
         like_promises=False,
         consumes=True,
     ),

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
 
 version = twisted.__version__
+RUNS_COROUTINES = (twisted.version.major, twisted.version.minor) >= (24, 7)
+"""Before that, `inlineCallbacks` handed a yielded coroutine back."""
 traits: Traits = {
     "second_settle": "raises",
     "dispatch": "inline",
@@ -41,7 +43,7 @@ traits: Traits = {
     "inputs": "promises",
     "any_losers": "cancelled",
     "empty_any": "pending",
-    "yieldables": "deferreds",
+    "yieldables": "deferreds" if RUNS_COROUTINES else "only-deferreds",
     "overdue_timers": "by-deadline",
     "infinite_delay": "never",
     "late_cancel": "raises",
