@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import msgspec
 import pytest
@@ -66,12 +67,24 @@ def test_every_candidate_is_a_valid_program():
 
 
 @pytest.mark.parametrize("name", LAYERS)
-def test_a_stored_program_loads_as_it_was(name):
-    layer = LAYERS[name]
-    with open_driver("reference", layer) as reference:
-        sample = generated(layer, scope_of(reference, layer), 200)
-    for program in filter(None, (*sample, *(rule.example for rule in layer.rules))):
-        assert parse_program(json.loads(msgspec.json.encode(program)), layer, "") == program
+@pytest.mark.parametrize("target", ["reference", "asyncio"])
+def test_a_program_from_any_stage_or_from_the_reducer_loads_as_it_was(target, name):
+    layer, random = LAYERS[name], Random(0)
+    with open_driver(target, layer) as driver:
+        scope = scope_of(driver, layer)
+    shapes = [shape for shape in layer.sizes(scope, random) if len(shape) < 20]
+    sample = [rule.example for rule in layer.rules]
+    sample += [*generated(layer, scope, 60), *random.sample(shapes, min(len(shapes), 30))]
+
+    def loads(program):
+        if program:
+            assert parse_program(json.loads(msgspec.json.encode(program)), layer, "") == program
+        return random.random() < 0.3
+
+    for program in sample:
+        loads(program)
+    for program in random.sample(sample, 10):
+        reduce(program, loads, lambda node: layer.simpler(node, scope))
 
 
 @pytest.mark.parametrize("name", ["promise", "combinator"])

@@ -146,6 +146,7 @@ def test_a_file_that_does_not_load_gets_its_cause(source, message, tmp_path):
         (["npm:when@3"], "installs nothing"),
         (["npm:"], "needs the name of a package"),
         (["when"], "write npm:when"),
+        (["pypi:pebble"], "is not a target\nFor a Python library, `promisecheck init adapter.py`"),
         (["referense"], "Did you mean reference?"),
         (["absent.js"], "there is no file absent.js"),
         (["node", "--rule", "promise.settle-once"], "Did you mean promise.settles-once"),

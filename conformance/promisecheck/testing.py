@@ -20,6 +20,7 @@ from promisecheck.model.target import CannotCheck
 from promisecheck.pytest_plugin import SETTINGS
 from promisecheck.reports import terminal
 from promisecheck.reports.stored import as_json, merge
+from promisecheck.reports.summary import conclusion
 from promisecheck.settings import Settings, load_settings
 
 __all__ = ["conformance_tests"]
@@ -161,12 +162,7 @@ class SeedTest(Test):
                 raise
             report = gate.report()
         self.json = msgspec.json.encode(report).decode()
-        statuses = {result.status for result in report.rules}
-        if (
-            any(result.is_problem for result in report.rules)
-            or report.errors
-            or statuses == {"unchecked"}
-        ):
+        if conclusion([report]).tone != "pass":
             pytest.fail(unstyle(f"{terminal.header(report)}\n\n{terminal.body(report)}"), False)
 
 

@@ -9,6 +9,7 @@ from executor.faults import CANCELLABLE, CORRECT
 from promisecheck.engine.lab import Finding
 from promisecheck.layers import LAYERS
 from promisecheck.layers.executor.rules import host
+from promisecheck.layers.executor.steps import Deferred
 from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers import write_reproducer
 from support import TESTS, generated, open_driver, run_script, scope_of
@@ -35,6 +36,13 @@ def test_a_script_does_what_the_driver_did(target, monkeypatch):
         for status, output in outputs(driver, programs):
             assert output.endswith("The failure recurs.\n"), output
             assert status == 1
+
+
+def test_a_script_puts_a_future_with_no_then_behind_a_thenable(monkeypatch):
+    monkeypatch.chdir(TESTS)
+    with open_driver(CANCELLABLE, LAYER) as driver:
+        ((_, output),) = outputs(driver, [(Deferred("p1", foreign=True),)])
+    assert output.endswith("The failure recurs.\n"), output
 
 
 @pytest.mark.parametrize("target", ["reference", CORRECT], ids=str)

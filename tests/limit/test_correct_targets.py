@@ -2,10 +2,10 @@
 
 import pytest
 
+from layer_support import judged, search
 from limit.faults import CANCELLABLE, RING, SEMAPHORE
 from promisecheck.layers.limit.steps import Flood, Release
 from promisecheck.model.program import Idle
-from staged import judged, search
 from support import check, mutant
 
 AT_ONCE = "const later = (code) => code();"

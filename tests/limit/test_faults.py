@@ -2,12 +2,12 @@
 
 import pytest
 
+from layer_support import judged, search
 from limit.faults import CANCELLABLE, FAULTS, SUBTLE
 from promisecheck.layers import LAYERS
 from promisecheck.layers.limit.rules import NEVER_THROWS
 from promisecheck.model.program import all_steps
 from promisecheck.reports.reproducers import write_reproducer
-from staged import judged, search
 from support import check, mutant, open_driver, run_script
 
 # For most faults a rule's example is enough.

@@ -2,8 +2,8 @@
 
 import pytest
 
+from layer_support import DOES_NOT_RECUR, RECURS, assert_script_ends
 from libraries import redeclared, target_for
-from staged import DOES_NOT_RECUR, RECURS, assert_script_ends
 from support import check, with_release
 
 

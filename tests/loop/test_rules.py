@@ -2,12 +2,18 @@
 
 import pytest
 
+from layer_support import (
+    assert_rule_catches,
+    assert_scripts_reach_the_end,
+    fault_tables,
+    judged,
+    search,
+)
 from promisecheck.layers import LAYERS
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop.steps import DISTANT_MS, Cancel, Job, Later
 from promisecheck.model.program import all_steps
 from promisecheck.targets import ADAPTERS
-from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables, judged, search
 from support import TARGETS, check, mutant
 
 FAULTS = fault_tables("loop")

@@ -6,8 +6,8 @@ from concurrent.futures import Future
 
 import pytest
 
+from layer_support import RECURS, assert_script_ends
 from libraries import redeclared
-from staged import RECURS, assert_script_ends
 from support import check, with_release
 
 

@@ -4,11 +4,17 @@ import resource
 
 import pytest
 
+from layer_support import (
+    assert_rule_catches,
+    assert_scripts_reach_the_end,
+    fault_tables,
+    judged,
+    search,
+)
 from promisecheck.layers import LAYERS
 from promisecheck.layers.pool.rules import STARTS_IN_ORDER
 from promisecheck.layers.pool.steps import Many, Release, Submit
 from promisecheck.model.program import Idle
-from staged import assert_rule_catches, assert_scripts_reach_the_end, fault_tables, judged, search
 from support import TARGETS, check, command, mutant
 
 FAULTS = fault_tables("pool")

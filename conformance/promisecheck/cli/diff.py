@@ -23,9 +23,9 @@ from promisecheck.model.target import CannotCheck
 def diff(
     a: str, b: str, names: tuple[str, ...], seed: int, programs: int | None, **runtime: str | None
 ) -> None:
-    """Find small programs on which the targets A and B behave differently, even if both conform.
+    """Find small programs on which A and B behave differently.
 
-    Exits with 0 if there is none, and 1 otherwise.
+    A and B are targets, and may both conform. Exits with 0 if there is none, and 1 otherwise.
     """
     from promisecheck.engine.comparison import Comparison, Difference
     from promisecheck.reports.differences import side_by_side

@@ -29,7 +29,7 @@ FIRST_PROGRAMS = 5
 @click.argument("target", required=False)
 @runtime_options
 def doctor(**options: Any) -> None:
-    """Say what TARGET has, and try each of its layers with its first programs.
+    """Say what TARGET has, and try each of its layers.
 
     Exits with 0 if it can be checked, even if it has bugs, and with 2 if not.
     """

@@ -17,8 +17,9 @@ SIGNS_OF_PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
 def init(file: Path | None) -> None:
-    """Write an adapter to start from, in the language of FILE's suffix.
+    """Write an adapter to start from.
 
+    FILE's suffix selects the language.
     FILE is adapter.py in a Python project, and otherwise adapter.mjs. It is never overwritten.
     """
     path = file or _default_file()

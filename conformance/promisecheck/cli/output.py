@@ -13,10 +13,12 @@ from promisecheck.model.files import check_writable, write_atomically
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports.stored import as_json
+from promisecheck.reports.summary import conclusion
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 CONFORMS, BROKEN, CANNOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+STATUSES = {"pass": CONFORMS, "fail": BROKEN, "unchecked": CANNOT_CHECK}
 REFRESH_SECONDS = 0.1
 CLEAR_LINE = "\r\x1b[K"
 FORMATS = {
@@ -75,12 +77,7 @@ def _render(name: str, reports: Sequence[Report]) -> bytes:
 
 
 def exit_status(reports: Sequence[Report]) -> int:
-    results = [result for report in reports for result in report.rules]
-    if any(result.is_problem for result in results):
-        return BROKEN
-    nothing = all(result.status == "unchecked" for result in results)
-    incomplete = any(report.partial or report.errors for report in reports)
-    return CANNOT_CHECK if nothing or incomplete else CONFORMS
+    return STATUSES[conclusion(reports).tone]
 
 
 class Progress:

@@ -27,7 +27,7 @@ from promisecheck.settings import load_settings
 @click.argument("files", nargs=-1, required=True, type=Path)
 @report_options
 def report(files: tuple[Path, ...], **options: Any) -> None:
-    """Show JSON reports, with the runs of each target merged into one."""
+    """Show JSON reports. The runs of each target are merged into one."""
     outputs = ReportFiles(options, *map(str, files))
     _present(merge(map(read_report, files)), outputs)
 
@@ -38,8 +38,9 @@ def report(files: tuple[Path, ...], **options: Any) -> None:
 @runtime_options
 @report_options
 def replay(file: Path, target: str | None, **options: Any) -> None:
-    """Run the counterexamples of a report or a baseline again, on TARGET or on the file's own.
+    """Run the counterexamples of a report or a baseline again.
 
+    They run on TARGET, or on the file's own.
     Exits with 1 if one still breaks a rule, and 0 if none does.
     """
     outputs = ReportFiles(options, str(file), target)

@@ -131,4 +131,6 @@ def _suggestion(name: str) -> str:
         return f"Did you mean {close[0]}?"
     if Path(name).is_dir():
         return "Name the library's entry file, or an adapter file."
-    return f"For a package, write npm:{name}. `promisecheck targets` lists all the forms."
+    npm = "" if ":" in name else f"For a package from npm, write npm:{name}.\n"
+    python = "For a Python library, `promisecheck init adapter.py` starts an adapter.\n"
+    return f"{npm}{python}`promisecheck targets` lists all the forms."

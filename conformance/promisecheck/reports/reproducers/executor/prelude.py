@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from promisecheck.drivers.python.yieldables import (
@@ -36,6 +37,11 @@ def got(body: str, value: object) -> None:
 
 def caught(body: str, error: BaseException) -> None:
     note(f"{body} caught {spelled(reason_of(error))}")
+
+
+def as_thenable(promise: object) -> object:
+    """A future has no `then` to lend."""
+    return SimpleNamespace(then=getattr(promise, "then", partial(log.target.observe, promise)))
 
 
 def watch(run: str, promise: object) -> None:

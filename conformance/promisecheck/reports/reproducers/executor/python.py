@@ -53,7 +53,7 @@ class ExecutorPython(ExecutorPrinter, PythonPrinter):
         if not step.unhandled:
             self.bookkeep(f"target.observe({name}, ignore, ignore)")
         if step.foreign:
-            self.assign(name, f"SimpleNamespace(then={name}.then)")
+            self.assign(name, f"as_thenable({name})")
         self.register("name", name)
 
     def print_thenable(self, step: s.Thenable) -> None:
