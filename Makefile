@@ -5,6 +5,9 @@ LIBRARIES := tests/node_modules/.package-lock.json
 ENGINES := tests/engines/node_modules/.package-lock.json
 TOOLS := node_modules/.package-lock.json
 
+# The tests start Python thousands of times, and would compile the sources each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-releases mutants engines lint format spec scoreboard
 
 demo: $(INSTALLED)

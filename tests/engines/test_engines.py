@@ -70,7 +70,13 @@ def test_an_engine_lacks_the_loop_and_the_pool(engine):
     assert not features & {"loop", "pool"}
 
 
-@pytest.mark.parametrize("library", ["npm:bluebird", "npm:lie", "targets/promise.cjs"])
+@pytest.mark.parametrize(
+    "library",
+    [
+        *(pytest.param(name, marks=pytest.mark.releases) for name in ("npm:bluebird", "npm:lie")),
+        "targets/promise.cjs",
+    ],
+)
 def test_a_library_breaks_the_same_rules_as_on_node(engine, library):
     run = check(library, "--engine", engine, *QUICK)
     assert run.report["runtime"].startswith(engine.title())

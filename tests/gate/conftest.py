@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from support import TARGETS, mutant
@@ -12,3 +14,13 @@ def library(tmp_path):
         return mutant(TARGETS / "promise.cjs", tmp_path, *edits).name
 
     return write
+
+
+@pytest.fixture
+def known_race(tmp_path):
+    """Writes known.json, which knows the fault of combinator.race-of-nothing."""
+    program = [{"step": "combine", "id": "p1", "combinator": "race"}]
+    known = [{"rule": "combinator.race-of-nothing", "program": program}]
+    path = tmp_path / "known.json"
+    path.write_text(json.dumps({"format": 1, "known": known}, indent=2))
+    return path

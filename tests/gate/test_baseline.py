@@ -68,13 +68,12 @@ def test_a_limited_run_leaves_the_other_entries_alone(gate):
     assert after["passing"] == sorted([*before["passing"], THROW])
 
 
-def test_an_update_that_checks_nothing_changes_nothing(gate, tmp_path):
-    gate.update(RACE, options=("--layer", "combinator"))
-    written = gate.path.read_text()
+def test_an_update_that_checks_nothing_changes_nothing(known_race, tmp_path):
+    written = known_race.read_text()
     (tmp_path / "limit.cjs").write_text("exports.limiter = () => (task) => task();")
-    options = ("--layer", "combinator", "--baseline", gate.path, "--update-baseline")
+    options = ("--layer", "combinator", "--baseline", known_race, "--update-baseline")
     assert command("run", "limit.cjs", *options, cwd=tmp_path).returncode == 2
-    assert gate.path.read_text() == written
+    assert known_race.read_text() == written
 
 
 def test_a_replayed_program_that_breaks_another_rule_is_a_failure(library, tmp_path):
@@ -85,9 +84,8 @@ def test_a_replayed_program_that_breaks_another_rule_is_a_failure(library, tmp_p
     assert (done.returncode, f"FAIL {RACE}" in done.stdout) == (1, True)
 
 
-def test_a_baseline_as_windows_saves_it_works(gate):
-    gate.update(RACE)
-    gate.path.write_text(gate.path.read_text(), encoding="utf-8-sig", newline="\r\n")
+def test_a_baseline_as_windows_saves_it_works(gate, known_race):
+    known_race.write_text(known_race.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert gate(RACE).having("known") == {RACE}
 
 

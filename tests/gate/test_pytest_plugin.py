@@ -11,7 +11,7 @@ from hypothesis import given, seed, settings
 
 from promise.faults import FAULTS
 from promisecheck.strategies import Checker
-from support import check, command
+from support import check
 
 RACE, THROW = "combinator.race-of-nothing", "promise.throw-rejects"
 NO_ANY = [("static any(inputs)", "static some(inputs)")]
@@ -37,9 +37,8 @@ def run_pytest(folder, *args):
     return done, statuses
 
 
-def test_each_rule_is_a_test_with_the_commands_verdict_and_text(library, tmp_path):
-    baseline = ("--baseline", "known.json", "--programs", 30)
-    command("run", library(FAULTS[RACE], NO_ANY), *baseline, "--update-baseline", cwd=tmp_path)
+def test_each_rule_is_a_test_with_the_commands_verdict_and_text(library, known_race, tmp_path):
+    baseline = ("--baseline", known_race.name, "--programs", 30)
     run = check(library(FAULTS[RACE], FAULTS[THROW], NO_ANY), *baseline, cwd=tmp_path)
     options = (*QUICK, "--promisecheck-baseline", "known.json")
 
