@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 from typing import TypeVar
 
 from promisecheck.model.layer import Scope
@@ -10,6 +10,8 @@ from promisecheck.model.program import Name, Program, Value, map_texts, texts
 from promisecheck.model.values import CONSTANTS, EVERYDAY_KINDS, KINDS, kind
 
 T = TypeVar("T")
+
+ZEROS = repeat(0)
 
 
 def with_odd_values(program: Program, scope: Scope) -> Iterator[Program]:
@@ -41,22 +43,26 @@ class Choices:
     def start(self, chunk: bytes) -> None:
         """Begin a program."""
         self.load(chunk)
-        self.serial = count(1).__next__
+        self.serial = 0
         self.oddness = self.pick((0, 10, 30, 80))
         # Some faults need one odd value in several places, so a program has a favourite.
         self.favourite = self.pick(self.odd_values)
 
     def load(self, chunk: bytes) -> None:
-        self.byte = chain(chunk, repeat(0)).__next__
+        self.unread = chain(chunk, ZEROS)
+
+    def byte(self) -> int:
+        return next(self.unread)
 
     def pick(self, options: Sequence[T]) -> T:
-        return options[self.byte() % len(options)]
+        return options[next(self.unread) % len(options)]
 
     def chance(self, percent: int) -> bool:
-        return self.byte() > 255 - percent * 2.55
+        return next(self.unread) > 255 - percent * 2.55
 
     def name(self, prefix: str) -> Name:
-        return f"{prefix}{self.serial()}"
+        self.serial += 1
+        return f"{prefix}{self.serial}"
 
     def plain(self) -> Value:
         """A value that is not a thenable; mostly a fresh one, so that a trace shows its origin."""

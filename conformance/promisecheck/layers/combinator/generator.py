@@ -22,8 +22,8 @@ class CombinatorGenerator(PromiseGenerator):
             name for name in get_args(Combinator) if name in self.scope.features
         ]
         # The promise layer's own search covers its oddities.
-        self.own_cycles = self.returns_self = self.taints = False
-        self.answers_twice &= self.scope.broken.isdisjoint(
+        self.may.resolve_with_self = self.may.return_self = self.may.taint = False
+        self.may.answer_twice &= self.scope.broken.isdisjoint(
             (rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER)
         )
         self.takes_any_input = INPUTS.of(self.scope) == "any"
@@ -31,8 +31,8 @@ class CombinatorGenerator(PromiseGenerator):
             ANY_LOSERS.of(self.scope) == "cancelled" or CHAINING.of(self.scope) == "in-place"
         )
         if self.any_takes_over:
-            self.adopts_by_hand = False
-        self.cancels &= self.scope.broken.isdisjoint(
+            self.may.adopt_by_hand = False
+        self.may.cancel &= self.scope.broken.isdisjoint(
             (dialect_rules.CANCELLED_INPUT_FAILS, dialect_rules.ALL_SETTLED_OUTLASTS_CANCEL)
         )
         self.own_moves = [self.combine] * 3 if self.combinators else []
@@ -72,7 +72,7 @@ class CombinatorGenerator(PromiseGenerator):
         name, combinator = self.name("p"), self.pick(self.combinators)
         if combinator == "any" and self.any_takes_over:
             inputs = [self.watched_input() for _ in inputs]
-        self.emit(Combine(name, combinator, tuple(inputs)))
+        self.steps.append(Combine(name, combinator, tuple(inputs)))
         self.declare(name, self.rank_above(*inputs))
 
     def watched_input(self) -> Name:
@@ -80,13 +80,13 @@ class CombinatorGenerator(PromiseGenerator):
         name = self.private()
         self.observe_idly(name)
         if self.chance(25):
-            self.emit(self.settling(name, self.next_call_fails(name)))
+            self.steps.append(self.settling(name, self.next_call_fails(name)))
         return name
 
     def input(self) -> Value:
         if self.takes_any_input and self.chance(15):
             return self.plain()
-        if self.takes_any_input and self.chance(self.adopting) and self.depth < MAX_DEPTH:
+        if self.takes_any_input and self.chance(self.mix.adopting) and self.depth < MAX_DEPTH:
             return self.adoptable(inf)
         return self.promise() if self.chance(30) else self.fresh_promise(35)
 

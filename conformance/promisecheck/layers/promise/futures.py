@@ -17,20 +17,20 @@ class FutureGenerator(PromiseGenerator):
         self.pipes = in_place and scope.wants(dialects.CHAINS_IN_PLACE)
         self.observers_meddle = not in_place and scope.wants(dialects.HANDLERS_CHANGE_NOTHING)
         super().__init__(scope)
-        self.returns_self = self.own_cycles = False
-        self.adopts_by_hand &= not in_place
+        self.may.return_self = self.may.resolve_with_self = False
+        self.may.adopt_by_hand &= not in_place
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
         # Cancelling a future that waits for another may cancel that one, so no program does both.
-        self.pipes_adopt = not self.cancelling
+        self.pipes_adopt = not self.mix.cancelling
 
     def then(self) -> None:
         of = self.promise()
         if self.pipes and self.chance(50):
-            self.emit(s.Pipe(of, self.piped_handler(), self.piped_handler()))
+            self.steps.append(s.Pipe(of, self.piped_handler(), self.piped_handler()))
         else:
-            self.emit(s.Observe(of, self.observer(), self.observer()))
+            self.steps.append(s.Observe(of, self.observer(), self.observer()))
 
     catch = then
 
@@ -40,17 +40,17 @@ class FutureGenerator(PromiseGenerator):
             self.observe_idly(of)
 
     def observe_idly(self, of: Name) -> None:
-        self.emit(s.Observe(of, s.Handler(self.name("h")), s.Handler(self.name("h"))))
+        self.steps.append(s.Observe(of, s.Handler(self.name("h")), s.Handler(self.name("h"))))
 
     def observer(self) -> s.Handler:
-        if self.observers_meddle and self.chance(self.misbehaving // 2):
+        if self.observers_meddle and self.chance(self.mix.misbehaving // 2):
             return self.handler_that(self.plain(), self.reason() if self.chance(60) else None)
         return self.handler_that(UNDEFINED, None)
 
     def piped_handler(self) -> s.Handler:
-        if self.chance(self.failing // 2):
+        if self.chance(self.mix.failing // 2):
             return self.handler_that(UNDEFINED, self.reason())
-        if not (self.pipes_adopt and self.chance(self.adopting)):
+        if not (self.pipes_adopt and self.chance(self.mix.adopting)):
             return self.handler_that(self.plain(), None)
         # Both adopt nothing older, so that a future never comes to wait for itself.
         return self.handler_that(self.thenable(-inf) if self.chance(20) else self.private(), None)

@@ -12,7 +12,7 @@ from math import inf
 from typing import NamedTuple, get_args
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.mix import Mix
+from promisecheck.layers.promise.builder import Builder
 from promisecheck.layers.promise.rules import adoption, handlers, state
 from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
@@ -29,7 +29,7 @@ class Move(NamedTuple):
     """The mix picks one."""
 
 
-class PromiseGenerator(Mix):
+class PromiseGenerator(Builder):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.moves = self.repertoire()
@@ -51,8 +51,8 @@ class PromiseGenerator(Mix):
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         mix, ending, *choices = chunks
         self.start(mix)
-        if self.chance(3) and self.taints:
-            self.emit(s.TaintPrimitives())
+        if self.chance(3) and self.may.taint:
+            self.steps.append(s.TaintPrimitives())
         # Some faults only show in what is used after it has settled, or after a queue has drained.
         interval = self.byte() % len(choices) if choices and self.chance(25) else None
         for index, chunk in enumerate(choices):
@@ -84,18 +84,18 @@ class PromiseGenerator(Mix):
             name = waiting.pop(self.byte() % len(waiting))
             if self.chance(15):
                 self.idle()
-            if self.chance(self.neglecting):
+            if self.chance(self.mix.neglecting):
                 continue
             fails = self.next_call_fails(name)
             if name not in self.thenables:
-                self.emit(self.settling(name, fails))
+                self.steps.append(self.settling(name, fails))
             elif fails:
-                self.emit(s.Answer(name, "reject", self.throwable(self.plain())))
+                self.steps.append(s.Answer(name, "reject", self.throwable(self.plain())))
             else:
-                self.emit(s.Answer(name, "resolve", self.plain()))
+                self.steps.append(s.Answer(name, "resolve", self.plain()))
 
     def nested_moves(self) -> None:
-        while self.depth < MAX_DEPTH and self.chance(self.nesting):
+        while self.depth < MAX_DEPTH and self.chance(self.mix.nesting):
             self.pick(self.menu)()
 
     # Values
@@ -104,7 +104,11 @@ class PromiseGenerator(Mix):
         return self.among(self.promises) if self.promises else self.new_promise()
 
     def reason(self) -> Value:
-        if self.chance(self.oddness // 2) and self.wraps_reasons and self.depth < MAX_DEPTH:
+        if (
+            self.chance(self.oddness // 2)
+            and self.may.reject_with_thenables
+            and self.depth < MAX_DEPTH
+        ):
             names = self.adoptables
             return self.pick(names) if names and self.chance(60) else self.thenable(inf)
         return self.throwable(self.plain())
@@ -116,7 +120,7 @@ class PromiseGenerator(Mix):
         return self.reason()
 
     def resolution(self, below: float = inf) -> Value:
-        if not self.chance(self.adopting):
+        if not self.chance(self.mix.adopting):
             return self.plain()
         return self.adoptable(below)
 
@@ -124,38 +128,42 @@ class PromiseGenerator(Mix):
         known = [name for name in self.adoptables if self.rank[name] < below]
         if known and self.chance(55):
             return self.pick(known)
-        if self.chance(self.thenable_share) and self.depth < MAX_DEPTH:
+        if self.chance(self.mix.thenable_share) and self.depth < MAX_DEPTH:
             return self.thenable(below)
-        if self.has_foreign and self.chance(15):
+        if self.may.adopt_foreign and self.chance(15):
             return self.deferred(below, foreign=True)
         return self.fresh_promise(40, below)
 
     def fresh_promise(self, settled: int, below: float = inf) -> Name:
-        if self.following and self.chance(self.following):
+        if self.mix.following and self.chance(self.mix.following):
             return self.follower(below)
         return self.settled(below) if self.chance(settled) else self.deferred(below)
 
     def thenable(self, below: float) -> Name:
         name, rank = self.name("t"), self.rank_below(below)
         form: s.Form = self.pick(FORMS) if self.chance(35) else "object"
-        self.fails[name] = self.chance(self.failing)
+        self.fails[name] = self.chance(self.mix.failing)
         self.depth += 1
-        if self.chance(self.misbehaving // 5) and self.getters_throw:
+        if self.chance(self.mix.misbehaving // 5) and self.may.throw_from_getters:
             step = s.Thenable(name, unreadable=self.reason(), form=form)
         else:
             body: list[Step] = []
-            meddles = self.chance(self.misbehaving // 3) and self.settles_from_thenables
+            meddles = self.chance(self.mix.misbehaving // 3) and self.may.settle_from_thenables
             if meddles and self.resolvable:
                 fails = self.chance(50)
                 body.append(self.settling(self.among(self.resolvable), fails))
-            answers = (not self.chance(35)) + (self.chance(self.misbehaving) and self.answers_twice)
+            answers = (not self.chance(35)) + (
+                self.chance(self.mix.misbehaving) and self.may.answer_twice
+            )
             body += [self.answer(name, rank) for _ in range(answers)]
             rule = adoption.THEN_LATE_THROW_IGNORED if answers else adoption.THEN_THROW_REJECTS
-            throws = self.throws(self.misbehaving // 2 if answers else self.misbehaving, rule, name)
-            recurs = self.pick((1, 1, 2, 3)) if self.recurs and self.chance(5) else 0
+            throws = self.throws(
+                self.mix.misbehaving // 2 if answers else self.mix.misbehaving, rule, name
+            )
+            recurs = self.pick((1, 1, 2, 3)) if self.may.recur and self.chance(5) else 0
             step = s.Thenable(name, tuple(body), throws, None, recurs, form)
         self.depth -= 1
-        self.emit(step)
+        self.steps.append(step)
         self.rank[name] = rank
         self.adoptables.append(name)
         self.thenables.append(name)
@@ -168,7 +176,7 @@ class PromiseGenerator(Mix):
 
     def handler(self) -> s.Handler:
         name = self.name("h")
-        throws = self.reason() if self.chance(self.failing // 2) else None
+        throws = self.reason() if self.chance(self.mix.failing // 2) else None
         # What is made before the handler can be settled from outside it; what is made in it cannot.
         returns = self.resolution() if throws is None and not self.chance(25) else UNDEFINED
         outer = self.enter()
@@ -182,6 +190,12 @@ class PromiseGenerator(Mix):
             return self.handler()
         return self.no_handler()
 
+    def no_handler(self) -> Value | None:
+        if not (self.may.pass_junk and self.chance(25)):
+            return None
+        value = self.plain()
+        return None if value.startswith("function") else value
+
     def spare_argument(self) -> s.Argument:
         """For the side of `then` that is not meant to run."""
         return self.no_handler() if self.chance(60) else s.Handler(self.name("h"))
@@ -190,8 +204,8 @@ class PromiseGenerator(Mix):
 
     def deferred(self, below: float = inf, foreign: bool = False) -> Name:
         name = self.name("p")
-        self.emit(s.Deferred(name, foreign))
-        self.fails[name] = self.chance(self.failing)
+        self.steps.append(s.Deferred(name, foreign))
+        self.fails[name] = self.chance(self.mix.failing)
         self.resolvable.append(name)
         if not foreign:
             return self.declare(name, self.rank_below(below))
@@ -203,7 +217,7 @@ class PromiseGenerator(Mix):
     def private(self) -> Name:
         """A promise that later moves may settle, but use in no other way."""
         name = self.name("p")
-        self.emit(s.Deferred(name))
+        self.steps.append(s.Deferred(name))
         self.resolvable.append(name)
         self.rank[name] = -inf
         return name
@@ -220,31 +234,31 @@ class PromiseGenerator(Mix):
             self.used.add(promise)
             self.adopters.add(promise)
             self.fails[promise] = self.fails[line[-1]]
-            self.emit(s.Resolve(promise, leader))
+            self.steps.append(s.Resolve(promise, leader))
         if self.chance(50):
-            self.emit(self.settling(line[-1], self.next_call_fails(line[-1])))
+            self.steps.append(self.settling(line[-1], self.next_call_fails(line[-1])))
             if self.chance(50):
                 self.idle()
         self.focus = line[0]
         return line[0]
 
     def settled(self, below: float = inf) -> Name:
-        fails = self.chance(self.failing)
-        if not (self.has_rejected if fails else self.has_resolved):
+        fails = self.chance(self.mix.failing)
+        if not (self.may.make_rejected if fails else self.may.make_resolved):
             name = self.deferred(below)
-            self.emit(self.settling(name, self.next_call_fails(name)))
+            self.steps.append(self.settling(name, self.next_call_fails(name)))
             return name
         name, rank = self.name("p"), self.rank_below(below)
         self.fails[name] = fails
         if fails:
-            self.emit(s.Rejected(name, self.reason()))
+            self.steps.append(s.Rejected(name, self.reason()))
             return self.declare(name, rank)
         self.depth += 1
-        value = self.resolution(rank) if self.casts and self.depth < MAX_DEPTH else self.plain()
+        value = self.resolution(rank) if self.may.cast and self.depth < MAX_DEPTH else self.plain()
         self.depth -= 1
-        if value in self.promises and not self.casts_own:
+        if value in self.promises and not self.may.cast_own:
             value = self.plain()
-        self.emit(s.Resolved(name, value))
+        self.steps.append(s.Resolved(name, value))
         self.fails[name] = self.fails.get(value, False)
         return self.declare(name, rank)
 
@@ -263,12 +277,12 @@ class PromiseGenerator(Mix):
         rule = state.EXECUTOR_LATE_THROW_IGNORED if late else state.EXECUTOR_THROW_REJECTS
         # What it throws is made before it, so that must not use its resolving functions.
         self.resolvable.remove(name)
-        self.emit(s.Construct(name, body, self.throws(30, rule, name)))
+        self.steps.append(s.Construct(name, body, self.throws(30, rule, name)))
         self.resolvable.append(name)
         return self.declare(name, rank)
 
     def new_promise(self) -> Name:
-        if self.constructs and self.depth < MAX_DEPTH and self.chance(25):
+        if self.may.construct and self.depth < MAX_DEPTH and self.chance(25):
             return self.construct()
         return self.fresh_promise(33)
 
@@ -277,20 +291,20 @@ class PromiseGenerator(Mix):
         how = "reject" if self.next_call_fails(promise) else "resolve"
         if again and state.rule_that_ignores(how, promise in self.adopters) in self.scope.broken:
             return
-        if self.cancelling and self.will_cancel(promise):
-            self.emit(s.Cancel(promise))
+        if self.mix.cancelling and self.will_cancel(promise):
+            self.steps.append(s.Cancel(promise))
             return
         if how == "reject":
-            self.emit(s.Reject(promise, self.reason()))
+            self.steps.append(s.Reject(promise, self.reason()))
             return
         # What cancelling does to a promise that is locked in differs from dialect to dialect.
-        adopts = self.adopts_by_hand and promise not in self.foreign and not self.cancelling
+        adopts = self.may.adopt_by_hand and promise not in self.foreign and not self.mix.cancelling
         value = self.resolution(self.rank[promise]) if adopts else self.plain()
         if value in self.rank:
             self.adopters.add(promise)
             if not again:
                 self.fails[promise] = self.fails.get(value, False)
-        self.emit(s.Resolve(promise, value))
+        self.steps.append(s.Resolve(promise, value))
 
     def settle(self) -> None:
         unused = [name for name in self.resolvable if name not in self.used]
@@ -301,20 +315,20 @@ class PromiseGenerator(Mix):
         self.call_resolver(self.among(used) if used else self.deferred())
 
     def answer_later(self) -> None:
-        options = [t for t in self.thenables if self.answers_twice or t not in self.used]
+        options = [t for t in self.thenables if self.may.answer_twice or t not in self.used]
         if options:
             thenable = self.pick(options)
-            self.emit(self.answer(thenable, self.rank[thenable]))
+            self.steps.append(self.answer(thenable, self.rank[thenable]))
         else:
             self.then()
 
     def idle(self) -> None:
         if self.depth == 0:
-            self.emit(Idle())
+            self.steps.append(Idle())
 
     def derive(self, step: s.Derivation, *arguments: s.Argument) -> None:
         returned = [handler.returns for handler in arguments if isinstance(handler, s.Handler)]
-        self.emit(step)
+        self.steps.append(step)
         self.declare(step.id, self.rank_above(step.of, *returned))
 
     def then(self) -> None:
@@ -331,7 +345,9 @@ class PromiseGenerator(Mix):
         self.fails[name] = fails
 
     def observe_idly(self, of: Name) -> None:
-        self.emit(s.Then(self.name("p"), of, s.Handler(self.name("h")), s.Handler(self.name("h"))))
+        self.steps.append(
+            s.Then(self.name("p"), of, s.Handler(self.name("h")), s.Handler(self.name("h")))
+        )
 
     def catch(self) -> None:
         of, argument = self.promise(), self.argument(missing=10)
@@ -349,7 +365,7 @@ class PromiseGenerator(Mix):
         source = self.deferred()
         self.used.add(source)
         by_hand = self.chance(50)
-        if not (self.own_cycles if by_hand else self.returns_self):
+        if not (self.may.resolve_with_self if by_hand else self.may.return_self):
             return
         promise = source if by_hand else self.name("p")
         fails = self.chance(40)
@@ -361,10 +377,10 @@ class PromiseGenerator(Mix):
             self.steps += wrappers
         else:
             handler = s.Handler(self.name("h"), tuple(wrappers), value)
-            self.emit(s.Then(promise, source, *((None, handler) if fails else (handler,))))
+            self.steps.append(s.Then(promise, source, *((None, handler) if fails else (handler,))))
         if self.chance(50):
-            self.emit(s.Then(self.name("p"), promise, None, s.Handler(self.name("h"))))
+            self.steps.append(s.Then(self.name("p"), promise, None, s.Handler(self.name("h"))))
         if by_hand:
-            self.emit(s.Resolve(source, value))
+            self.steps.append(s.Resolve(source, value))
         else:
-            self.emit(self.settling(source, fails))
+            self.steps.append(self.settling(source, fails))
