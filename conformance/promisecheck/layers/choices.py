@@ -12,6 +12,8 @@ from promisecheck.model.values import CONSTANTS, EVERYDAY_KINDS, KINDS, kind
 T = TypeVar("T")
 
 ZEROS = repeat(0)
+THRESHOLDS = [int(255 - percent * 2.55) for percent in range(102)]
+"""For each chance in percent, what a byte must exceed. Zero exceeds only that for 101."""
 
 
 def with_odd_values(program: Program, scope: Scope) -> Iterator[Program]:
@@ -58,7 +60,7 @@ class Choices:
         return options[next(self.unread) % len(options)]
 
     def chance(self, percent: int) -> bool:
-        return next(self.unread) > 255 - percent * 2.55
+        return next(self.unread) > THRESHOLDS[percent]
 
     def name(self, prefix: str) -> Name:
         self.serial += 1

@@ -43,7 +43,9 @@ class Monitor:
         except Broken as broken:
             self.derailed = True
             return Judgement([broken.violation, *self.violations], set())
-        return Judgement(self.violations, self.exercised - {v.rule for v in self.violations})
+        for violation in self.violations:
+            self.exercised.discard(violation.rule)
+        return Judgement(self.violations, self.exercised)
 
     def flag(self, rule: Rule, expected: str, observed: str) -> None:
         """Record a violation that leaves the other rules checkable."""

@@ -6,6 +6,7 @@ unless another was ahead of it whatever the target's job counts are.
 
 import re
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from promisecheck.layers.combinator import rules
@@ -130,10 +131,10 @@ class Combination(Fate):
         )
         self.fates, self.combinator, self.claimed = fates, event.combinator, claimed
         self.called_at, self.called_in = now, fates.turn
-        self.sources = [self._input_for(value) for value in event.inputs]
+        self.sources = tuple(map(self._input_for, event.inputs))
         self.missing = len(self.sources)
         # A target may run all of a promise's reactions in one job, which these may have queued.
-        self.head_start = [
+        self.head_start: Sequence[Fate] = [
             each
             for each in self.sources
             if each.name and each.outcome and fates.turn in (each.turn, each.watched_in)
@@ -147,7 +148,7 @@ class Combination(Fate):
         """The inputs that could decide the result, the surest first."""
         states = self.behaviour.decided_by
         deciding = [each for each in self.sources if each.outcome and each.outcome.state in states]
-        return sorted(deciding, key=lambda each: self._arrival(each) or float("inf"))
+        return sorted(deciding, key=lambda each: self._arrival(each) or inf)
 
     def rightful_winner(self, contenders: list[Fate]) -> Outcome | None:
         """The claimed outcome if it could have won, and otherwise one that could."""

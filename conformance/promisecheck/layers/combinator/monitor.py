@@ -35,7 +35,7 @@ class FinallyReaction(Reaction):
 
         self.derived.rule = rules.FINALLY_WAITS
         result = Fate(None, rules.FINALLY_WAITS)
-        self.derived.sources.append(result)
+        self.derived.sources += (result,)
         fates.apply(
             result, "resolve" if event.how == "return" else "throw", event.value, result.rule
         )
@@ -85,9 +85,9 @@ class CombinatorMonitor(PromiseMonitor):
 
     def on_idled(self, event: Idled) -> None:
         # An input is older than its combination, but may adopt a younger one: go on until stable.
-        while decided := [each for each in self.undecided if each.contenders()]:
-            self._check_winner(decided[0])
-            self.undecided.remove(decided[0])
+        while decided := next((each for each in self.undecided if each.contenders()), None):
+            self._check_winner(decided)
+            self.undecided.remove(decided)
         super().on_idled(event)
 
     def on_probed(self, event: Probed) -> None:

@@ -72,9 +72,9 @@ class NestingReactions(Reactions):
 
     def check_order(self, reaction: Reaction, handler: Name) -> None:
         rule, source = dialects.REENTRANT_HANDLER_OVERTAKES, reaction.source
-        rivals = [other for other in self.owed if other.source is source and other is not reaction]
+        rivals = [other for other in self.owed[source] if other is not reaction]
         if reaction in self.must_overtake and rivals:
-            self.monitor.exercised.add(rule)
+            self.exercised.add(rule)
         elif reaction not in self.may_overtake:
             super().check_order(reaction, handler)
             for other in self.must_overtake.intersection(rivals):
@@ -149,7 +149,7 @@ class DialectMonitor(PromiseMonitor):
         self.cancelled.add(fate)
         self.lose_sight()
         fate.first = Attempt("reject", CANCELLED, rule)
-        self.fates.apply(fate, *fate.first)
+        self.fates.apply(fate, "reject", CANCELLED, rule)
 
     def on_observing(self, event: e.Observing) -> None:
         source, nothing = self.fates.promises[event.of], Fate(None, self.crash_rule)

@@ -6,7 +6,8 @@ pending in every correct target, and one that is settled here is settled there b
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from promisecheck.layers.promise.events import How
 from promisecheck.layers.promise.rules import adoption, state
@@ -16,7 +17,7 @@ from promisecheck.model.trace import Outcome
 from promisecheck.model.values import CONSTANTS
 
 
-class Attempt(NamedTuple):
+class Attempt(Struct, frozen=True, gc=False):
     """A try at settling something. For one that came too late, `rule` says that it is ignored."""
 
     how: How
@@ -27,28 +28,27 @@ class Attempt(NamedTuple):
 class Fate:
     """One promise. `rule` is the rule that accounts for its outcome, or for its lack of one."""
 
-    outcome: Outcome | None = None
-    first: Attempt | None = None
-    """The first call of a resolving function."""
-    settled_at: int | None = None
-    """Where in the trace it was settled, if no job can have been involved."""
-    turn = 0
-    """How many idle points came before it was settled."""
-    watched_in: int | None = None
-    """The last turn in which something subscribed to it."""
-    caught = False
-    """It has a handler for its rejection."""
-    # Few promises have any of these.
-    adopters: tuple["Fate", ...] = ()
-    ignored: tuple[Attempt, ...] = ()
-    thenables: tuple["ThenableFate", ...] = ()
-    foreign = False
-
     def __init__(self, name: Name | None, rule: Rule) -> None:
         self.name = name
         self.rule = rule
-        self.sources: list[Fate] = []
+        self.outcome: Outcome | None = None
+        self.first: Attempt | None = None
+        """The first call of a resolving function."""
+        self.settled_at: int | None = None
+        """Where in the trace it was settled, if no job can have been involved."""
+        self.turn = 0
+        """How many idle points came before it was settled."""
+        self.watched_in: int | None = None
+        """The last turn in which something subscribed to it."""
+        self.caught = False
+        """It has a handler for its rejection."""
+        self.foreign = False
         self.watchers: list[Callable[[Outcome], None]] = []
+        # Most of these stay empty or short, and an empty tuple costs nothing.
+        self.sources: tuple[Fate, ...] = ()
+        self.adopters: tuple[Fate, ...] = ()
+        self.ignored: tuple[Attempt, ...] = ()
+        self.thenables: tuple[ThenableFate, ...] = ()
 
     def answers_ignored(self) -> Iterator[Attempt]:
         for thenable in self.thenables:
@@ -68,13 +68,12 @@ class Fate:
 class ThenableFate:
     """One thenable. Every call of its `then` gets the same first answer."""
 
-    answer: Attempt | None = None
-    adoptions = reads = calls = 0
-    recurred = False
-
     def __init__(self, name: Name, unreadable: Value | None) -> None:
         self.name = name
         self.unreadable = unreadable is not None
+        self.adoptions = self.reads = self.calls = 0
+        self.recurred = False
+        self.answer: Attempt | None = None
         if unreadable is not None:
             self.answer = Attempt("throw", unreadable, adoption.GETTER_THROW_REJECTS)
         self.waiting: list[Fate] = []
@@ -121,10 +120,11 @@ class Fates:
             fate.outcome, fate.turn = outcome, self.turn
             for watcher in fate.watchers:
                 watcher(outcome)
+            fate.watchers.clear()  # They refer to the fate, and cycles are costly to collect.
 
     def follow(self, fate: Fate, source: Fate, rule: Rule) -> None:
         fate.rule = rule
-        fate.sources.append(source)
+        fate.sources += (source,)
         self.watch(source, partial(self.settle, fate))
 
     def apply(self, fate: Fate, how: How, value: Value, rule: Rule) -> None:
@@ -134,10 +134,10 @@ class Fates:
             fate.rule = rule if self.is_plain(value) else kept
             self.mark_decoy(value, kept)
             self.settle(fate, Outcome("rejected", value))
-        elif source := self.promises.get(value):
-            self._adopt_promise(fate, source)
-        elif thenable := self.thenables.get(value):
-            self._adopt_thenable(fate, thenable)
+        elif value in self.promises:
+            self._adopt_promise(fate, self.promises[value])
+        elif value in self.thenables:
+            self._adopt_thenable(fate, self.thenables[value])
         else:
             fate.rule = self._rule_for_plain(value, rule)
             self.settle(fate, Outcome("fulfilled", value))
@@ -166,15 +166,14 @@ class Fates:
 
     def outcome_if_taken(self, attempt: Attempt) -> Outcome | None:
         """What an attempt would have led to, had it not been ignored."""
-        how, value, _ = attempt
-        while how == "resolve" and (thenable := self.thenables.get(value)):
+        while attempt.how == "resolve" and (thenable := self.thenables.get(attempt.value)):
             if thenable.answer is None:
                 return None
-            how, value, _ = thenable.answer
-        if how != "resolve":
-            return Outcome("rejected", value)
-        source = self.promises.get(value)
-        return source.outcome if source else Outcome("fulfilled", value)
+            attempt = thenable.answer
+        if attempt.how != "resolve":
+            return Outcome("rejected", attempt.value)
+        source = self.promises.get(attempt.value)
+        return source.outcome if source else Outcome("fulfilled", attempt.value)
 
     def _adopt_promise(self, fate: Fate, source: Fate) -> None:
         source.adopters += (fate,)

@@ -13,13 +13,13 @@ from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.trace import Outcome
 from promisecheck.model.values import UNDEFINED
 
-EXERCISED_BY_ANY_CALL = (
+EXERCISED_BY_ANY_CALL = {
     handlers.HANDLERS_RUN,
     handlers.HANDLERS_GET_OUTCOME,
     handlers.HANDLERS_RUN_ONCE,
     handlers.HANDLERS_NEVER_SYNCHRONOUS,
     handlers.HANDLERS_HAVE_NO_THIS,
-)
+}
 
 
 class Reaction:
@@ -27,7 +27,6 @@ class Reaction:
 
     overriding: ClassVar[Rule | None] = None
     """For a method other than `then`: the one rule on when its callback is called."""
-    ran = False
 
     def __init__(
         self,
@@ -39,6 +38,7 @@ class Reaction:
     ) -> None:
         self.source, self.derived, self.special = source, derived, special
         self.on_fulfilled, self.on_rejected = on_fulfilled, on_rejected
+        self.ran = False
 
     def handler_for(self, outcome: Outcome) -> Name | None:
         return self.on_fulfilled if outcome.state == "fulfilled" else self.on_rejected
@@ -57,22 +57,22 @@ class Reaction:
 
 
 class Reactions:
-    inline = False
-    """Handlers are due at once, and not in a job."""
-
     def __init__(self, monitor: Monitor, fates: Fates) -> None:
-        self.monitor, self.fates = monitor, fates
+        self.exercised, self.violations = monitor.exercised, monitor.violations
+        self.fates = fates
+        self.inline = False
+        """Handlers are due at once, and not in a job."""
         self.by_handler: dict[Name | None, Reaction] = {}
-        self.owed: list[Reaction] = []
-        """Those whose handler is due. The ones on one promise stand in the order attached."""
+        self.owed: dict[Fate, list[Reaction]] = {}
+        """For each promise that has any, those whose handler is due, in the order attached."""
         self.doubt: Doubt | None = None
         self.disorder: list[Violation] = []
 
     def add(self, reaction: Reaction) -> None:
         self.by_handler[reaction.on_fulfilled] = self.by_handler[reaction.on_rejected] = reaction
-        reaction.derived.sources.append(reaction.source)
+        reaction.derived.sources += (reaction.source,)
         if reaction.source.outcome is None and (reaction.on_fulfilled or reaction.on_rejected):
-            self.monitor.exercised.add(handlers.HANDLERS_WAIT)
+            self.exercised.add(handlers.HANDLERS_WAIT)
         reaction.source.caught |= bool(reaction.on_rejected and not reaction.overriding)
         self.fates.watch(reaction.source, partial(self._enable, reaction))
 
@@ -80,9 +80,13 @@ class Reactions:
         reaction = self.by_handler[event.handler]
         source, seen = reaction.source, reaction.outcome_seen(event)
         self._check_manner(reaction, event)
-        if reaction in self.owed and seen == source.outcome:
-            self.check_order(reaction, event.handler)
-            self.owed.remove(reaction)
+        owed = self.owed.get(source)
+        if owed and reaction in owed and seen == source.outcome:
+            if len(owed) == 1:
+                del self.owed[source]
+            else:
+                self.check_order(reaction, event.handler)
+                owed.remove(reaction)
         elif self.doubt is None:
             self.doubt = self._unexpected(reaction, event, seen)
         reaction.ran = True
@@ -95,8 +99,7 @@ class Reactions:
 
     def check_none_owed(self) -> None:
         if self.owed and self.doubt is None:
-            reaction = self.owed[0]
-            source = reaction.source
+            source, (reaction, *_) = next(iter(self.owed.items()))
             assert source.outcome
             expected = (
                 f"{reaction.handler_for(source.outcome)} runs: {source.name} {source.outcome}"
@@ -106,7 +109,7 @@ class Reactions:
 
     def _enable(self, reaction: Reaction, outcome: Outcome) -> None:
         if reaction.handler_for(outcome):
-            self.owed.append(reaction)
+            self.owed.setdefault(reaction.source, []).append(reaction)
             reaction.derived.rule = reaction.special or handlers.HANDLERS_RUN
             return
         fulfilled = outcome.state == "fulfilled"
@@ -118,25 +121,31 @@ class Reactions:
         if event.sync != self.inline:
             rule = reaction.overriding or handlers.HANDLERS_NEVER_SYNCHRONOUS
             due, seen = ("at once", "in a later job")[:: 1 if self.inline else -1]
-            self.monitor.flag(rule, f"{event.handler} runs {due}", f"it ran {seen}")
+            self.violations.append(Violation(rule, f"{event.handler} runs {due}", f"it ran {seen}"))
         if reaction.overriding:
             return
-        self.monitor.exercised.update(EXERCISED_BY_ANY_CALL)
+        self.exercised.update(EXERCISED_BY_ANY_CALL)
         if event.this is not None:
-            expected = f"{event.handler} has no this"
-            self.monitor.flag(handlers.HANDLERS_HAVE_NO_THIS, expected, f"it has {event.this}")
+            expected, observed = f"{event.handler} has no this", f"it has {event.this}"
+            self.violations.append(Violation(handlers.HANDLERS_HAVE_NO_THIS, expected, observed))
 
     def check_order(self, reaction: Reaction, handler: Name) -> None:
-        if len(self.owed) == 1:
-            return
+        """For a handler that runs while others on its promise are due."""
         source = reaction.source
-        rivals = [other for other in self.owed if other.source is source and not other.overriding]
-        if len(rivals) > 1 and source.outcome and not reaction.overriding:
-            self.monitor.exercised.add(handlers.HANDLERS_IN_ORDER)
-            if rivals[0] is not reaction:
-                first = rivals[0].handler_for(source.outcome)
-                expected, observed = f"{first}, {handler}", f"{handler}, {first}"
-                self.disorder.append(Violation(handlers.HANDLERS_IN_ORDER, expected, observed))
+        if reaction.overriding:
+            return
+        overtook = True
+        for other in self.owed[source]:
+            if other is reaction:
+                overtook = False
+            elif not other.overriding:
+                self.exercised.add(handlers.HANDLERS_IN_ORDER)
+                if overtook:
+                    assert source.outcome
+                    first = other.handler_for(source.outcome)
+                    expected, observed = f"{first}, {handler}", f"{handler}, {first}"
+                    self.disorder.append(Violation(handlers.HANDLERS_IN_ORDER, expected, observed))
+                return
 
     def _unexpected(self, reaction: Reaction, event: Ran, seen: Outcome | None) -> Doubt:
         source = reaction.source

@@ -45,7 +45,7 @@ class RejectionReports:
                 self.exercised.add(host.UNHANDLED_IS_REPORTED)
                 self.reported.add(fate)
                 due.append(fate.outcome.value)
-        if sorted(due) != sorted(self.reasons):
+        if due != self.reasons and sorted(due) != sorted(self.reasons):
             surplus = Counter(self.reasons) - Counter(due)
             rule = host.HANDLED_IS_NOT_REPORTED if surplus else host.UNHANDLED_IS_REPORTED
             return Violation(rule, _reported(due), _reported(self.reasons))
