@@ -1,14 +1,12 @@
 """The combinator layer: `all`, `allSettled`, `any`, `race` and `finally`."""
 
 from collections.abc import Iterator
-from itertools import chain, product
 from random import Random
 from types import MappingProxyType
-from typing import get_args
 
 from msgspec.structs import astuple, replace
 
-from promisecheck.layers.combinator import dialect_rules, pairs
+from promisecheck.layers.combinator import dialect_rules, pairs, shapes
 from promisecheck.layers.combinator import rules as combinator_rules
 from promisecheck.layers.combinator.combinations import BEHAVIOURS
 from promisecheck.layers.combinator.dialect_monitor import DialectCombinatorMonitor
@@ -17,18 +15,18 @@ from promisecheck.layers.combinator.generator import CombinatorGenerator, Future
 from promisecheck.layers.combinator.job_order import CombinatorJobOrderMonitor
 from promisecheck.layers.combinator.monitor import CombinatorMonitor
 from promisecheck.layers.combinator.steps import (
+    Combinator,
     CombinatorStep,
     Combine,
     CombineMany,
     Finally,
-    Timing,
 )
 from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS, OWN_TRAITS, TRAITS
-from promisecheck.layers.promise import PromiseLayer
+from promisecheck.layers.promise import PromiseLayer, loads
 from promisecheck.layers.promise.simpler import made_directly
 from promisecheck.layers.promise.steps import Then
 from promisecheck.layers.promise.traits import CHAINING, steered
-from promisecheck.layers.sizes import LARGEST, at_every_size, smaller_sizes
+from promisecheck.layers.sizes import smaller_sizes
 from promisecheck.model.layer import Decoder, Scope
 from promisecheck.model.program import Node, Program, nodes
 from promisecheck.model.rule import Judgement, Rule, rules_in
@@ -47,7 +45,7 @@ class CombinatorLayer(PromiseLayer):
     lacking = "combinators and no finally"
     needs_one_of = frozenset(METHODS)
     builds_on = ("promise",)
-    programs = 5_500
+    programs = 6_400
     """This also caps the programs of fixed shapes, so it must be no less than their number."""
     rules_on_misuse = (dialect_rules.PLAIN_INPUT_REFUSED,)
 
@@ -101,37 +99,29 @@ class CombinatorLayer(PromiseLayer):
         many = any(isinstance(node, CombineMany) for node in nodes(program))
         return combinator_rules.MANY_INPUTS if many else super().culprit(program)
 
-    def sizes(self, scope: Scope, random: Random) -> Iterator[Program]:
-        wide = self._wide_programs(steered(self.dialect, scope), random)
-        return self.admitted(chain(self._pairs(scope, random), wide, self.crowds(scope)), scope)
-
-    def _pairs(self, scope: Scope, random: Random) -> Iterator[Program]:
-        if not self.has_histories(scope):
-            return
-        offered = [combinator for combinator in BEHAVIOURS if combinator in scope.features]
+    def shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
+        offered = _combinators(scope)
+        finallies = list(pairs.with_finally(random)) if "finally" in scope.features else []
+        if self.has_histories(scope):
+            for combinator in offered:
+                yield from pairs.combined(combinator, offered, random)
+                yield from shapes.odd_one_out(combinator, random)
+                yield from shapes.rematches(combinator, offered, random)
+            yield from finallies
+        broken = steered(self.dialect, scope).broken
         for combinator in offered:
-            yield from pairs.combined(combinator, offered, random)
-            yield from pairs.odd_one_out(combinator, random)
-        if "finally" in scope.features:
-            yield from pairs.with_finally(random)
+            rules = BEHAVIOURS[combinator]
+            if broken.isdisjoint((rules.complete, rules.decided, rules.first_wins)):
+                yield from shapes.uniform(combinator, random)
+        if self.bears_loads(scope):
+            for combinator in offered:
+                yield from shapes.mixtures(combinator, self.constants(scope), random)
+            kinds = (*loads.LOADS, shapes.padded, shapes.padded) if offered else loads.LOADS
+            yield from loads.applied(kinds, self.small_programs(scope, random), random)
+            yield from loads.applied(loads.LOADS, finallies[::2], random)
 
-    def _wide_programs(self, scope: Scope, random: Random) -> Iterator[Program]:
-        for combinator, behaviour in BEHAVIOURS.items():
-            plain_rules = {behaviour.complete, behaviour.decided, behaviour.first_wins}
-            if combinator not in scope.features or plain_rules & scope.broken:
-                continue
-            # Most inputs go the way that does not decide the result, so that all of them count.
-            usual = CombineMany("p1", combinator, LARGEST, rejecting=combinator == "any")
-            variants = [
-                replace(usual, timing=timing, last_differs=last_differs)
-                for timing, last_differs in product(get_args(Timing), (False, True))
-                # A promise that is settled in the turn of the call may have a head start.
-                if not (last_differs and combinator == "race" and timing in ("settled", "plain"))
-            ]
-            variants += [replace(usual, rejecting=not usual.rejecting)]
-            for variant, size in at_every_size(variants, random):
-                yield (replace(variant, size=size),)
-            yield (replace(usual, timing="descending"),)
+    def wear(self, scope: Scope) -> Iterator[Program]:
+        return shapes.wear(_combinators(scope), "finally" in scope.features)
 
     def replacements(self, node: Node, scope: Scope) -> Iterator[Node]:
         yield from super().replacements(node, scope)
@@ -148,6 +138,10 @@ class CombinatorLayer(PromiseLayer):
             case CombineMany():
                 yield Combine(node.id, node.combinator, ("1", "2"))
                 yield from (replace(node, size=size) for size in smaller_sizes(node.size))
+
+
+def _combinators(scope: Scope) -> list[Combinator]:
+    return [name for name in BEHAVIOURS if name in scope.features]
 
 
 LAYER = CombinatorLayer()

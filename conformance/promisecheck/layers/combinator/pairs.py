@@ -5,12 +5,18 @@ from itertools import product
 from random import Random
 
 from promisecheck.layers.combinator.steps import Combinator, Combine, Finally
-from promisecheck.layers.promise.histories import History, around, histories, settled_in_handlers
-from promisecheck.layers.promise.steps import Deferred, Handler, Reject, Resolve
+from promisecheck.layers.promise.histories import (
+    STATES,
+    History,
+    around,
+    histories,
+    settled_in_handlers,
+    settling,
+)
+from promisecheck.layers.promise.steps import Deferred, Handler
 from promisecheck.model.program import Program
 
 TRIPLES = 50
-WIDTHS = (4, 5, 8, 9, 16, 17, 32, 33, 33, 33, 34, 65)
 
 
 def combined(
@@ -28,25 +34,13 @@ def combined(
         yield around((call,), chosen, random)
 
 
-def odd_one_out(combinator: Combinator, random: Random) -> Iterator[Program]:
-    """Many inputs of one history, and one of another at the front, inside or at the back."""
-    # The usual input must not decide the result, or the odd one would not count.
-    settling = Reject if combinator == "any" else Resolve
-    usuals = [each for each in _promised(2) if isinstance((*each.made, *each.after)[-1], settling)]
-    for odd, usual, place in product(histories(1), (None, *usuals), ("front", "inside", "back")):
-        width = random.choice(WIDTHS)
-        inputs = [usual.value if usual else str(100 + index) for index in range(width - 1)]
-        inputs.insert({"front": 0, "inside": 2, "back": width}[place], odd.value)
-        call = Combine("p9", combinator, tuple(inputs))
-        yield around((call,), [odd, usual] if usual else [odd], random)
-
-
 def _promised(place: int) -> list[History]:
     """A promise that is fulfilled or rejected, before its use or after."""
     promise, value = f"p{place}", str(place)
-    settlings = Resolve(promise, value), Reject(promise, value)
-    early = [History(promise, (Deferred(promise), settle)) for settle in settlings]
-    return early + [History(promise, (Deferred(promise),), after=(settle,)) for settle in settlings]
+    made = (Deferred(promise),)
+    settlings = {ends: (settling(promise, ends, value),) for ends in STATES}
+    early = [History(promise, ends, made + settle) for ends, settle in settlings.items()]
+    return early + [History(promise, ends, made, after=s) for ends, s in settlings.items()]
 
 
 def _result_of(combinator: Combinator, inner: History) -> History:

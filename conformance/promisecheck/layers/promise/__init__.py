@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.monitor import fault
-from promisecheck.layers.promise import events, grammar, histories, shapes, steps
+from promisecheck.layers.promise import acts, events, grammar, histories, loads, shapes, steps
 from promisecheck.layers.promise.dialect_monitor import DialectMonitor
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import PromiseGenerator
@@ -28,12 +28,13 @@ from promisecheck.layers.promise.traits import (
     left_out,
     steered,
 )
-from promisecheck.model.layer import Decoder, Layer, Scope
-from promisecheck.model.program import Node, Program, nodes, weight
+from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
+from promisecheck.model.program import Node, Program, Value, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
 from promisecheck.model.trace import Crashed, HandledLate, Hung, Trace, Uncaught, Unhandled
-from promisecheck.model.values import UNRAISABLE_KINDS
+from promisecheck.model.values import CONSTANTS, UNRAISABLE_KINDS
 
+PROGRAMS_PER_LOADED_ONE = 12
 SMALL = 20
 """The examples of the rules on sizes weigh more than this, and all others less."""
 FEATURE_SHOWN_BY = {
@@ -85,7 +86,7 @@ class PromiseLayer(Layer):
     )
     needs_one_of = frozenset({"deferred"})
     lacking = "promises"
-    programs = 8_000
+    programs = 6_500
     rules_on_misuse: tuple[Rule, ...] = (dialects.ODD_REASON_NOT_LOST,)
 
     dialect: tuple[Trait, ...] = TRAITS
@@ -163,6 +164,9 @@ class PromiseLayer(Layer):
         large = [example for example in plain if example not in small]
         if host.MANY_HANDLERS_RUN in rules:
             large[:0] = shapes.for_a_fresh_process()
+        if self.bears_loads(scope):
+            # What builds up must show here first, or the search takes it for a passing failure.
+            large += self.wear(scope)
         varied = (variant for example in small for variant in with_odd_values(example, scope))
         programs = [*small, *large, *filterfalse(_passes_function_as_junk, varied)]
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and not self.is_ordinary(scope):
@@ -201,17 +205,41 @@ class PromiseLayer(Layer):
         return not answered and super().left_unusable(trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        steering = steered(self.dialect, scope)
-        nests = shapes.nests() if all(map(steering.wants, NEEDED_FOR_NESTS)) else ()
-        uses = histories.programs(random) if self.has_histories(scope) else ()
-        programs = chain(shapes.programs(random), uses, nests, self.crowds(scope))
-        return self.admitted(programs, scope)
+        return self.admitted(chain(self.shapes(scope, random), self.crowds(scope)), scope)
+
+    def shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
+        yield from shapes.programs(self.constants(scope) if self.bears_loads(scope) else (), random)
+        if self.has_histories(scope):
+            yield from histories.programs(random)
+        if self.bears_loads(scope):
+            yield from histories.depths(random)
+            yield from histories.stale_answers(random)
+            yield from acts.throngs(self.constants(scope), random)
+            yield from loads.applied(loads.LOADS, self.small_programs(scope, random), random)
+        if all(map(steered(self.dialect, scope).wants, NEEDED_FOR_NESTS)):
+            yield from shapes.nests()
+
+    def wear(self, scope: Scope) -> Iterator[Program]:
+        return acts.wear()
+
+    def small_programs(self, scope: Scope, random: Random) -> Iterator[Program]:
+        """Random ones, to put under loads."""
+        decode = self.decoder(scope)
+        for _ in range(self.budget(scope) // PROGRAMS_PER_LOADED_ONE):
+            yield decode([random.randbytes(CHUNK_BYTES) for _ in range(random.randint(4, 8))])
+
+    def constants(self, scope: Scope) -> list[Value]:
+        return [value for value in CONSTANTS if value in scope.values]
 
     def is_ordinary(self, scope: Scope) -> bool:
         return not any(departures(self.dialect, scope))
 
     def has_histories(self, scope: Scope) -> bool:
         return self.is_ordinary(scope) and all(map(scope.wants, histories.NEEDED))
+
+    def bears_loads(self, scope: Scope) -> bool:
+        """Once a rule has failed, a load would mostly find that again, and take the blame."""
+        return self.has_histories(scope) and not scope.broken
 
     def crowds(self, scope: Scope) -> Iterator[Program]:
         if scope.broken or scope.profile is Profile.APLUS:

@@ -157,6 +157,11 @@ class DialectMonitor(PromiseMonitor):
         self.suspect = self.crash_rule
         self.reports.judged = False
 
+    def on_fanned(self, event: e.Fanned) -> None:
+        """It may have observed a future, which says nothing of what is handled."""
+        super().on_fanned(event)
+        self.reports.judged = False
+
     def on_piping(self, event: e.Piping) -> None:
         """From here on, the name stands for what the handlers make of the outcome."""
         source, rule = self.fates.promises[event.of], dialects.CHAINS_IN_PLACE

@@ -1,6 +1,7 @@
 """Each history that a value can have, with each use of it. A fast path goes by such histories."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import product
 from random import Random
 from typing import NamedTuple, get_args
@@ -10,14 +11,19 @@ from msgspec.structs import replace
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.rules import adoption, state
 from promisecheck.layers.sizes import EDGES
-from promisecheck.model.program import Idle, Name, Program, Value
+from promisecheck.model.program import Idle, Name, Program, Step, Value
+from promisecheck.model.trace import State
 
 NEEDED = (state.RESOLVE_ADOPTS, adoption.ADOPTS_PROMISE, adoption.THENABLE_FULFILS)
+STATES: tuple[State, ...] = get_args(State)
 QUEUES = (9, 33, 66)
+DEPTHS = (0, 7, 16, 32, 63, 64)
 
 
 class History(NamedTuple):
     value: Value
+    ends: State | None = None
+    """What becomes of a promise that adopts it."""
     made: Program = ()
     """In a turn before its use."""
     before: Program = ()
@@ -25,27 +31,52 @@ class History(NamedTuple):
     after: Program = ()
 
 
-def histories(place: int) -> list[History]:
-    """All of them, under names that no other place has."""
-    promise, leader, thenable, value = f"p{place}", f"p{place}0", f"t{place}", str(place)
+@cache
+def histories(place: int, value: Value | None = None) -> tuple[History, ...]:
+    """All that keep to the rules, under names that no other place has."""
+    promise, leader, thenable, value = f"p{place}", f"p{place}0", f"t{place}", value or str(place)
     alone = (s.Deferred(promise),)
     following = (*alone, s.Deferred(leader), s.Resolve(promise, leader))
-    found = [History(value), History(f"object{place}"), History(promise, alone)]
-    for settling in (s.Resolve, s.Reject):
-        for made, last in ((alone, promise), (following, leader)):
-            settle = (settling(last, value),)
-            found += [History(promise, made + settle), History(promise, made, settle)]
-            found.append(History(promise, made, after=settle))
-    for answer in (s.Answer(thenable, "resolve", value), s.Answer(thenable, "reject", value)):
-        found.append(History(thenable, (s.Thenable(thenable, (answer,)),)))
-        found.append(History(thenable, (s.Thenable(thenable),), after=(answer,)))
-    return found
+    found = [History(plain, "fulfilled") for plain in (value, f"object{place}")]
+    found.append(History(promise, None, alone))
+    for ends, (made, last) in product(STATES, ((alone, promise), (following, leader))):
+        settle = (settling(last, ends, value),)
+        found.append(History(promise, ends, made + settle))
+        found.append(History(promise, ends, made, before=settle))
+        found.append(History(promise, ends, made, after=settle))
+    for ends in STATES:
+        answer = (s.Answer(thenable, "resolve" if ends == "fulfilled" else "reject", value),)
+        found.append(History(thenable, ends, (s.Thenable(thenable, answer),)))
+        found.append(History(thenable, ends, (s.Thenable(thenable),), after=answer))
+    return tuple(found)
 
 
-def settled_in_handlers(place: int) -> list[History]:
+@cache
+def unruly_thenables(place: int, value: Value | None = None) -> tuple[History, ...]:
+    """Those that throw or answer twice, also once they have answered with a pending promise."""
+    name, promise, value, ignored = f"t{place}", f"p{place}", value or str(place), f"error{place}"
+    fulfil, reject = s.Answer(name, "resolve", value), s.Answer(name, "reject", value)
+    follow, too_late = replace(fulfil, value=promise), replace(reject, value=ignored)
+    pending, later = s.Deferred(promise), (s.Resolve(promise, value),)
+    return (
+        History(name, "rejected", (s.Thenable(name, unreadable=value),)),
+        History(name, "rejected", (s.Thenable(name, throws=value),)),
+        History(name, "rejected", (s.Thenable(name, (reject, replace(fulfil, value=ignored))),)),
+        History(name, "fulfilled", (s.Thenable(name, (fulfil, too_late)),)),
+        History(name, "fulfilled", (s.Thenable(name, (fulfil,), ignored),)),
+        History(name, "fulfilled", (pending, s.Thenable(name, (follow, too_late))), after=later),
+        History(name, "fulfilled", (pending, s.Thenable(name, (follow,), ignored)), after=later),
+    )
+
+
+def settling(promise: Name, state: State, value: Value) -> Step:
+    return (s.Resolve if state == "fulfilled" else s.Reject)(promise, value)
+
+
+def settled_in_handlers(place: int) -> tuple[History, ...]:
     """Those histories that end after the use, with that end moved into a handler."""
     start, derived, handler = f"p{place}1", f"p{place}2", f"h{place}1"
-    return [
+    return tuple(
         each._replace(
             after=(
                 s.Deferred(start),
@@ -55,7 +86,7 @@ def settled_in_handlers(place: int) -> list[History]:
         )
         for each in histories(place)
         if each.after
-    ]
+    )
 
 
 def around(use: Program, chosen: Sequence[History], random: Random) -> Program:
@@ -82,6 +113,7 @@ ORDER_ACROSS_ADOPTION = (
 def programs(random: Random) -> Iterator[Program]:
     yield from adoptions(random)
     yield from migrations(random)
+    yield from mergers(random)
     yield from latecomers(random)
     yield from repeats(random)
 
@@ -94,6 +126,34 @@ def migrations(random: Random) -> Iterator[Program]:
             fan = s.Deferred("p2"), s.Fan("tally1", "p2", size)
             own = observers("p1", range(4, 4 + random.randrange(3)))
             yield around((*own, *fan, s.Resolve("p2", "p1")), [leader], random)
+
+
+def mergers(random: Random) -> Iterator[Program]:
+    """The leader has any number of handlers too, or as many as the promise that adopts it."""
+    leaders = [each for each in histories(1) if each.value == "p1" and each.after]
+    for size, alike in product(EDGES, (False, True)):
+        fans = s.Fan("tally1", "p1", size), s.Fan("tally2", "p2", size if alike else 2)
+        use = s.Deferred("p2"), *fans, s.Resolve("p2", "p1")
+        yield around(use, [random.choice(leaders)], random)
+
+
+def depths(random: Random) -> Iterator[Program]:
+    """The value comes at the bottom of a nest of thenables, which one that recurs stands for."""
+    direct = [each for each in histories(1) if len(each.made) == 1 and not each.before]
+    for depth, history in product(DEPTHS, (*direct, *unruly_thenables(1))):
+        nest = s.Thenable("t2", (s.Answer("t2", "resolve", history.value),), recurs=depth)
+        yield around((nest, s.Deferred("p2"), s.Resolve("p2", "t2")), [history], random)
+
+
+def stale_answers(random: Random) -> Iterator[Program]:
+    """A thenable answers again while a second adoption, which may reuse its record, is waiting."""
+    thenables = [each for each in histories(1) + unruly_thenables(1) if each.value == "t1"]
+    waiting = [each for each in histories(2) if each.after and len(each.made) == 1]
+    again = s.Answer("t1", "resolve", "3"), s.Answer("t1", "reject", "3")
+    for first, second, answer in product(thenables, waiting, again):
+        adoption = around((s.Deferred("p3"), s.Resolve("p3", "t1")), [first], random)
+        use = s.Deferred("p4"), s.Resolve("p4", second.value), Idle(), answer
+        yield *adoption, *around(use, [second], random)
 
 
 def latecomers(random: Random) -> Iterator[Program]:

@@ -187,7 +187,9 @@ class PromiseMonitor(Monitor):
     def on_fanned(self, event: e.Fanned) -> None:
         self.scale_rule = host.MANY_HANDLERS_RUN
         self.tallies.append(event)
-        self.lose_sight()
+        source = self.fates.promises[event.of]
+        source.watched_in, source.caught = self.fates.turn, True
+        self.complete = False
 
     def on_unhandled(self, event: Unhandled) -> None:
         self.reports.reasons.append(event.reason)

@@ -1,17 +1,19 @@
 """Long chains, wide fans and crowds of one small program, at every size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, product
 from random import Random
 from typing import get_args
 
+from msgspec.structs import replace
+
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.sizes import BEYOND, EDGES, LARGEST, at_every_size
-from promisecheck.model.program import Idle, Program, Step, map_texts
+from promisecheck.layers.sizes import BEYOND, EDGES, EVERY_SIZE_UP_TO, LARGEST, at_every_size
+from promisecheck.model.program import Idle, Program, Step, Value, map_texts
 from promisecheck.model.values import CONSTANTS
 
-SETTLINGS = (s.Resolve("p1", "1"), s.Reject("p1", "error1"))
+SETTLINGS: tuple[s.Resolve | s.Reject, ...] = (s.Resolve("p1", "1"), s.Reject("p1", "error1"))
 CROWDS = (5, 17)
 NESTS = (9, 17, 33, 66, 130)
 
@@ -29,7 +31,9 @@ def around(bulk: Step, settling: Step, timing: str) -> Program:
         case _:
             # The queue has to grow while it drains, with jobs behind it and ahead of it.
             grow = s.Handler("h1", (bulk,))
-            then = s.Then("p3", "p1", *((None, grow) if settling is SETTLINGS[1] else (grow,)))
+            then = s.Then(
+                "p3", "p1", *((None, grow) if isinstance(settling, s.Reject) else (grow,))
+            )
             return start, s.Fan("tally2", "p1", 3), then, s.Fan("tally3", "p1", 2), settling
 
 
@@ -80,7 +84,7 @@ def for_a_fresh_process() -> list[Program]:
     return [tuple(staircase()), *map(twice, fans)]
 
 
-def programs(random: Random) -> Iterator[Program]:
+def programs(odd_values: Sequence[Value], random: Random) -> Iterator[Program]:
     fan = partial(s.Fan, "tally1", "p1")
     links = [partial(s.Chain, "p2", "p1", link) for link in get_args(s.Link)]
     chains = list(product(links, SETTLINGS, ("pending at idle", "settled")))
@@ -93,9 +97,10 @@ def programs(random: Random) -> Iterator[Program]:
         yield around(fan(size, shared=True), settling, timing)
     for link, settling, timing in chains:
         yield around(link(1025), settling, timing)
-    for size in range(1, 301):
+    for size in range(1, EVERY_SIZE_UP_TO + 1):
         link, settling, timing = random.choice(chains)
-        yield around(link(size), settling, timing)
+        value = random.choice((settling.value, *odd_values))
+        yield around(link(size), replace(settling, value=value), timing)
     for link, settling in product(links, SETTLINGS):
         yield around(link(LARGEST), settling, "pending at idle")
     yield around(fan(LARGEST), SETTLINGS[0], "pending")

@@ -34,6 +34,8 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
         case s.Chain():
             yield s.Then(node.id, node.of)
             yield from (replace(node, size=size) for size in range(1, min(node.size, SAFE_DEPTH)))
+        case s.Thenable():
+            yield from (replace(node, recurs=count) for count in smaller_sizes(node.recurs))
         case s.Fan():
             yield from (replace(node, size=size) for size in smaller_sizes(node.size))
     if isinstance(node, s.Derivation):

@@ -115,6 +115,10 @@ class Thenable(Step, frozen=True):
     form: Form = "object"
 
     @property
+    def weight(self) -> int:
+        return 1 + self.recurs
+
+    @property
     def stand_in(self) -> Name | None:
         answers = (step for step in self.body if isinstance(step, Answer))
         inner = next((each.value for each in answers if each.how == "resolve"), "")

@@ -1,0 +1,151 @@
+"""Combinators at size: wide lists of inputs, two calls in a row, and one call over and over."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import cycle, islice, product
+from random import Random
+from typing import Literal, TypeAlias, get_args
+
+from msgspec.structs import replace
+
+from promisecheck.layers.combinator.combinations import BEHAVIOURS
+from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany, Finally, Timing
+from promisecheck.layers.promise.histories import History, around, histories, unruly_thenables
+from promisecheck.layers.promise.loads import SPARE
+from promisecheck.layers.promise.steps import Deferred, Handler, Reject, Resolve
+from promisecheck.layers.sizes import EDGES, LARGEST, WEAR, at_every_size
+from promisecheck.model.program import Idle, Name, Program, Step, Value
+
+Filling: TypeAlias = Literal["plain", "early", "late"]
+
+WIDTHS = (4, 5, 8, 9, 16, 17, 32, 33, 33, 33, 34, 65)
+MOST_FILLERS = 40
+"""A wider list has each of its filling promises several times."""
+ODD_INPUTS = 5
+REMATCH_WIDTHS = (1, 2, 3, 4, 5, 8, 9, 16, 17, 33)
+
+
+def _usual(combinator: Combinator, promise: Name) -> Step:
+    """Settles an input so that it does not decide the result, or the others would not count."""
+    return (Reject if combinator == "any" else Resolve)(promise, promise[1:])
+
+
+def _unusual(combinator: Combinator, promise: Name) -> Step:
+    return (Resolve if combinator == "any" else Reject)(promise, promise[1:])
+
+
+def _filler(
+    combinator: Combinator, filling: Filling, promises: int, width: int, random: Random
+) -> tuple[list[Value], History]:
+    """Inputs that make up the numbers, and the history of all of them as one."""
+    if filling == "plain":
+        return [str(100 + index) for index in range(width)], History("")
+    names = [f"p{100 + index}" for index in range(min(promises, width))]
+    made = tuple(map(Deferred, names))
+    settlings = tuple(_usual(combinator, name) for name in random.sample(names, len(names)))
+    early = History("", made=made + settlings)
+    late = History("", made=made, after=settlings)
+    return list(islice(cycle(names), width)), early if filling == "early" else late
+
+
+def uniform(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Inputs that are all alike but for the last, at every size."""
+    usual = CombineMany("p1", combinator, LARGEST, rejecting=combinator == "any")
+    variants = [
+        replace(usual, timing=timing, last_differs=last_differs)
+        for timing, last_differs in product(get_args(Timing), (False, True))
+        # A promise that is settled in the turn of the call may have a head start.
+        if not (last_differs and combinator == "race" and timing in ("settled", "plain"))
+    ]
+    variants += [replace(usual, rejecting=not usual.rejecting)]
+    for variant, size in at_every_size(variants, random):
+        yield (replace(variant, size=size),)
+    yield (replace(usual, timing="descending"),)
+
+
+def odd_one_out(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Many inputs of one history, and one of another at the front, inside or at the back."""
+    for odd, filling, place in product(histories(1), get_args(Filling), range(3)):
+        width = random.choice(WIDTHS)
+        inputs, filler = _filler(combinator, filling, 1, width - 1, random)
+        inputs.insert((0, 2, width)[place], odd.value)
+        yield around((Combine("p9", combinator, tuple(inputs)),), [odd, filler], random)
+
+
+def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) -> Iterator[Program]:
+    """Lists of each width that is an edge, in which several inputs have histories of their own."""
+    decided_by = BEHAVIOURS[combinator].decided_by
+
+    def odd_input(place: int, decides: bool) -> History:
+        value = random.choice(values) if random.random() < 0.4 else str(place)
+        inner = Combine(f"p{place}", combinator, () if combinator == "any" else (value,))
+        result = History(inner.id, "fulfilled" if inner.inputs else "rejected", before=(inner,))
+        every = (*histories(place, value), *unruly_thenables(place, value), result)
+        fitting = [each for each in every if each.ends and (each.ends in decided_by) == decides]
+        return random.choice(fitting or every)
+
+    for width, filling, decided in product((*EDGES[4:], 1025), get_args(Filling), (False, True)):
+        deciders = random.sample(range(ODD_INPUTS), random.randint(1, 3) if decided else 0)
+        odd = [odd_input(index + 1, index in deciders) for index in range(ODD_INPUTS)]
+        inputs, filler = _filler(combinator, filling, MOST_FILLERS, width - ODD_INPUTS, random)
+        # They stand together, as a trace shows only the first few runs of a long list.
+        place = random.choice((0, random.randint(0, len(inputs)), len(inputs)))
+        inputs[place:place] = [each.value for each in odd]
+        yield around((Combine("p9", combinator, tuple(inputs)),), [*odd, filler], random)
+
+
+def rematches(
+    first: Combinator, offered: Sequence[Combinator], random: Random
+) -> Iterator[Program]:
+    """A second call of the same width, which may get what the first one has not finished with."""
+    for width, late, same in product(REMATCH_WIDTHS, (None, _usual, _unusual), (True, False)):
+        second = first if same else random.choice(offered)
+        old, new = ([f"p{start + index}" for index in range(width)] for start in (100, 200))
+        if late:
+            ending = [_unusual(first, old[-1])]
+            latecomers = [late(first, name) for name in old[:-1]]
+        else:
+            ending, latecomers = [_usual(first, name) for name in old], []
+        # The second call is to have some of its inputs by then, and to wait for others.
+        early = 0 if second == "race" else width - 1
+        settlings = [_usual(second, name) for name in new]
+        yield (
+            *map(Deferred, old + new),
+            *(Combine("p1", first, tuple(old)), *ending, Idle()),
+            *(Combine("p2", second, tuple(new)), *settlings[:early], Idle()),
+            *(*latecomers, Idle(), *settlings[early:]),
+        )
+
+
+def padded(program: Program, size: int, random: Random) -> Iterator[Step]:
+    """A load: each list of inputs is filled up with some that do not decide the result."""
+    yield from (Deferred(SPARE), Deferred("p1001"), Reject("p1001", "1001"))
+    for step in program:
+        if isinstance(step, Combine):
+            shared = {"race": SPARE, "any": "p1001"}.get(step.combinator)
+            padding = (shared or str(1000 + index) for index in range(size - len(step.inputs)))
+            place = random.choice((0, len(step.inputs)))
+            yield replace(step, inputs=(*step.inputs[:place], *padding, *step.inputs[place:]))
+        else:
+            yield step
+
+
+def wear(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Program]:
+    """One call many times and then each once, so that what builds up shows in one program."""
+    pending, fulfilled, rejected = names = "p1", "p2", "p3"
+    start = *map(Deferred, names), Resolve(fulfilled, "2"), Reject(rejected, "3")
+
+    def combine(combinator: Combinator, inputs: tuple[Name, ...], number: int) -> Step:
+        return Combine(f"p{number}", combinator, inputs)
+
+    def fail_in_finally(number: int) -> Step:
+        return Finally(f"p{number}", rejected, Handler(f"h{number}", throws="error1"))
+
+    calls: list[Callable[[int], Step]] = [fail_in_finally] if has_finally else []
+    for combinator in offered:
+        usual = rejected if combinator == "any" else fulfilled
+        for inputs in ((usual, usual), (pending, rejected, fulfilled)):
+            calls.append(partial(combine, combinator, inputs))
+    probe = [call(number) for number, call in enumerate(calls, 2000)]
+    for call in calls:
+        yield *start, *map(call, range(1000, 1000 + WEAR)), Idle(), *probe
