@@ -10,6 +10,8 @@ EVERY_SIZE_UP_TO = 300
 LARGEST = 20_000
 # Inline slots and growing buffers change shape at small counts and at powers of two.
 EDGES = sorted({*range(1, 11), *(2**power + step for power in range(4, 9) for step in (-1, 0, 1))})
+LANDMARKS = sorted({*EDGES, 12, 20, 24, 48, 50, 100, 1025})
+"""The edges, and the round numbers that a programmer might choose for a limit."""
 BEYOND = (500, 512, 513, 1000, 1024, 1025, 2049, 4097)
 WEAR = 260
 """How often a program repeats one thing, to bring out a counter or a pool that leaks."""

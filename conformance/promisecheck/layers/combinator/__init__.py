@@ -13,6 +13,7 @@ from promisecheck.layers.combinator.dialect_monitor import DialectCombinatorMoni
 from promisecheck.layers.combinator.events import CombinatorEvent
 from promisecheck.layers.combinator.generator import CombinatorGenerator, FutureCombinatorGenerator
 from promisecheck.layers.combinator.job_order import CombinatorJobOrderMonitor
+from promisecheck.layers.combinator.loads import OWN_LOADS
 from promisecheck.layers.combinator.monitor import CombinatorMonitor
 from promisecheck.layers.combinator.steps import (
     Combinator,
@@ -22,7 +23,8 @@ from promisecheck.layers.combinator.steps import (
     Finally,
 )
 from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS, OWN_TRAITS, TRAITS
-from promisecheck.layers.promise import PromiseLayer, loads
+from promisecheck.layers.promise import PromiseLayer
+from promisecheck.layers.promise.loads import LOADS, applied
 from promisecheck.layers.promise.simpler import made_directly
 from promisecheck.layers.promise.steps import Then
 from promisecheck.layers.promise.traits import CHAINING, steered
@@ -45,7 +47,7 @@ class CombinatorLayer(PromiseLayer):
     lacking = "combinators and no finally"
     needs_one_of = frozenset(METHODS)
     builds_on = ("promise",)
-    programs = 6_400
+    programs = 6_800
     """This also caps the programs of fixed shapes, so it must be no less than their number."""
     rules_on_misuse = (dialect_rules.PLAIN_INPUT_REFUSED,)
 
@@ -116,9 +118,10 @@ class CombinatorLayer(PromiseLayer):
         if self.bears_loads(scope):
             for combinator in offered:
                 yield from shapes.mixtures(combinator, self.constants(scope), random)
-            kinds = (*loads.LOADS, shapes.padded, shapes.padded) if offered else loads.LOADS
-            yield from loads.applied(kinds, self.small_programs(scope, random), random)
-            yield from loads.applied(loads.LOADS, finallies[::2], random)
+                yield from shapes.crowds(combinator, random)
+            kinds = LOADS + OWN_LOADS if offered else LOADS
+            yield from applied(kinds, self.small_programs(scope, random), random)
+            yield from applied(LOADS, finallies[::2], random)
 
     def wear(self, scope: Scope) -> Iterator[Program]:
         return shapes.wear(_combinators(scope), "finally" in scope.features)

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from promisecheck.layers.combinator.combinations import BEHAVIOURS
 from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany, Finally, Timing
 from promisecheck.layers.promise.histories import History, around, histories, unruly_thenables
-from promisecheck.layers.promise.loads import SPARE
 from promisecheck.layers.promise.steps import Deferred, Handler, Reject, Resolve
-from promisecheck.layers.sizes import EDGES, LARGEST, WEAR, at_every_size
+from promisecheck.layers.sizes import LANDMARKS, LARGEST, WEAR, at_every_size
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 
 Filling: TypeAlias = Literal["plain", "early", "late"]
@@ -22,6 +21,8 @@ WIDTHS = (4, 5, 8, 9, 16, 17, 32, 33, 33, 33, 34, 65)
 MOST_FILLERS = 40
 """A wider list has each of its filling promises several times."""
 ODD_INPUTS = 5
+VARIED_WIDTHS = (8, 16, 17, 24, 32, 32)
+"""A trace shows no longer list in full."""
 REMATCH_WIDTHS = (1, 2, 3, 4, 5, 8, 9, 16, 17, 33)
 
 
@@ -73,7 +74,7 @@ def odd_one_out(combinator: Combinator, random: Random) -> Iterator[Program]:
 
 
 def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) -> Iterator[Program]:
-    """Lists of each width that is an edge, in which several inputs have histories of their own."""
+    """A list as wide as each landmark, in which several inputs have histories of their own."""
     decided_by = BEHAVIOURS[combinator].decided_by
 
     def odd_input(place: int, decides: bool) -> History:
@@ -84,7 +85,7 @@ def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) ->
         fitting = [each for each in every if each.ends and (each.ends in decided_by) == decides]
         return random.choice(fitting or every)
 
-    for width, filling, decided in product((*EDGES[4:], 1025), get_args(Filling), (False, True)):
+    for width, filling, decided in product(LANDMARKS[4:], get_args(Filling), (False, True)):
         deciders = random.sample(range(ODD_INPUTS), random.randint(1, 3) if decided else 0)
         odd = [odd_input(index + 1, index in deciders) for index in range(ODD_INPUTS)]
         inputs, filler = _filler(combinator, filling, MOST_FILLERS, width - ODD_INPUTS, random)
@@ -92,6 +93,21 @@ def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) ->
         place = random.choice((0, random.randint(0, len(inputs)), len(inputs)))
         inputs[place:place] = [each.value for each in odd]
         yield around((Combine("p9", combinator, tuple(inputs)),), [*odd, filler], random)
+
+
+def crowds(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Many inputs that all have one history, or each any that does not decide the result."""
+    decided_by = BEHAVIOURS[combinator].decided_by
+    places = [histories(place) + unruly_thenables(place) for place in range(101, 134)]
+    alike = [column[: random.choice((17, 33))] for column in zip(*places, strict=True)]
+    undecided = [
+        [h for h in each if h.ends and h.ends not in decided_by] or each for each in places
+    ]
+    varied = [tuple(map(random.choice, undecided[:width])) for width in VARIED_WIDTHS]
+    pauses = [History("", after=(Idle(),))] * 3
+    for chosen in (*alike, *varied):
+        call = Combine("p9", combinator, tuple(each.value for each in chosen))
+        yield around((call,), [*chosen, *pauses], random)
 
 
 def rematches(
@@ -117,19 +133,6 @@ def rematches(
         )
 
 
-def padded(program: Program, size: int, random: Random) -> Iterator[Step]:
-    """A load: each list of inputs is filled up with some that do not decide the result."""
-    yield from (Deferred(SPARE), Deferred("p1001"), Reject("p1001", "1001"))
-    for step in program:
-        if isinstance(step, Combine):
-            shared = {"race": SPARE, "any": "p1001"}.get(step.combinator)
-            padding = (shared or str(1000 + index) for index in range(size - len(step.inputs)))
-            place = random.choice((0, len(step.inputs)))
-            yield replace(step, inputs=(*step.inputs[:place], *padding, *step.inputs[place:]))
-        else:
-            yield step
-
-
 def wear(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Program]:
     """One call many times and then each once, so that what builds up shows in one program."""
     pending, fulfilled, rejected = names = "p1", "p2", "p3"
@@ -144,8 +147,8 @@ def wear(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Program]:
     calls: list[Callable[[int], Step]] = [fail_in_finally] if has_finally else []
     for combinator in offered:
         usual = rejected if combinator == "any" else fulfilled
-        for inputs in ((usual, usual), (pending, rejected, fulfilled)):
+        for inputs in ((usual, usual), (pending,), (pending, rejected, fulfilled)):
             calls.append(partial(combine, combinator, inputs))
     probe = [call(number) for number, call in enumerate(calls, 2000)]
     for call in calls:
-        yield *start, *map(call, range(1000, 1000 + WEAR)), Idle(), *probe
+        yield *start, *map(call, range(1000, 1000 + WEAR)), Idle(), *probe, Resolve(pending, "1")

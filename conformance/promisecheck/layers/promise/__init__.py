@@ -28,6 +28,7 @@ from promisecheck.layers.promise.traits import (
     left_out,
     steered,
 )
+from promisecheck.layers.sizes import WEAR
 from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
 from promisecheck.model.program import Node, Program, Value, nodes, weight
 from promisecheck.model.rule import Judgement, Profile, Rule
@@ -213,7 +214,10 @@ class PromiseLayer(Layer):
             yield from histories.programs(random)
         if self.bears_loads(scope):
             yield from histories.depths(random)
+            yield from histories.lines(random)
             yield from histories.stale_answers(random)
+            yield from shapes.crowds([host.LATE_HANDLING_IS_REPORTED.example], [WEAR])
+            yield from acts.amid_jobs(random)
             yield from acts.throngs(self.constants(scope), random)
             yield from loads.applied(loads.LOADS, self.small_programs(scope, random), random)
         if all(map(steered(self.dialect, scope).wants, NEEDED_FOR_NESTS)):

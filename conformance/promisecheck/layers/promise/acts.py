@@ -18,12 +18,12 @@ from promisecheck.layers.promise.histories import (
     settling,
     unruly_thenables,
 )
-from promisecheck.layers.sizes import EDGES, WEAR
+from promisecheck.layers.sizes import LANDMARKS, WEAR
 from promisecheck.model.program import Idle, Program, Step, Value
 from promisecheck.model.trace import State
 
 SOURCE = "p1"
-FIRST_PLACE = 11
+FIRST_PLACE = 31
 """Lower places would share names with the source and what it adopts."""
 ACTS_IN_A_THRONG = 6
 
@@ -70,26 +70,43 @@ def acts(place: int, value: Value) -> list[Act]:
     return [*_self_contained(place), *passing_on]
 
 
-def throngs(odd_values: Sequence[Value], random: Random) -> Iterator[Program]:
-    """Every act with each odd value, and among exactly so many handlers for each edge."""
+def _shuffled(random: Random) -> list[int]:
     count = len(acts(FIRST_PLACE, "1"))
+    return random.sample(range(count), count)
 
-    def chosen(indexes: list[int], value: Value) -> list[Act]:
-        return [acts(place, value)[index] for place, index in enumerate(indexes, FIRST_PLACE)]
 
+def _chosen(indexes: list[int], value: Value) -> list[Act]:
+    """Each in a place of its own."""
+    return [acts(place, value)[index] for place, index in enumerate(indexes, FIRST_PLACE)]
+
+
+def amid_jobs(random: Random) -> Iterator[Program]:
+    """Every act, with over a thousand jobs done before it in its turn and as many to come."""
+    for state in STATES:
+        chosen = _chosen(_shuffled(random), "1")
+        use = (
+            *(s.Deferred(SOURCE), settling(SOURCE, state, "1"), s.Fan("tally1", SOURCE, 1025)),
+            *(act.on_source(state, number) for number, act in enumerate(chosen, 1000)),
+            s.Fan("tally2", SOURCE, 1025),
+        )
+        yield around(use, [act.history for act in chosen], random)
+
+
+def throngs(odd_values: Sequence[Value], random: Random) -> Iterator[Program]:
+    """Every act with each odd value, and among exactly so many handlers for each landmark."""
     for value, state in product(odd_values, STATES):
-        every = chosen(random.sample(range(count), count), value)
-        yield _throng(every, count, state, value, random)
-    for size, state in product(EDGES[2:], STATES):
-        indexes, share = random.sample(range(count), count), min(size, ACTS_IN_A_THRONG)
-        for start in range(0, count, share):
+        yield _throng(_chosen(_shuffled(random), value), 0, state, value, random)
+    for size, state in product(LANDMARKS[2:], STATES):
+        indexes, share = _shuffled(random), min(size, ACTS_IN_A_THRONG)
+        for start in range(0, len(indexes), share):
             value = random.choice(odd_values) if random.random() < 0.5 else "object1"
-            yield _throng(chosen(indexes[start : start + share], value), size, state, value, random)
+            chosen = _chosen(indexes[start : start + share], value)
+            yield _throng(chosen, size - len(chosen), state, value, random)
 
 
-def _throng(chosen: list[Act], size: int, state: State, value: Value, random: Random) -> Program:
+def _throng(chosen: list[Act], others: int, state: State, value: Value, random: Random) -> Program:
     use = [act.on_source(state, number) for number, act in enumerate(chosen, 1000)]
-    if others := size - len(chosen):
+    if others:
         use.insert(random.randint(0, len(use)), s.Fan("tally1", SOURCE, others))
     for number in range(1000, 1000 + len(chosen)):
         first = 10 * number

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, pairwise, product
 from random import Random
 from typing import NamedTuple, get_args
 
@@ -17,6 +17,7 @@ from promisecheck.model.trace import State
 NEEDED = (state.RESOLVE_ADOPTS, adoption.ADOPTS_PROMISE, adoption.THENABLE_FULFILS)
 STATES: tuple[State, ...] = get_args(State)
 QUEUES = (9, 33, 66)
+LINES = (18, 34)
 DEPTHS = (0, 7, 16, 32, 63, 64)
 
 
@@ -143,6 +144,18 @@ def depths(random: Random) -> Iterator[Program]:
     for depth, history in product(DEPTHS, (*direct, *unruly_thenables(1))):
         nest = s.Thenable("t2", (s.Answer("t2", "resolve", history.value),), recurs=depth)
         yield around((nest, s.Deferred("p2"), s.Resolve("p2", "t2")), [history], random)
+
+
+def lines(random: Random) -> Iterator[Program]:
+    """Promises that adopt one another, with no handlers, or one on the first, or one on each."""
+    for length, ends, watched in product(LINES, STATES, (0, 1, None)):
+        names = [f"p{number}" for number in range(1, length + 1)]
+        handlers = (observers(name, [100 + index]) for index, name in enumerate(names[:watched]))
+        made = *map(s.Deferred, names), *chain.from_iterable(handlers)
+        links = [s.Resolve(promise, leader) for promise, leader in pairwise(names)]
+        settle, latecomer = settling(names[-1], ends, "1"), observers("p1", [200])
+        for order in ((*links, settle), (*links[::-1], settle), (settle, *links[::-1])):
+            yield *made, *order[:-1], *random.choice(((), latecomer, (Idle(),))), order[-1]
 
 
 def stale_answers(random: Random) -> Iterator[Program]:

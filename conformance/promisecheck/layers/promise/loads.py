@@ -1,20 +1,24 @@
 """Small programs under a load, for the faults that need a size together with something else."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, cycle
+from functools import partial
+from itertools import count, cycle, pairwise
 from random import Random
-from typing import TypeAlias, get_args
+from typing import TypeAlias, TypeVar, get_args
 
 from msgspec.structs import astuple, replace
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.program import Idle, Name, Program, Step
+from promisecheck.model.program import Idle, Name, Program, Step, map_texts, nodes
 from promisecheck.model.values import kind
 
+S = TypeVar("S", bound=Step)
 Load: TypeAlias = Callable[[Program, int, Random], Iterator[Step]]
 """Gives the steps of a program, with a load of some size among them."""
 
 SIZES = (4, 5, 8, 9, 16, 17, 17, 33, 33, 65, 65, 129, 257)
+MOST_COPIES = 17
+"""Unlike a fan or a chain, each copy of a step is logged and judged."""
 SPARE = "p1000"
 """No small program comes to this name."""
 
@@ -43,24 +47,28 @@ def fans_behind(program: Program, size: int, random: Random) -> Iterator[Step]:
             yield fan(step.of)
 
 
+def with_bodies(step: Step, change: Callable[[Program], Iterable[Step]]) -> Step:
+    """The step, with the body of each of its handlers changed."""
+    parts = (
+        replace(part, body=tuple(change(part.body))) if isinstance(part, s.Handler) else part
+        for part in astuple(step)
+    )
+    return type(step)(*parts)
+
+
 def long_queue(program: Program, size: int, random: Random) -> Iterator[Step]:
     """Each turn and each handler begins by queueing many jobs."""
     fan = _fans(size)
-
-    def busy(part: object) -> object:
-        return replace(part, body=(fan(SPARE), *part.body)) if isinstance(part, s.Handler) else part
-
     yield from (s.Deferred(SPARE), s.Resolve(SPARE, "1000"), fan(SPARE))
     for step in program:
-        yield type(step)(*map(busy, astuple(step)))
+        yield with_bodies(step, lambda body: (fan(SPARE), *body))
         if isinstance(step, Idle):
             yield fan(SPARE)
 
 
 def long_chain(program: Program, size: int, random: Random) -> Iterator[Step]:
     """One handler gets its outcome from the far end of a chain."""
-    derivations = [step for step in program if isinstance(step, s.Derivation)]
-    chosen = random.choice(derivations) if derivations else None
+    chosen = one_of(s.Derivation, program, random)
     for step in program:
         if chosen and step is chosen:
             yield s.Chain(SPARE, chosen.of, random.choice(get_args(s.Link)), size)
@@ -69,7 +77,33 @@ def long_chain(program: Program, size: int, random: Random) -> Iterator[Step]:
             yield step
 
 
-LOADS: tuple[Load, ...] = (fans_ahead, fans_behind, long_queue, long_chain)
+def stacked(program: Program, size: int, random: Random) -> Iterator[Step]:
+    """One step is done again and again, each time on the promise that it made last."""
+    chosen = one_of(s.Derivation, program, random)
+    for step in program:
+        yield step
+        if chosen and step is chosen:
+            for last, copy in pairwise((chosen, *copies(chosen, size))):
+                yield replace(copy, of=last.id)
+
+
+def one_of(sort: type[S], program: Program, random: Random) -> S | None:
+    steps = [step for step in program if isinstance(step, sort)]
+    return random.choice(steps) if steps else None
+
+
+def copies(step: S, size: int) -> Iterator[S]:
+    """They have names of their own for what the step makes, and share all else."""
+    own = {getattr(node, "id", None) for node in nodes(step)}
+
+    def renamed(number: int, text: str) -> str:
+        return f"{text}{number:04}" if text in own else text
+
+    for number in range(1, min(size, MOST_COPIES) + 1):
+        yield map_texts(step, partial(renamed, number))
+
+
+LOADS: tuple[Load, ...] = (fans_ahead, fans_behind, long_queue, long_chain, stacked)
 
 
 def applied(

@@ -46,9 +46,9 @@ def copy_of(program: Program, number: int) -> Program:
     return map_texts(program, renamed)  # type: ignore[no-any-return]
 
 
-def crowds(examples: Iterable[Program]) -> Iterator[Program]:
+def crowds(examples: Iterable[Program], sizes: Sequence[int] = CROWDS) -> Iterator[Program]:
     """Copies of each example that advance in step, so that much of one thing is in each turn."""
-    for example, size in product(examples, CROWDS):
+    for example, size in product(examples, sizes):
         rows = zip(*(copy_of(example, number) for number in range(size)), strict=True)
         yield tuple(step for row in rows for step in dict.fromkeys(row))
 
