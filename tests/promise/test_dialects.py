@@ -10,6 +10,7 @@ from promise.dialect_faults import (
     INLINE,
     NESTED,
 )
+from promise.searching import reproducer
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Profile
@@ -77,10 +78,10 @@ def test_a_declared_dialect_passes(name, tmp_path):
 
 
 @pytest.mark.parametrize("rule", DIALECT_FAULTS)
-def test_the_rule_catches_its_fault(rule, tmp_path):
+def test_the_rule_catches_its_fault(rule, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     fault = DIALECT_FAULTS[rule]
-    run = check(target(tmp_path, *fault), "--rule", rule, "--programs", 20, cwd=tmp_path)
-    script = run.counterexample(rule)["reproducer"]
+    script = reproducer(str(target(tmp_path, *fault)), rule)
     assert run_script(script, "python", cwd=tmp_path).returncode != 0
     target(tmp_path, fault.declared, fault.declared)
     assert run_script(script, "python", cwd=tmp_path).returncode == 0

@@ -7,6 +7,7 @@ import pytest
 
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
+from promise.searching import reproducer
 from promisecheck.layers import LAYERS, RULES
 from support import TARGETS, check, mutant, open_driver, retargeted, run_script, scope_of
 
@@ -71,20 +72,9 @@ def test_every_rule_has_a_fault():
 
 
 @pytest.mark.parametrize("rule", FAULTS)
-def test_the_rule_catches_its_fault(rule, tmp_path):
-    faulty = mutant(CORRECT, tmp_path, *FAULTS[rule])
-    options = (
-        "--rule",
-        rule,
-        "--profile",
-        "exact" if RULES[rule].profile == "exact" else "standard",
-    )
-    # A default run begins with the programs of a short one, and most faults need no more.
-    run = check(faulty.name, *options, "--programs", 150, cwd=tmp_path)
-    if run.status != 1:
-        run = check(faulty.name, *options, cwd=tmp_path)
-    script = run.counterexample(rule)["reproducer"]
-    assert run.status == 1
+def test_the_rule_catches_its_fault(rule, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = reproducer(mutant(CORRECT, tmp_path, *FAULTS[rule]).name, rule)
     assert run_script(script, cwd=tmp_path).returncode != 0
     assert run_script(retargeted(script, "./promise.cjs", CORRECT)).returncode == 0
 
