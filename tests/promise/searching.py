@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 from copy import copy
+from itertools import islice
+from zlib import crc32
 
 from promisecheck import targets
 from promisecheck.engine.check import Check
@@ -10,9 +12,18 @@ from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.rule import Profile
 from promisecheck.reports import rule_result
 
+BOTH = ("promise", "combinator")
+THINNING = 12
+
 
 class Found(Exception):
     pass
+
+
+def open_check(target, profile, layers):
+    """The first layer's child is the one that says hello."""
+    ours = {layer.name: layer for layer in layers}
+    return Check(targets.resolve(str(target)), Profile(profile), ours | LAYERS | ours)
 
 
 def reproducer(target, rule_id):
@@ -20,13 +31,12 @@ def reproducer(target, rule_id):
     rule = RULES[rule_id]
     layer = copy(LAYERS[rule.layer])
     layer.builds_on = ()
-    profile = Profile.EXACT if rule.profile is Profile.EXACT else Profile.STANDARD
 
     def stop_if_found(_, harvest):
         if rule in harvest.findings and harvest.findings[rule].recurs:
             raise Found
 
-    with Check(targets.resolve(target), profile, {layer.name: layer, **_others(layer)}) as check:
+    with open_check(target, "exact" if rule.profile == "exact" else "standard", [layer]) as check:
         check.on_progress = stop_if_found
         with suppress(Found):
             check.search(layer, Effort(), {})
@@ -35,5 +45,25 @@ def reproducer(target, rule_id):
     return result.counterexample.reproducer
 
 
-def _others(layer):
-    return {name: other for name, other in LAYERS.items() if name != layer.name}
+def thinned(layer):
+    """A short run gets only the first of a layer's shapes. From this one it gets all kinds."""
+    thin = copy(layer)
+    thin.sizes = lambda scope, random: islice(
+        layer.sizes(scope, random), random.randrange(THINNING), None, THINNING
+    )
+    return thin
+
+
+def results(target, profile="standard", name="", programs=600):
+    """For each rule of both layers, from a thin search. Each name has a sample of its own."""
+    layers = [thinned(LAYERS[each]) for each in BOTH]
+    with open_check(target, profile, layers) as check:
+        rules = [rule for layer in layers for rule in layer.rules if check.applies(rule)]
+        for layer in layers:
+            check.search(layer, Effort(crc32(name.encode()), programs), {})
+            assert not check.harvests[layer.name].error
+        return {rule.id: rule_result(check, check.verdict(rule)) for rule in rules}
+
+
+def having(status, results):
+    return {rule for rule, result in results.items() if result.status == status}

@@ -10,13 +10,12 @@ from promise.dialect_faults import (
     INLINE,
     NESTED,
 )
-from promise.searching import reproducer
+from promise.searching import having, reproducer, results
 from promisecheck.layers import LAYERS, RULES
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Profile
-from support import TARGETS, check, generated, mutant, open_driver, run_script, scope_of
+from support import TARGETS, generated, mutant, open_driver, run_script, scope_of
 
-BOTH_LAYERS = ("--layer", "promise", "--layer", "combinator")
 DIALECTS = {
     "Promises/A+": {},
     "synchronous handlers": NESTED,
@@ -71,10 +70,10 @@ def test_every_value_of_every_trait_is_in_a_dialect():
 @pytest.mark.parametrize("name", DIALECTS)
 def test_a_declared_dialect_passes(name, tmp_path):
     traits = DIALECTS[name]
-    run = check(target(tmp_path, traits, traits), *BOTH_LAYERS, "--programs", 400, cwd=tmp_path)
-    assert run.status == 0, run.output
-    for rule in run.having("unchecked"):
-        assert run.rules[rule]["reason"].startswith("the target has no"), rule
+    found = results(target(tmp_path, traits, traits), name=name, programs=400)
+    assert not having("fail", found)
+    for rule in having("unchecked", found):
+        assert found[rule].reason.startswith("the target has no"), rule
 
 
 @pytest.mark.parametrize("rule", DIALECT_FAULTS)
@@ -112,16 +111,16 @@ def test_a_neighbouring_value_fails(declared, behaviour, tmp_path):
 
 
 def test_a_replaced_rule_is_left_out(tmp_path):
-    run = check(target(tmp_path, INLINE, INLINE), "--programs", 50, *BOTH_LAYERS, cwd=tmp_path)
-    assert "promise.handlers-run-inline" in run.having("pass")
-    assert "promise.handlers-never-synchronous" not in run.rules
-    assert "promise.second-settle-raises" not in run.rules
+    found = results(target(tmp_path, INLINE, INLINE), programs=50)
+    assert "promise.handlers-run-inline" in having("pass", found)
+    assert "promise.handlers-never-synchronous" not in found
+    assert "promise.second-settle-raises" not in found
 
 
 def test_futures_leave_the_rules_of_then_unchecked(tmp_path):
-    run = check(target(tmp_path, FUTURE, FUTURE), "--programs", 50, *BOTH_LAYERS, cwd=tmp_path)
-    assert run.rules["promise.return-fulfils"]["reason"] == "the target has no then method"
-    assert not any("then" in RULES[rule].needs for rule in run.having("pass"))
+    found = results(target(tmp_path, FUTURE, FUTURE), programs=50)
+    assert found["promise.return-fulfils"].reason == "the target has no then method"
+    assert not any("then" in RULES[rule].needs for rule in having("pass", found))
 
 
 @pytest.mark.parametrize(
@@ -141,9 +140,9 @@ def test_no_trait_earns_a_pass_under_aplus(traits, rule, tmp_path):
     ],
     ids=str,
 )
-def test_traits_hold_in_javascript_too(traits, rule, tmp_path):
+def test_traits_hold_in_javascript_too(traits, rule, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     adapter = tmp_path / "adapter.cjs"
     adapter.write_text(f"module.exports = {{ Promise, traits: {traits} }};")
-    run = check(adapter.name, "--rule", rule, "--programs", 50, cwd=tmp_path)
-    done = run_script(run.counterexample(rule)["reproducer"], cwd=tmp_path)
+    done = run_script(reproducer(adapter.name, rule), cwd=tmp_path)
     assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr

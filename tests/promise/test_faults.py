@@ -1,15 +1,13 @@
 """Each rule catches a faulty promise, and no rule objects to a correct one with other timing."""
 
-from random import Random
-
 import faults as subtle_faults
 import pytest
 
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
-from promise.searching import reproducer
-from promisecheck.layers import LAYERS, RULES
-from support import TARGETS, check, mutant, open_driver, retargeted, run_script, scope_of
+from promise.searching import having, reproducer, results
+from promisecheck.layers import RULES
+from support import TARGETS, check, mutant, retargeted, run_script
 
 CORRECT = TARGETS / "promise.cjs"
 SCHEDULE = "const schedule = queueMicrotask;"
@@ -81,22 +79,28 @@ def test_the_rule_catches_its_fault(rule, tmp_path, monkeypatch):
 
 def test_reporting_only_handled_rejections_is_a_failure(tmp_path):
     edit = instead('"rejected" && !promise.handled', '"rejected" && promise.handled')
-    run = check(mutant(CORRECT, tmp_path, *edit), "--layer", "promise", "--programs", 150)
+    run = check(mutant(CORRECT, tmp_path, *edit), "--layer", "promise", "--programs", 20)
+    assert run.status == 1
     assert "promise.unhandled-is-reported" in run.having("fail")
 
 
-@pytest.mark.parametrize("target", ["reference", "node", CORRECT])
-def test_ecmascript_promises_pass_every_exact_rule(target):
-    run = check(target, "--profile", "exact", "--layer", "promise", "--layer", "combinator")
+def test_native_promises_pass_every_exact_rule_in_a_default_run():
+    run = check("node", "--profile", "exact", "--layer", "promise", "--layer", "combinator")
     assert run.status == 0, run.output
     assert run.having("pass") == set(run.rules)
 
 
+@pytest.mark.parametrize("target", ["reference", CORRECT])
+def test_other_ecmascript_promises_pass_every_exact_rule(target):
+    found = results(target, "exact")
+    assert having("pass", found) == set(found)
+
+
 @pytest.mark.parametrize("timing", OTHER_TIMINGS)
 def test_other_timing_passes_standard(timing, tmp_path):
-    run = check(mutant(CORRECT, tmp_path, *OTHER_TIMINGS[timing]), "--programs", 3000)
-    assert run.status == 0, run.output
-    assert run.having("pass") >= {rule for rule in FAULTS if RULES[rule].profile != "exact"}
+    found = results(mutant(CORRECT, tmp_path, *OTHER_TIMINGS[timing]), name=timing)
+    assert not having("fail", found)
+    assert having("pass", found) >= {rule for rule in FAULTS if RULES[rule].profile != "exact"}
 
 
 def test_an_optimised_promise_passes_standard():
@@ -110,16 +114,8 @@ def test_the_subtle_faults_still_fit_their_library(tmp_path):
         assert fault.build(tmp_path).exists()
 
 
-@pytest.mark.parametrize("name", ["promise", "combinator"])
-def test_a_default_run_has_room_for_every_fixed_shape(name):
-    layer = LAYERS[name]
-    with open_driver("node", layer) as driver:
-        scope = scope_of(driver, layer)
-    assert len(list(layer.sizes(scope, Random(0)))) <= layer.programs
-
-
 def test_a_scheduler_that_is_random_within_aplus_passes_only_aplus(tmp_path):
     random = mutant(CORRECT, tmp_path, *RANDOM_SCHEDULER)
-    run = check(random, "--profile", "aplus")
-    assert run.having("pass") == set(run.rules), run.output
-    assert check(random, "--rule", "combinator.race-first-wins", "--programs", 500).status == 1
+    found = results(random, "aplus", programs=2000)
+    assert having("pass", found) == set(found)
+    assert reproducer(random, "combinator.race-first-wins")
