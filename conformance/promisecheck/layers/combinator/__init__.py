@@ -101,7 +101,7 @@ class CombinatorLayer(PromiseLayer):
         many = any(isinstance(node, CombineMany) for node in nodes(program))
         return combinator_rules.MANY_INPUTS if many else super().culprit(program)
 
-    def shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
+    def own_shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
         offered = _combinators(scope)
         finallies = list(pairs.with_finally(random)) if "finally" in scope.features else []
         if self.has_histories(scope):
@@ -117,8 +117,8 @@ class CombinatorLayer(PromiseLayer):
                 yield from shapes.uniform(combinator, random)
         if self.bears_loads(scope):
             for combinator in offered:
-                yield from shapes.mixtures(combinator, self.constants(scope), random)
-                yield from shapes.crowds(combinator, random)
+                yield from shapes.mixtures(combinator, self.odd_values(scope), random)
+                yield from shapes.whole_lists(combinator, random)
             kinds = LOADS + OWN_LOADS if offered else LOADS
             yield from applied(kinds, self.small_programs(scope, random), random)
             yield from applied(LOADS, finallies[::2], random)

@@ -9,6 +9,7 @@ from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenerator
 from promisecheck.layers.promise.traits import CHAINING
+from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 
 FEW = (2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 2, 2, 3, 4, 5)
@@ -17,28 +18,29 @@ MANY = (6, 7, 8, 9, 10, 17)
 
 
 class CombinatorGenerator(PromiseGenerator):
-    def repertoire(self) -> list[Move]:
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
         self.combinators: list[Combinator] = [
-            name for name in get_args(Combinator) if name in self.scope.features
+            name for name in get_args(Combinator) if name in scope.features
         ]
         # The promise layer's own search covers its oddities.
         self.may.resolve_with_self = self.may.return_self = self.may.taint = False
-        self.may.answer_twice &= self.scope.broken.isdisjoint(
+        self.may.answer_twice &= scope.broken.isdisjoint(
             (rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER)
         )
-        self.takes_any_input = INPUTS.of(self.scope) == "any"
+        self.takes_any_input = INPUTS.of(scope) == "any"
         self.any_takes_over = (
-            ANY_LOSERS.of(self.scope) == "cancelled" or CHAINING.of(self.scope) == "in-place"
+            ANY_LOSERS.of(scope) == "cancelled" or CHAINING.of(scope) == "in-place"
         )
         if self.any_takes_over:
             self.may.adopt_by_hand = False
-        self.may.cancel &= self.scope.broken.isdisjoint(
+        self.may.cancel &= scope.broken.isdisjoint(
             (dialect_rules.CANCELLED_INPUT_FAILS, dialect_rules.ALL_SETTLED_OUTLASTS_CANCEL)
         )
         self.own_moves = [self.combine] * 3 if self.combinators else []
-        if "finally" in self.scope.features and (CHAINING.of(self.scope) == "new"):
+        if "finally" in scope.features and CHAINING.of(scope) == "new":
             self.own_moves.append(self.finally_)
-        return [
+        self.moves = [
             Move(self.settle, (3, 5)),
             Move(self.own_move, (3, 5)),
             Move(self.then, (0, 1, 3)),
@@ -96,6 +98,6 @@ class CombinatorGenerator(PromiseGenerator):
 
 
 class FutureCombinatorGenerator(CombinatorGenerator, FutureGenerator):
-    def repertoire(self) -> list[Move]:
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
         self.pipes = False  # They would hide from the probe who won a race.
-        return super().repertoire()

@@ -95,7 +95,7 @@ def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) ->
         yield around((Combine("p9", combinator, tuple(inputs)),), [*odd, filler], random)
 
 
-def crowds(combinator: Combinator, random: Random) -> Iterator[Program]:
+def whole_lists(combinator: Combinator, random: Random) -> Iterator[Program]:
     """Many inputs that all have one history, or each any that does not decide the result."""
     decided_by = BEHAVIOURS[combinator].decided_by
     places = [histories(place) + unruly_thenables(place) for place in range(101, 134)]

@@ -1,22 +1,33 @@
 """The promise layer: states, handlers and adoption."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, filterfalse
+from itertools import chain
 from random import Random
 from types import MappingProxyType
 from typing import Any
 
 from msgspec.structs import replace
 
-from promisecheck.layers.choices import with_odd_values
 from promisecheck.layers.monitor import fault
-from promisecheck.layers.promise import acts, events, grammar, histories, loads, shapes, steps
+from promisecheck.layers.promise import (
+    acts,
+    adoptions,
+    events,
+    examples,
+    grammar,
+    histories,
+    loads,
+    shapes,
+    steps,
+)
+from promisecheck.layers.promise.culprit import culprit
 from promisecheck.layers.promise.dialect_monitor import DialectMonitor
+from promisecheck.layers.promise.discovery import discover
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import PromiseGenerator
 from promisecheck.layers.promise.job_order import JobOrderMonitor
 from promisecheck.layers.promise.misfit import misfit
-from promisecheck.layers.promise.monitor import CHAIN_RULES, PromiseMonitor
+from promisecheck.layers.promise.monitor import PromiseMonitor
 from promisecheck.layers.promise.rules import RULES, adoption, dialects, handlers, host, state
 from promisecheck.layers.promise.simpler import simpler
 from promisecheck.layers.promise.traits import (
@@ -30,40 +41,17 @@ from promisecheck.layers.promise.traits import (
 )
 from promisecheck.layers.sizes import WEAR
 from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
-from promisecheck.model.program import Node, Program, Value, nodes, weight
+from promisecheck.model.program import Node, Program, Value, nodes
 from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Crashed, HandledLate, Hung, Trace, Uncaught, Unhandled
+from promisecheck.model.trace import Crashed, Hung, Trace
 from promisecheck.model.values import CONSTANTS, UNRAISABLE_KINDS
 
 PROGRAMS_PER_LOADED_ONE = 12
-SMALL = 20
-"""The examples of the rules on sizes weigh more than this, and all others less."""
-FEATURE_SHOWN_BY = {
-    Unhandled: "reports",
-    HandledLate: "late-reports",
-    Uncaught: "throws-unhandled",
-}
 NEEDED_FOR_NESTS = (
     host.DEEP_THENABLES_SETTLE,
     state.RESOLVE_ADOPTS,
     adoption.THEN_READ_ONCE,
     adoption.FIRST_ANSWER_WINS,
-)
-HANDLED_FROM_THE_START = (
-    steps.Deferred("p1"),
-    steps.Then("p2", "p1", None, steps.Handler("h1")),
-    steps.Reject("p1", "error1"),
-)
-THROW_AFTER_FULFILLING = (steps.Construct("p1", (steps.Resolve("p1", "1"),), throws="error1"),)
-OBSERVE_FROM_A_HANDLER = (
-    steps.Deferred("p1"),
-    steps.Observe(
-        "p1",
-        steps.Handler("h1", (steps.Observe("p1", steps.Handler("h2"), steps.Handler("h3")),)),
-        steps.Handler("h4"),
-    ),
-    steps.Observe("p1", steps.Handler("h5"), steps.Handler("h6")),
-    steps.Resolve("p1", "1"),
 )
 
 
@@ -134,52 +122,33 @@ class PromiseLayer(Layer):
 
     def culprit(self, program: Program) -> Rule:
         """The rule to blame for a program that left no trace."""
-        for node in nodes(program):
-            match node:
-                case steps.Chain():
-                    return CHAIN_RULES[node.link]
-                case steps.Fan():
-                    return host.MANY_HANDLERS_RUN
-                case steps.Resolve() if _leads_to(program, node.value, node.promise):
-                    return adoption.SELF_RESOLVE_REJECTS
-                case steps.Then() if any(
-                    isinstance(handler, steps.Handler)
-                    and _leads_to(program, handler.returns, node.id)
-                    for handler in (node.on_fulfilled, node.on_rejected)
-                ):
-                    return adoption.SELF_RETURN_REJECTS
-        return self.monitor.crash_rule
+        return culprit(program) or self.monitor.crash_rule
 
     def discover(self, run: Callable[[Program], Trace]) -> Iterator[str]:
-        for event in run(host.LATE_HANDLING_IS_REPORTED.example):
-            if feature := FEATURE_SHOWN_BY.get(type(event)):
-                yield feature
-        # A target that reports only the wrong rejections must not pass for one that reports none.
-        if any(isinstance(event, Unhandled) for event in run(HANDLED_FROM_THE_START)):
-            yield "reports"
+        return discover(run)
 
     def examples(self, scope: Scope) -> list[Program]:
         rules = set(filter(scope.allows, self.rules)) - self.left_out(scope)
         plain = [rule.example for rule in self.rules if rule in rules]
-        small = [example for example in plain if weight(example) < SMALL]
+        small = list(filter(examples.is_small, plain))
         large = [example for example in plain if example not in small]
         if host.MANY_HANDLERS_RUN in rules:
             large[:0] = shapes.for_a_fresh_process()
         if self.bears_loads(scope):
             # What builds up must show here first, or the search takes it for a passing failure.
             large += self.wear(scope)
-        varied = (variant for example in small for variant in with_odd_values(example, scope))
-        programs = [*small, *large, *filterfalse(_passes_function_as_junk, varied)]
+        varied = (variant for example in small for variant in examples.variants(example, scope))
+        programs = [*small, *large, *varied]
         if state.EXECUTOR_LATE_THROW_IGNORED in rules and not self.is_ordinary(scope):
             # Once `settles-once` has failed, this could pass for an echo of it.
-            programs.insert(0, THROW_AFTER_FULFILLING)
+            programs.insert(0, examples.THROW_AFTER_FULFILLING)
         if handlers.HANDLERS_IN_ORDER in rules and self.has_histories(scope):
-            programs.append(histories.ORDER_ACROSS_ADOPTION)
+            programs.append(examples.ORDER_ACROSS_ADOPTION)
         if DISPATCH.of(scope) == "inline":
             # Inline dispatch gets this wrong most easily, and few random programs have it.
             chains = CHAINING.of(scope) == "new"
             overtaking = dialects.REENTRANT_HANDLER_OVERTAKES.example
-            programs.append(overtaking if chains else OBSERVE_FROM_A_HANDLER)
+            programs.append(overtaking if chains else examples.OBSERVE_FROM_A_HANDLER)
         # These overstep the dialect on purpose.
         misuses = [rule.example for rule in self.rules_on_misuse if rule in rules]
         return [*self.admitted(programs, scope), *misuses]
@@ -206,19 +175,18 @@ class PromiseLayer(Layer):
         return not answered and super().left_unusable(trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        return self.admitted(chain(self.shapes(scope, random), self.crowds(scope)), scope)
+        return self.admitted(chain(self.own_shapes(scope, random), self.crowds(scope)), scope)
 
-    def shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
-        yield from shapes.programs(self.constants(scope) if self.bears_loads(scope) else (), random)
+    def own_shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
+        odd_values = self.odd_values(scope) if self.bears_loads(scope) else []
+        yield from shapes.programs(odd_values, random)
         if self.has_histories(scope):
-            yield from histories.programs(random)
+            yield from adoptions.programs(random)
         if self.bears_loads(scope):
-            yield from histories.depths(random)
-            yield from histories.lines(random)
-            yield from histories.stale_answers(random)
+            yield from adoptions.harder_programs(random)
             yield from shapes.crowds([host.LATE_HANDLING_IS_REPORTED.example], [WEAR])
             yield from acts.amid_jobs(random)
-            yield from acts.throngs(self.constants(scope), random)
+            yield from acts.throngs(odd_values, random)
             yield from loads.applied(loads.LOADS, self.small_programs(scope, random), random)
         if all(map(steered(self.dialect, scope).wants, NEEDED_FOR_NESTS)):
             yield from shapes.nests()
@@ -232,8 +200,9 @@ class PromiseLayer(Layer):
         for _ in range(self.budget(scope) // PROGRAMS_PER_LOADED_ONE):
             yield decode([random.randbytes(CHUNK_BYTES) for _ in range(random.randint(4, 8))])
 
-    def constants(self, scope: Scope) -> list[Value]:
-        return [value for value in CONSTANTS if value in scope.values]
+    def odd_values(self, scope: Scope) -> list[Value]:
+        """Never none, though a driver need have no constant."""
+        return ["error1", *(value for value in CONSTANTS if value in scope.values)]
 
     def is_ordinary(self, scope: Scope) -> bool:
         return not any(departures(self.dialect, scope))
@@ -242,35 +211,22 @@ class PromiseLayer(Layer):
         return self.is_ordinary(scope) and all(map(scope.wants, histories.NEEDED))
 
     def bears_loads(self, scope: Scope) -> bool:
-        """Once a rule has failed, a load would mostly find that again, and take the blame."""
-        return self.has_histories(scope) and not scope.broken
+        """Loads lean on every rule. If one has failed, they would take the blame for that."""
+        checks_all = scope.inexpressible.isdisjoint(rule.id for rule in RULES if not rule.needs)
+        return self.has_histories(scope) and checks_all and not scope.broken
 
     def crowds(self, scope: Scope) -> Iterator[Program]:
         if scope.broken or scope.profile is Profile.APLUS:
             return iter(())  # They would mostly find again, at more cost, what is known.
         others = {*self.left_out(scope), *self.rules_on_misuse}
-        examples = (r.example for r in self.rules if scope.allows(r) and r not in others)
-        return shapes.crowds(example for example in examples if weight(example) < SMALL)
+        plain = (r.example for r in self.rules if scope.allows(r) and r not in others)
+        return shapes.crowds(filter(examples.is_small, plain))
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
         return (each for each in self.replacements(node, scope) if self.admits(each, scope))
 
     def replacements(self, node: Node, scope: Scope) -> Iterable[Node]:
         return simpler(node, scope)
-
-
-def _passes_function_as_junk(program: Program) -> bool:
-    thens = (node for node in nodes(program) if isinstance(node, steps.Then))
-    return any(str(then.on_fulfilled).startswith("function") for then in thens)
-
-
-def _leads_to(program: Program, value: str, promise: str) -> bool:
-    """Whether `value` is the promise, or thenables lead from it to the promise."""
-    answers = (node for node in nodes(program) if isinstance(node, steps.Answer))
-    inner = {each.thenable: each.value for each in answers if each.how == "resolve"}
-    while value in inner:
-        value = inner.pop(value)
-    return value == promise
 
 
 LAYER = PromiseLayer()

@@ -13,10 +13,10 @@ from promisecheck.model.values import UNDEFINED
 
 class FutureGenerator(PromiseGenerator):
     def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
         in_place = CHAINING.of(scope) == "in-place"
         self.pipes = in_place and scope.wants(dialects.CHAINS_IN_PLACE)
         self.observers_meddle = not in_place and scope.wants(dialects.HANDLERS_CHANGE_NOTHING)
-        super().__init__(scope)
         self.may.return_self = self.may.resolve_with_self = False
         self.may.adopt_by_hand &= not in_place
 

@@ -32,10 +32,7 @@ class Move(NamedTuple):
 class PromiseGenerator(Builder):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.moves = self.repertoire()
-
-    def repertoire(self) -> list[Move]:
-        moves = [
+        self.moves = [
             Move(self.then, (3, 5, 8)),
             Move(self.settle, (2, 3, 5)),
             Move(self.new_promise, (1, 2)),
@@ -44,9 +41,8 @@ class PromiseGenerator(Builder):
             Move(self.answer_later, (0, 1, 2)),
             Move(self.several_thens, (0, 0, 0, 1)),
         ]
-        if self.scope.wants(handlers.CATCH_IS_THEN):
-            moves.append(Move(self.catch, (0, 0, 2)))
-        return moves
+        if scope.wants(handlers.CATCH_IS_THEN):
+            self.moves.append(Move(self.catch, (0, 0, 2)))
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         mix, ending, *choices = chunks

@@ -34,7 +34,7 @@ def fans_ahead(program: Program, size: int, random: Random) -> Iterator[Step]:
     for step in program:
         yield step
         name = getattr(step, "id", "")
-        if kind(name) == "p" and random.random() < 0.6:
+        if kind(name) == "p" and not getattr(step, "foreign", False) and random.random() < 0.6:
             yield fan(name)
 
 
