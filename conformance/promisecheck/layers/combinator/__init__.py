@@ -124,7 +124,9 @@ class CombinatorLayer(PromiseLayer):
             yield from applied(LOADS, finallies[::2], random)
 
     def wear(self, scope: Scope) -> Iterator[Program]:
-        return shapes.wear(_combinators(scope), "finally" in scope.features)
+        offered = _combinators(scope)
+        yield from map(shapes.wide_then_narrow, offered)
+        yield from shapes.wear(offered, "finally" in scope.features)
 
     def replacements(self, node: Node, scope: Scope) -> Iterator[Node]:
         yield from super().replacements(node, scope)

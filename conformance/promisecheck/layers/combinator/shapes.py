@@ -133,6 +133,13 @@ def rematches(
         )
 
 
+def wide_then_narrow(combinator: Combinator) -> Program:
+    """The second call gets whatever buffers the first gave back."""
+    wide = CombineMany("p1", combinator, 33, rejecting=combinator == "any")
+    narrow = Combine("p3", combinator, ("p2", "p2"))
+    return wide, Idle(), Deferred("p2"), narrow, _usual(combinator, "p2")
+
+
 def wear(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Program]:
     """One call many times and then each once, so that what builds up shows in one program."""
     pending, fulfilled, rejected = names = "p1", "p2", "p3"

@@ -175,7 +175,8 @@ class PromiseLayer(Layer):
         return not answered and super().left_unusable(trace)
 
     def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        return self.admitted(chain(self.own_shapes(scope, random), self.crowds(scope)), scope)
+        programs = chain(self.own_shapes(scope, random), self.examples_at_size(scope, random))
+        return self.admitted(programs, scope)
 
     def own_shapes(self, scope: Scope, random: Random) -> Iterator[Program]:
         odd_values = self.odd_values(scope) if self.bears_loads(scope) else []
@@ -215,12 +216,15 @@ class PromiseLayer(Layer):
         checks_all = scope.inexpressible.isdisjoint(rule.id for rule in RULES if not rule.needs)
         return self.has_histories(scope) and checks_all and not scope.broken
 
-    def crowds(self, scope: Scope) -> Iterator[Program]:
+    def examples_at_size(self, scope: Scope, random: Random) -> Iterator[Program]:
         if scope.broken or scope.profile is Profile.APLUS:
-            return iter(())  # They would mostly find again, at more cost, what is known.
+            return  # They would mostly find again, at more cost, what is known.
         others = {*self.left_out(scope), *self.rules_on_misuse}
         plain = (r.example for r in self.rules if scope.allows(r) and r not in others)
-        return shapes.crowds(filter(examples.is_small, plain))
+        small = list(filter(examples.is_small, plain))
+        yield from shapes.crowds(small)
+        if self.bears_loads(scope):
+            yield from loads.with_each_fan(small, random)
 
     def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
         return (each for each in self.replacements(node, scope) if self.admits(each, scope))

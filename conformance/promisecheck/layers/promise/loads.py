@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, cycle, pairwise
+from itertools import count, cycle, pairwise, product
 from random import Random
 from typing import TypeAlias, TypeVar, get_args
 
@@ -112,3 +112,9 @@ def applied(
     """Each program under one of the loads."""
     for load, program in zip(cycle(loads), programs):
         yield tuple(load(program, random.choice(SIZES), random))
+
+
+def with_each_fan(programs: Iterable[Program], random: Random) -> Iterator[Program]:
+    """For programs that matter too much to leave their load to chance."""
+    for program, load in product(programs, (fans_ahead, fans_behind, long_queue)):
+        yield tuple(load(program, 65, random))
