@@ -33,7 +33,8 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
             yield s.Then(node.id, node.of, None, node.on_rejected)
         case s.Chain():
             yield s.Then(node.id, node.of)
-            yield from (replace(node, size=size) for size in range(1, min(node.size, SAFE_DEPTH)))
+            sizes = smaller_sizes(min(node.size, SAFE_DEPTH))
+            yield from (replace(node, size=size) for size in sizes)
         case s.Thenable():
             yield from (replace(node, recurs=count) for count in smaller_sizes(node.recurs))
         case s.Fan():
