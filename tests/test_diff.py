@@ -31,7 +31,7 @@ def test_outcomes_come_before_timing_and_each_kind_once(tmp_path):
 def test_targets_with_no_layer_in_common_are_refused():
     done = command("diff", "npm:p-limit", "npm:lie")
     assert done.returncode == 2
-    assert "nothing in common" in done.stderr
+    assert "nothing in common to compare\nnpm:p-limit has: limiter\n" in done.stderr
 
 
 @pytest.mark.releases

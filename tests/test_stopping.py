@@ -1,12 +1,14 @@
-"""Searches in threads end together."""
+"""Signals, and searches in threads that end together."""
 
+import signal
 import sys
 from threading import Event
 
 import pytest
 
 from promisecheck.engine.child import Child
-from promisecheck.engine.stopping import side_by_side
+from promisecheck.engine.stopping import stoppable
+from promisecheck.engine.threads import side_by_side
 
 
 def test_an_error_in_one_job_ends_another_that_waits_for_its_child():
@@ -29,3 +31,12 @@ def test_an_error_in_one_job_ends_another_that_waits_for_its_child():
     with pytest.raises(LookupError):
         side_by_side([wait_for_ever, fail], threads=2)
     assert endings == [KeyboardInterrupt]
+
+
+def test_only_the_first_signal_interrupts():
+    with stoppable():
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+            signal.raise_signal(number)
+    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL

@@ -6,6 +6,7 @@ from click import unstyle
 from promisecheck.reports import terminal
 from promisecheck.reports.html import as_html
 from promisecheck.reports.markdown import as_markdown
+from promisecheck.reports.summary import remarks
 from reports.samples import counterexample, failed, passed, report
 
 RULE = "promise.settles-once"
@@ -23,7 +24,7 @@ def forms(one):
         (report(passed(RULE, change="Fixed.")), "The baseline no longer describes the target."),
         (
             report(passed(RULE, status="unchecked"), partial=True),
-            "Nothing could be checked. A run was interrupted, so this report is partial.",
+            "No rule has a verdict yet. A run was interrupted, so this report is partial.",
         ),
     ],
 )
@@ -50,3 +51,17 @@ def test_an_account_in_words_is_not_offered_as_a_script(target, is_script):
     _, page, summary = forms(report(failed(RULE), target=target))
     signs = ["Run it where" in page, f"{RULE}.mjs" in page, "```js" in summary]
     assert signs == [is_script] * 3
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"observed": "p1 pending"}, ["attached to p1 at the end, and neither was called"]),
+        ({"observed": "p2 fulfilled with 1, then rejected with 2"}, ["p2 at the end, and they"]),
+        ({"observed": "h2, h1", "trace": [{"event": "uncaught", "error": "1"}]}, ["uncaught: 1"]),
+        ({"observed": "uncaught 1", "trace": [{"event": "uncaught", "error": "1"}]}, []),
+    ],
+)
+def test_a_failure_says_what_its_program_does_not_show(fields, words):
+    found = list(remarks(counterexample(**fields)))
+    assert [part for part, remark in zip(words, found, strict=True) if part not in remark] == []

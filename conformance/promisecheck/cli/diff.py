@@ -42,7 +42,8 @@ def diff(
         ]
         comparisons = [Comparison(left, right, layer) for layer in layers]
     if not layers:
-        raise CannotCheck(f"{a} and {b} have nothing in common to compare")
+        hint = "\n".join(f"{side.target.name} has: {_parts(side)}" for side in (left, right))
+        raise CannotCheck(f"{a} and {b} have nothing in common to compare", hint)
     found: list[Difference] = []
     for comparison in comparisons:
         found += comparison.search(Effort(seed, programs), found)
@@ -58,3 +59,8 @@ def diff(
         if comparison.stopped:
             click.echo(f"The {comparison.layer.name} layer stopped early, so it may have more.")
     raise SystemExit(BROKEN if found else CONFORMS)
+
+
+def _parts(check: Check) -> str:
+    parts = (part for layer in LAYERS.values() for part in sorted(layer.needs_one_of))
+    return ", ".join(dict.fromkeys(p for p in parts if p in check.hello.features)) or "nothing"

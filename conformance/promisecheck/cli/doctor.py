@@ -74,6 +74,8 @@ def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Drive
     _say(f"  {what}: {outcome}")
     if child.output not in hint:
         _say(f"  output:\n{indent(child.output, '    ')}")
+        if what != "handshake":
+            _say("  (Some programs throw on purpose, and a library may print that.)")
     return works
 
 

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -101,9 +100,6 @@ def _searched(gate: Gate) -> Report:
         gate.check.on_progress = progress.show
         if gate.rules:
             click.echo(terminal.header(gate.report()) + "\n")
-        try:
+        with suppress(KeyboardInterrupt):
             gate.search()
-        except KeyboardInterrupt:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, signal.SIG_IGN)  # Let the report be written.
         return gate.report()

@@ -1,6 +1,5 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,7 +11,7 @@ from promisecheck.engine.harvest import Harvest
 from promisecheck.engine.lab import CONFIRM_SECONDS, Finding
 from promisecheck.engine.search import Effort, Search
 from promisecheck.engine.steering import steered_around
-from promisecheck.engine.stopping import side_by_side
+from promisecheck.engine.threads import cores, side_by_side
 from promisecheck.engine.traits import check_traits
 from promisecheck.model.layer import Layer, Scope
 from promisecheck.model.program import Program
@@ -72,6 +71,7 @@ class Check:
             self._drivers[layer.name].start()
 
     def scope(self, layer: Layer) -> Scope:
+        """It uses the layer's driver, so while searches run, only the layer's own may ask."""
         if layer.name not in self._scopes:
             hello, driver = self.hello, self._drivers[layer.name]
             features = hello.features
@@ -114,7 +114,7 @@ class Check:
         wanted = list(filter(self.has, layers))
         bases = {name for layer in wanted for name in layer.builds_on}
         jobs = (partial(self.search, x, effort, known) for x in wanted if x.name not in bases)
-        side_by_side(jobs, 1 if effort.seconds else os.cpu_count())  # Layers share the seconds.
+        side_by_side(jobs, 1 if effort.seconds else cores())  # Layers share the seconds.
 
     def search(self, layer: Layer, effort: Effort, known: Mapping[Rule, Program]) -> None:
         harvest = self.harvests[layer.name]
@@ -140,10 +140,8 @@ class Check:
         for base in layer.builds_on:
             for finding in self.harvests[base].findings.values():
                 scope = steered_around(finding, scope)
-        search = Search(driver, layer, scope, harvest, partial(self.on_progress, layer, harvest))
-        if any(other.cut_short for other in self.harvests.values()):
-            search.lose_patience()
-        search.run(effort, ours)
+        on_program = partial(self.on_progress, layer, harvest)
+        Search(driver, layer, scope, harvest, on_program).run(effort, ours)
 
     def verdict(self, rule: Rule) -> Verdict:
         layer, harvest = self.layers[rule.layer], self.harvests[rule.layer]

@@ -13,7 +13,7 @@ from contextlib import suppress
 from selectors import EVENT_READ, EVENT_WRITE, PollSelector
 from time import monotonic
 
-from promisecheck.engine.stopping import heed_stop
+from promisecheck.engine.threads import heed_stop
 from promisecheck.model.target import CannotCheck
 
 MAX_LINE_BYTES = 16 * 2**20

@@ -85,9 +85,10 @@ class Driver:
 
     def close(self) -> None:
         child, self._child = self._child, None
+        is_waiting = self._greeted and not self._in_flight
         self._greeted = self._used = False
         if child:
-            child.close(GRACE_SECONDS if self.target.graceful and not self._in_flight else 0)
+            child.close(GRACE_SECONDS if self.target.graceful and is_waiting else 0)
 
     def hello(self) -> Hello:
         return self._hello or self._greet()

@@ -35,7 +35,7 @@ class Lab:
         self.target, self.layer, self.scope = target, layer, scope
         self.driver = Driver(target, layer)
         self.tried: dict[Program, list[Finding]] = {}
-        self.hangs, self.max_hangs = 0, MAX_HANGS
+        self.hangs = 0
 
     def examine(self, sighting: Finding, scope: Scope) -> Finding:
         """The best counterexample to be had.
@@ -75,11 +75,9 @@ class Lab:
         """Whether a large program that timed out was stuck. At worst, slowness is cubic."""
         quarter = resized(program, lambda size: size // 4)
         self._run(self.driver, resized(program, lambda size: 1))  # It starts the child.
-        start = monotonic()
-        self._run(self.driver, quarter)
-        return (
-            quarter != program and (monotonic() - start) * 4**3 < weight(program) / STEPS_PER_SECOND
-        )
+        allowed = weight(program) / STEPS_PER_SECOND / 4**3
+        # One quick run is proof, and a slow one may be the machine's doing.
+        return quarter != program and any(self._seconds_for(quarter) < allowed for _ in range(3))
 
     def confirm(self, program: Program, rule: Rule) -> Finding | None:
         findings = self.in_fresh_process(program)
@@ -89,6 +87,11 @@ class Lab:
         with Driver(self.target, self.layer, patient=True) as fresh:
             fresh.patience = CONFIRM_SECONDS
             return [replace(finding, recurs=True) for finding in self._run(fresh, program)]
+
+    def _seconds_for(self, program: Program) -> float:
+        start = monotonic()
+        self._run(self.driver, program)
+        return monotonic() - start
 
     def _repeats(self, sighting: Finding) -> bool:
         self._run(self.driver, sighting.program)
@@ -129,7 +132,7 @@ class Lab:
         return finding
 
     def _try(self, program: Program) -> list[Finding]:
-        affordable = self.hangs < self.max_hangs and len(self.tried) < MAX_CANDIDATES
+        affordable = self.hangs < MAX_HANGS and len(self.tried) < MAX_CANDIDATES
         if affordable and program and program not in self.tried and self.driver.supports(program):
             self.tried[program] = self._run(self.driver, program)
         return self.tried.get(program, [])

@@ -62,10 +62,6 @@ class Search:
         if self.driver.strays and not any(f.recurs for f in self.harvest.findings.values()):
             raise self.driver.never_idle()
 
-    def lose_patience(self) -> None:
-        """For a target that has worn another search out, so that the whole run ends in time."""
-        self.triage.max_hangs, self.triage.lab.max_hangs = 1, 3
-
     def _examples(self) -> Iterator[Program]:
         examples = dict.fromkeys(self.layer.examples(self.steering.scope))
         return filterfalse(self.steering.is_pointless, examples)

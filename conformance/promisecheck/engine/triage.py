@@ -29,7 +29,6 @@ class Triage:
         self.examinations: Counter[Rule] = Counter()
         self.stalls: Counter[Rule] = Counter()
         self.hangs = self.restarts = 0
-        self.max_hangs = MAX_HANGS
         self.child_has_failed = False
 
     def begin_stage(self) -> None:
@@ -37,7 +36,7 @@ class Triage:
 
     @property
     def worn_out(self) -> bool:
-        return self.hangs >= self.max_hangs or self.restarts + self.driver.strays >= MAX_RESTARTS
+        return self.hangs >= MAX_HANGS or self.restarts + self.driver.strays >= MAX_RESTARTS
 
     def replay(self, known: Mapping[Rule, Program]) -> None:
         findings = [self.lab.confirm(program, rule) for rule, program in known.items()]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from promisecheck.model.layer import Trait
 from promisecheck.model.rule import Profile
@@ -23,6 +23,12 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     snippet: str
     """The body of the reproducer."""
     reproducer: str
+
+    @property
+    def events(self) -> list[Any]:
+        """The trace as JSON has it, whether it comes from a run or from a file."""
+        trace = to_builtins(self.trace)
+        return list(trace) if isinstance(trace, list | tuple) else []
 
 
 class RuleResult(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -93,9 +93,8 @@ def _finding(result: RuleResult, language: str | None) -> str:
     if found := result.counterexample:
         expected, observed = _line(found.expected), _line(found.observed)
         blocks.append(_fenced(found.snippet, FENCE_LANGUAGES.get(language, "text")))
-        blocks.append(_fenced(f"expected  {expected}\nobserved  {observed}", "text"))
-        if not found.recurs:
-            blocks.append(summary.NOT_RECURRING)
+        remarks = "".join(f"\n\n{_line(remark)}" for remark in summary.remarks(found))
+        blocks.append(_fenced(f"expected  {expected}\nobserved  {observed}{remarks}", "text"))
     status = summary.status_word(result).capitalize()
     return _folded(f"<b>{status}</b> <code>{html.escape(_line(result.id))}</code>", blocks)
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from promisecheck.layers import LAYERS, RULES
-from promisecheck.model.result import Report, RuleResult, Status
+from promisecheck.model.result import Counterexample, Report, RuleResult, Status
 from promisecheck.model.rule import Profile
 
 Tone: TypeAlias = Literal["pass", "fail", "unchecked"]
@@ -28,6 +28,8 @@ NOT_RECURRING = (
     "This did not happen again in a fresh process: it depends on chance, or on the programs "
     "before it. To see it again, repeat the run with the same seed and effort."
 )
+PROBED = re.compile(r"(p\d+) (pending|.*, then (fulfilled|rejected) with .*)")
+"""What only the probe at the end of a program observes."""
 
 
 class Conclusion(NamedTuple):
@@ -49,7 +51,9 @@ def conclusion(reports: Sequence[Report], basis: str = "") -> Conclusion:
     if any(result.is_problem for result in results):
         return Conclusion("fail", f"The baseline no longer describes the target.{caution}")
     if counts["unchecked"] == len(results):
-        return Conclusion("unchecked", f"Nothing could be checked.{caution}")
+        stopped = any(report.partial for report in reports)
+        nothing = "No rule has a verdict yet." if stopped else "Nothing could be checked."
+        return Conclusion("unchecked", nothing + caution)
     others = " but the known ones" if counts["known"] else ""
     tone: Tone = "unchecked" if caution else "pass"
     return Conclusion(tone, f"No rule is broken{others}{basis}.{caution}")
@@ -60,6 +64,18 @@ def _broken(reports: Sequence[Report]) -> str:
     if len(reports) == 1:
         return "1 rule is broken" if failures == [1] else f"{failures[0]} rules are broken"
     return f"{len(failures)} of {len(reports)} targets break{'s' * (len(failures) == 1)} a rule"
+
+
+def remarks(found: Counterexample) -> Iterator[str]:
+    """What a reader needs to know that the program does not show."""
+    if probed := PROBED.fullmatch(found.observed):
+        calls = "neither was" if probed[2] == "pending" else "they were"
+        yield f"Two more handlers were attached to {probed[1]} at the end, and {calls} called."
+    errors = (e for e in found.events if isinstance(e, dict) and e.get("event") == "uncaught")
+    if (error := next(errors, None)) and "uncaught" not in found.observed:
+        yield f"On the way, this went uncaught: {error.get('message') or error.get('error')}"
+    if not found.recurs:
+        yield NOT_RECURRING
 
 
 def caveat(reports: Sequence[Report]) -> str:

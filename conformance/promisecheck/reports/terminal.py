@@ -81,8 +81,8 @@ def _failure(result: RuleResult, found: Counterexample) -> str:
         f"  expected  {one_line(found.expected)}",
         f"  observed  {one_line(found.observed)}",
     ]
-    if not found.recurs:
-        lines += ["", wrapped(summary.NOT_RECURRING, "  ")]
+    if remarks := [wrapped(remark, "  ") for remark in summary.remarks(found)]:
+        lines += ["", *remarks]
     return "\n".join(lines)
 
 

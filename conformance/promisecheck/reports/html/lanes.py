@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from promisecheck.model.result import Counterexample
-from promisecheck.reports.html.timeline import events_of
 
 LAYERS_WITH_LANES = ("limit", "pool")
 POOL = "the pool"
@@ -132,6 +131,6 @@ class Charts:
 def charts_of(layer: str, found: Counterexample, traits: dict[str, Any]) -> Charts:
     charts = Charts(traits.get("default_limit"))
     if layer in LAYERS_WITH_LANES:
-        for event in events_of(found):
+        for event in found.events:
             charts.read(event)
     return charts

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-import msgspec
-
 from promisecheck.model.result import Counterexample
 
 Actor: TypeAlias = Literal["program", "target", "idle", "end", ""]
@@ -88,21 +86,13 @@ class Moment:
     """How many rows are left out before this one."""
 
 
-def events_of(found: Counterexample) -> list[Any]:
-    """The trace as JSON has it, whether it comes from a run or from a file."""
-    trace = msgspec.to_builtins(found.trace)
-    return list(trace) if isinstance(trace, list | tuple) else []
-
-
 def timeline_of(found: Counterexample) -> list[Moment]:
     """A report does not say where a trace went wrong.
 
     So a moment is the divergence only if it alone reads just as the observation does.
     """
     moments = [
-        moment
-        for number, event in enumerate(events_of(found), 1)
-        for moment in _moments(number, event)
+        moment for number, event in enumerate(found.events, 1) for moment in _moments(number, event)
     ]
     readings = (found.observed, found.observed.replace(" was ", " ", 1))
     alike = [moment for moment in moments if moment.text in readings]
