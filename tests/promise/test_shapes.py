@@ -32,7 +32,7 @@ def test_no_fixed_program_declares_a_name_twice(name):
     examples, shapes = fixed_programs(name)
     for program in examples + shapes:
         names = Counter(node.id for node in nodes(program) if hasattr(node, "id"))
-        assert max(names.values()) == 1, (names.most_common(1), program)
+        assert set(names.values()) <= {1}, (names.most_common(1), program)
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ class PromiseLayer(Layer):
     )
     needs_one_of = frozenset({"deferred"})
     lacking = "promises"
-    programs = 6_500
+    programs = 5_400
     rules_on_misuse: tuple[Rule, ...] = (dialects.ODD_REASON_NOT_LOST,)
 
     dialect: tuple[Trait, ...] = TRAITS
