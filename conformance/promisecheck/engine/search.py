@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import filterfalse, islice, takewhile
 from random import Random
+from threading import Thread
 from time import monotonic
 
 from promisecheck.engine.driver import Driver
@@ -13,7 +15,7 @@ from promisecheck.engine.lab import Finding
 from promisecheck.engine.steering import Steering
 from promisecheck.engine.triage import LARGE, Triage
 from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer, Scope
-from promisecheck.model.program import Program, weight
+from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
@@ -48,13 +50,16 @@ class Search:
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
         budget = effort.programs or self.layer.budget(self.steering.scope)
+        examples = budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE
         random = Random(f"{effort.seed} {self.layer.name}")
         with self.triage.lab.driver:
             self.triage.replay(known)
             sweep = self._sweep(random, budget, effort.seconds)
             if self._stage(self._examples()) and self._stage(sweep):
+                if examples:  # Hypothesis is slow to import, and shapes leave us waiting.
+                    Thread(target=import_module, args=["promisecheck.engine.strategy"]).start()
                 self._stage(self._shapes(random, budget))
-                self._explore(random, budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE)
+                self._explore(random, examples)
             else:
                 self.harvest.cut_short = True
         self.harvest.prefer_what_recurs()
@@ -77,7 +82,7 @@ class Search:
     def _shapes(self, random: Random, budget: int) -> Iterator[Program]:
         for index, shape in enumerate(self.layer.sizes(self.steering.scope, random)):
             # Rules on size claim the largest, so a small effort does not leave those out.
-            due = index < budget or weight(shape) > LARGE
+            due = index < budget or sum(step.weight for step in shape) > LARGE
             # Once shapes have cost a restart, more for a rule that has failed would only cost more.
             if due and not (self.triage.restarts and self.steering.aims_at_a_broken_rule(shape)):
                 yield shape
@@ -98,7 +103,7 @@ class Search:
     def _explore(self, random: Random, examples: int) -> None:
         if not examples:
             return
-        from promisecheck.engine.strategy import explore  # Hypothesis is slow to import.
+        from promisecheck.engine.strategy import explore
 
         self.triage.begin_stage()
         smallest: list[Finding] = []
