@@ -41,6 +41,7 @@ def test_the_commands_give_a_verdict(page, tmp_path):
         assert done.returncode == bool(finds_bugs), (line, done.stdout, done.stderr)
 
 
+@pytest.mark.releases
 def test_the_settings_and_the_tests_of_the_ci_page_work(tmp_path):
     for number, code in enumerate(blocks("docs/ci.md", "python")):
         (tmp_path / f"test_{number}.py").write_text(code)

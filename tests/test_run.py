@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from promise.searching import reproducer
 from support import TARGETS, TESTS, check, command, mutant, run_script
 
 QUICK = ("--layer", "promise", "--programs", 50)
@@ -44,11 +45,10 @@ def package(folder, name, manifest, files):
         ("bom and crlf é.mjs", f"\ufeff{OWN} export default Own;".replace("\n", "\r\n")),
     ],
 )
-def test_a_promise_is_found_however_a_file_exports_it(name, source, tmp_path):
+def test_a_promise_is_found_however_a_file_exports_it(name, source, tmp_path, monkeypatch):
     (tmp_path / name).write_text(source.replace(*REVERSED), newline="")
-    run = check(name, "--rule", "promise.handlers-in-order", "--programs", 1, cwd=tmp_path)
-    script = run.counterexample("promise.handlers-in-order")["reproducer"]
-    assert run_script(script, cwd=tmp_path).returncode == 1
+    monkeypatch.chdir(tmp_path)
+    assert run_script(reproducer(name, "promise.handlers-in-order"), cwd=tmp_path).returncode == 1
 
 
 def test_a_package_that_can_only_be_imported_is_found_from_a_subdirectory(tmp_path):
@@ -106,12 +106,13 @@ def test_the_report_has_the_public_keys_and_only_the_profiles_rules(tmp_path):
     assert "expected  h1, h2\n  observed  h2, h1" in run.output
 
 
-def test_one_seed_gives_one_report_and_a_rule_selects_without_changing_it():
-    first, again = (check("npm:lie", *QUICK, "--seed", 3) for _ in range(2))
+def test_one_seed_gives_one_report_and_a_rule_selects_without_changing_it(tmp_path):
+    faulty, effort = mutant(TARGETS / "promise.cjs", tmp_path, REVERSED), ("--programs", 50)
+    first, again = (check(faulty, *QUICK, "--seed", 3) for _ in range(2))
     assert first.report == again.report
-    assert first.report != check("npm:lie", *QUICK, "--seed", 4).report | {"seed": 3}
+    assert first.report != check(faulty, *QUICK, "--seed", 4).report | {"seed": 3, "seeds": [3]}
     rule = "promise.handlers-run"
-    one = check("npm:lie", "--rule", rule, "--programs", 50, "--seed", 3)
+    one = check(faulty, "--rule", rule, *effort, "--seed", 3)
     assert (one.status, one.report["rules"]) == (0, [first.rules[rule]])
 
 
@@ -201,9 +202,10 @@ def test_help_imports_no_slow_library():
 
 
 def test_layers_side_by_side_get_the_verdicts_that_they_get_alone(tmp_path):
-    broken_limit = "Own.limiter = () => (task) => new Own((resolve) => resolve(task()));"
+    limiter = f"const {{ limiter }} = require({str(TARGETS / 'limit.cjs')!r});"
+    generous = "Own.limiter = (n) => limiter(n + (n === 2));"
     (tmp_path / "own.cjs").write_text(
-        f"{OWN.replace(*REVERSED)} {broken_limit} module.exports = Own;"
+        f"{OWN.replace(*REVERSED)} {limiter} {generous} module.exports = Own;"
     )
     together, *alone = (
         check("own.cjs", *options, "--programs", 20, cwd=tmp_path)

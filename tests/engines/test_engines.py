@@ -47,6 +47,7 @@ def test_deno_keeps_every_rule():
     assert not {id for id in run.having("unchecked") if id.startswith(("promise", "combinator"))}
 
 
+@pytest.mark.releases
 def test_bun_has_three_bugs_that_node_does_not(tmp_path):
     need("bun")
     run = check("bun", "--profile", "exact")

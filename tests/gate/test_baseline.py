@@ -24,6 +24,7 @@ def gate(tmp_path, library):
         return check(target, "--baseline", "known.json", *QUICK, *options, cwd=tmp_path)
 
     run.path = tmp_path / "known.json"
+    run.write = lambda **fields: run.path.write_text(json.dumps({"format": 1, **fields}))
     run.update = lambda *faults, options=(): run(*faults, options=("--update-baseline", *options))
     run.entries = lambda: {e["rule"]: e for e in json.loads(run.path.read_text())["known"]}
     return run
@@ -46,7 +47,7 @@ def test_known_failures_pass_the_gate_on_any_seed_and_keep_their_reasons(gate):
 
 
 def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
-    gate.update(RACE)
+    gate.write(known=[entry()], passing=[THROW, "combinator.any-waits"])
     new, fixed, lost = gate(RACE, THROW), gate(), gate(RACE, NO_ANY)
     assert (new.status, fixed.status, lost.status) == (1, 1, 1)
     assert "is a new failure" in new.rules[THROW]["change"]
@@ -59,9 +60,11 @@ def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
 
 
 def test_a_limited_run_leaves_the_other_entries_alone(gate):
-    gate.update(THROW, RACE)
+    gate.write(known=[entry(reason="", expected="", observed="")], passing=["combinator.any-waits"])
+    assert gate.update(THROW, options=("--layer", "promise")).status == 0
     before = json.loads(gate.path.read_text())
-    assert gate(THROW, options=("--layer", "promise")).status == 0
+    assert list(gate.entries()) == [RACE, THROW]
+    assert "combinator.any-waits" in before["passing"]
     gate.update(options=("--rule", THROW))
     after = json.loads(gate.path.read_text())
     assert after["known"] == before["known"][:1]

@@ -9,8 +9,8 @@ import pytest
 from promise.faults import CALL, FAULTS
 from support import check, command
 
-RACE = "combinator.race-of-nothing"
-SETTINGS = f'target = "promise.cjs"\nrules = ["{RACE}"]\nprograms = 5\nseed = 9\n'
+RACE, THROW = "combinator.race-of-nothing", "promise.throw-rejects"
+SETTINGS = f'target = "promise.cjs"\nrules = ["{THROW}"]\nprograms = 5\nseed = 9\n'
 
 
 @pytest.mark.parametrize(
@@ -22,12 +22,12 @@ SETTINGS = f'target = "promise.cjs"\nrules = ["{RACE}"]\nprograms = 5\nseed = 9\
     ],
 )
 def test_settings_are_read_and_options_override_them(name, text, library, tmp_path):
-    library(FAULTS[RACE])
+    library(FAULTS[THROW])
     (tmp_path / name).write_text(text, newline="")
     done = command("run", cwd=tmp_path)
     assert (done.returncode, "seed 9" in done.stdout) == (1, True)
-    run = check("node", "--seed", 0, "--layer", "promise", "--seconds", 0.01, cwd=tmp_path)
-    assert (run.status, run.report["seed"], RACE in run.rules) == (0, 0, False)
+    run = check("node", "--seed", 0, "--layer", "executor", "--seconds", 0.01, cwd=tmp_path)
+    assert (run.status, run.report["seed"], THROW in run.rules) == (0, 0, False)
 
 
 @pytest.mark.parametrize(

@@ -118,4 +118,8 @@ def test_a_scheduler_that_is_random_within_aplus_passes_only_aplus(tmp_path):
     random = mutant(CORRECT, tmp_path, *RANDOM_SCHEDULER)
     found = results(random, "aplus", programs=2000)
     assert having("pass", found) == set(found)
-    assert reproducer(random, "combinator.race-first-wins")
+    layer, rule = LAYERS["combinator"], RULES["combinator.race-first-wins"]
+    with open_driver(random, layer) as driver:
+        scope = scope_of(driver, layer, Profile.STANDARD)
+        traces = driver.run_all(generated(layer, scope, 5000))
+        assert any(layer.judge(*pair, scope).breach_of(rule) for pair in traces)
