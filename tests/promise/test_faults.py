@@ -6,8 +6,9 @@ import pytest
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
 from promise.searching import having, reproducer, results
-from promisecheck.layers import RULES
-from support import TARGETS, check, mutant, retargeted, run_script
+from promisecheck.layers import LAYERS, RULES
+from promisecheck.model.rule import Profile
+from support import TARGETS, check, generated, mutant, open_driver, retargeted, run_script, scope_of
 
 CORRECT = TARGETS / "promise.cjs"
 SCHEDULE = "const schedule = queueMicrotask;"
