@@ -22,25 +22,32 @@ class Enough(Exception):
     pass
 
 
-def search(target, layer, programs=None, profile=Profile.STANDARD, until=lambda found: False):
-    """The findings of a run on one layer, by rule id. `until` may end it early.
+def open_check(target, profile, *layers):
+    """The first layer's child is the one that says hello, which spares the start of another."""
+    ours = {layer.name: layer for layer in layers}
+    return Check(targets.resolve(str(target)), Profile(profile), ours | LAYERS | ours)
 
-    It spares the start of a command, and of the driver of another layer.
-    """
+
+def search_until(enough, check, layer, programs=None):
+    """Searches a layer in this process, until `enough` holds of its findings by rule id."""
 
     def found():
-        return {rule.id: finding for rule, finding in check.harvests[layer].findings.items()}
+        return {rule.id: each for rule, each in check.harvests[layer.name].findings.items()}
 
     def on_progress(*_):
-        if until(found()):
+        if enough(found()):
             raise Enough
 
-    layers = {layer: LAYERS[layer]} | LAYERS
-    with suppress(Enough), Check(targets.resolve(str(target)), profile, layers) as check:
-        check.on_progress = on_progress
-        check.search(LAYERS[layer], Effort(programs=programs), {})
-    assert not check.harvests[layer].error
+    check.on_progress = on_progress
+    with suppress(Enough):
+        check.search(layer, Effort(programs=programs), {})
+    assert not check.harvests[layer.name].error
     return found()
+
+
+def search(target, layer, programs=None, profile=Profile.STANDARD, until=lambda found: False):
+    with open_check(target, profile, LAYERS[layer]) as check:
+        return search_until(until, check, LAYERS[layer], programs)
 
 
 def judged(target, layer, *programs):

@@ -1,29 +1,16 @@
 """Searches in this process, which spares a test the command's start-up and what it does not ask."""
 
-from contextlib import suppress
 from copy import copy
 from itertools import islice
 from zlib import crc32
 
-from promisecheck import targets
-from promisecheck.engine.check import Check
+from layer_support import open_check, search_until
 from promisecheck.engine.search import Effort
 from promisecheck.layers import LAYERS, RULES
-from promisecheck.model.rule import Profile
 from promisecheck.reports import rule_result
 
 BOTH = ("promise", "combinator")
 THINNING = 12
-
-
-class Found(Exception):
-    pass
-
-
-def open_check(target, profile, layers):
-    """The first layer's child is the one that says hello."""
-    ours = {layer.name: layer for layer in layers}
-    return Check(targets.resolve(str(target)), Profile(profile), ours | LAYERS | ours)
 
 
 def reproducer(target, rule_id):
@@ -31,15 +18,8 @@ def reproducer(target, rule_id):
     rule = RULES[rule_id]
     layer = copy(LAYERS[rule.layer])
     layer.builds_on = ()
-
-    def stop_if_found(_, harvest):
-        if rule in harvest.findings and harvest.findings[rule].recurs:
-            raise Found
-
-    with open_check(target, "exact" if rule.profile == "exact" else "standard", [layer]) as check:
-        check.on_progress = stop_if_found
-        with suppress(Found):
-            check.search(layer, Effort(), {})
+    with open_check(target, "exact" if rule.profile == "exact" else "standard", layer) as check:
+        search_until(lambda found: rule_id in found and found[rule_id].recurs, check, layer)
         result = rule_result(check, check.verdict(rule))
     assert result.status == "fail", result
     return result.counterexample.reproducer
@@ -57,7 +37,7 @@ def thinned(layer):
 def results(target, profile="standard", name="", programs=600):
     """For each rule of both layers, from a thin search. Each name has a sample of its own."""
     layers = [thinned(LAYERS[each]) for each in BOTH]
-    with open_check(target, profile, layers) as check:
+    with open_check(target, profile, *layers) as check:
         rules = [rule for layer in layers for rule in layer.rules if check.applies(rule)]
         for layer in layers:
             check.search(layer, Effort(crc32(name.encode()), programs), {})
