@@ -54,7 +54,7 @@ def main() -> None:
         print("| Run | Programs | Failures | Seconds | Times as fast | MB |\n" + "|---" * 6 + "|")
         for arguments in (
             "adapter.js",
-            "adapter.js --programs 100000",
+            "adapter.js --programs 50000",
             "node",
             "reference",
             "npm:core-js-pure/actual/promise",
