@@ -14,6 +14,7 @@ from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports.stored import as_json
 from promisecheck.reports.summary import conclusion
+from promisecheck.reports.terminal import harmless
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -74,6 +75,12 @@ def _render(name: str, reports: Sequence[Report]) -> bytes:
     if len(reports) > 1:
         raise CannotCheck("--json holds one target under one profile, and these runs have several")
     return as_json(reports[0])
+
+
+def echo_errors(reports: Sequence[Report]) -> None:
+    for report in reports:
+        for error in report.errors:
+            click.echo(harmless(f"error: {error}"), err=True)
 
 
 def exit_status(reports: Sequence[Report]) -> int:

@@ -15,6 +15,7 @@ from promisecheck.cli.output import (
     INTERRUPTED,
     Progress,
     ReportFiles,
+    echo_errors,
     exit_status,
     report_options,
     runtime_options,
@@ -83,8 +84,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
             report = _searched(Gate(settings, target, baseline_of(settings)))
         files.write([report])
         click.echo(terminal.body(report))
-        for error in report.errors:
-            click.echo(terminal.harmless(f"error: {error}"), err=True)
+        echo_errors([report])
         if report.partial:
             raise SystemExit(INTERRUPTED)
         if report.with_status("fail") and not settings.json and not target.has_own_driver:

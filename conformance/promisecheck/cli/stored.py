@@ -6,7 +6,13 @@ from typing import Any, NoReturn
 import click
 
 from promisecheck import targets
-from promisecheck.cli.output import ReportFiles, exit_status, report_options, runtime_options
+from promisecheck.cli.output import (
+    ReportFiles,
+    echo_errors,
+    exit_status,
+    report_options,
+    runtime_options,
+)
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Verdict
 from promisecheck.engine.lab import Lab
@@ -61,8 +67,7 @@ def replay(file: Path, target: str | None, **options: Any) -> None:
 def _present(reports: list[Report], outputs: ReportFiles) -> NoReturn:
     outputs.write(reports)
     click.echo("\n\n".join(f"{terminal.header(each)}\n\n{terminal.body(each)}" for each in reports))
-    for error in (error for each in reports for error in each.errors):
-        click.echo(terminal.harmless(f"error: {error}"), err=True)
+    echo_errors(reports)
     raise SystemExit(exit_status(reports))
 
 

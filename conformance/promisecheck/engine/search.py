@@ -50,16 +50,16 @@ class Search:
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
         budget = effort.programs or self.layer.budget(self.steering.scope)
-        examples = budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE
+        draws = budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE
         random = Random(f"{effort.seed} {self.layer.name}")
         with self.triage.lab.driver:
             self.triage.replay(known)
             sweep = self._sweep(random, budget, effort.seconds)
             if self._stage(self._examples()) and self._stage(sweep):
-                if examples:  # Hypothesis is slow to import, and shapes leave us waiting.
+                if draws:  # Hypothesis is slow to import, and shapes leave us waiting.
                     Thread(target=import_module, args=["promisecheck.engine.strategy"]).start()
                 self._stage(self._shapes(random, budget))
-                self._explore(random, examples)
+                self._explore(random, draws)
             else:
                 self.harvest.cut_short = True
         self.harvest.prefer_what_recurs()
@@ -100,8 +100,8 @@ class Search:
                     return False
         return True
 
-    def _explore(self, random: Random, examples: int) -> None:
-        if not examples:
+    def _explore(self, random: Random, draws: int) -> None:
+        if not draws:
             return
         from promisecheck.engine.strategy import explore
 
@@ -116,6 +116,6 @@ class Search:
             smallest[:] = sightings or smallest
             return bool(sightings)
 
-        explore(self.steering.decode, fails, examples, random)
+        explore(self.steering.decode, fails, draws, random)
         for sighting in smallest:
             self.triage.examine(sighting)
