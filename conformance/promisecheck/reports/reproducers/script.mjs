@@ -7,7 +7,7 @@ import { adapt, loadLibrary } from "../../drivers/js/adapter.mjs";
 
 /** Loads the target as the check did, and ends the process if it is still there in `seconds`. @param {Settings} settings */
 export async function begin({ target, seconds }) {
-  const end = `require("fs").writeSync(2, "It hung, so the failure recurs.\\n"); process.kill(process.pid, "SIGKILL");`;
+  const end = `require("fs").writeSync(2, "It hung, which counts as a failure.\\n"); process.kill(process.pid, "SIGKILL");`;
   new Worker(`setTimeout(() => { ${end} }, ${seconds * 1000})`, { eval: true }).unref();
   return adapt(await loadLibrary(target));
 }
