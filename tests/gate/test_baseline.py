@@ -65,6 +65,7 @@ def test_a_limited_run_leaves_the_other_entries_alone(gate):
     before = json.loads(gate.path.read_text())
     assert list(gate.entries()) == [RACE, THROW]
     assert "combinator.any-waits" in before["passing"]
+    assert gate(THROW, options=("--layer", "promise")).status == 0
     gate.update(options=("--rule", THROW))
     after = json.loads(gate.path.read_text())
     assert after["known"] == before["known"][:1]
