@@ -7,10 +7,11 @@ from random import Random
 from promisecheck import targets
 from promisecheck.engine.plan import random_program
 from promisecheck.engine.runner import Runner
-from promisecheck.layers import LAYERS
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Profile
+from promisecheck.model.scope import Scope
 
 
 def disagreements(layer: Layer, count: int, seed: int) -> Iterator[Program]:

@@ -22,16 +22,16 @@ import msgspec
 from promisecheck import targets
 from promisecheck.engine.check import Check
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import all_steps
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
-from promisecheck.reports.reproducers import write_reproducer
+from promisecheck.reports.reproducers.reproducer import write_reproducer
 
 SUBTLE = Path(__file__).resolve().parent / "subtle"
 TESTS = SUBTLE.parent.parent / "tests"

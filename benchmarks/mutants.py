@@ -27,11 +27,11 @@ from mutmut.mutation.file_mutation import Mutation, create_mutations
 from reference_runs import REFERENCE, SMALL, coverage_by, search
 
 import promiseref
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.triage import Triage
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Ending
 

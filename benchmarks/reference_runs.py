@@ -12,8 +12,9 @@ from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
 from promisecheck.engine.triage import Triage
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.layer import Layer
 from promisecheck.model.rule import Profile
+from promisecheck.model.scope import Scope
 from promisecheck.reports.line_coverage import measured
 
 REFERENCE = targets.resolve("reference")

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec import Struct
 
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.reports.stored import read_report
 

@@ -2,20 +2,14 @@
 
 import runpy
 from contextlib import suppress
-from pathlib import Path
 
 from promisecheck import targets
 from promisecheck.engine.check import Check, Known
-from promisecheck.engine.lab import Finding, Lab
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
-from promisecheck.layers import LAYERS, RULES
-from promisecheck.layers.evidence import Proof
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.rule import Profile
-from promisecheck.reports.reproducers import write_reproducer
-from support import TESTS, generated, open_driver, run_script, scope_of
-
-RECURS, DOES_NOT_RECUR = "The failure recurs.\n", "The failure does not recur.\n"
+from support import TESTS, scope_of
 
 
 class Enough(BaseException):
@@ -63,50 +57,3 @@ def fault_tables(layer):
     tables = runpy.run_path(str(TESTS / layer / "faults.py"))
     suffixes = {".py": tables["FAULTS"], ".cjs": tables["JAVASCRIPT_FAULTS"]}
     return [(suffix, *fault) for suffix, table in suffixes.items() for fault in table.items()]
-
-
-def scripts_for(rule_id, faulty, correct):
-    """The language, and a script for each target, of the first program that breaks the rule.
-
-    Failures of other rules are passed over, which spares the time that a run takes to confirm them.
-    """
-    rule, target = RULES[rule_id], targets.resolve(str(faulty))
-    layer = LAYERS[rule.layer]
-    with Runner(target, layer) as driver:
-        hello, scope = driver.hello(), scope_of(driver, layer)
-        lab = Lab(driver, scope)
-        with lab.runner:
-            for program in (rule.example, *generated(layer, scope, layer.programs)):
-                trace = driver.run(program, driver.pace.usual).trace
-                if violation := layer.judge(program, trace, scope).breach_of(rule):
-                    finding = lab.examine(Finding(layer, program, trace, violation), scope)
-                    if finding.recurs and finding.violation.rule is rule:
-                        both = target, targets.resolve(str(correct))
-                        scripts = [write_reproducer(finding, t, hello).script for t in both]
-                        return hello.language, *scripts
-    raise AssertionError(f"no program breaks {rule_id}")
-
-
-def assert_rule_catches(rule_id, faulty, correct):
-    language, on_faulty, on_correct = scripts_for(rule_id, faulty, correct)
-    assert_script_ends(on_faulty, RECURS, language, Path.cwd())
-    assert_script_ends(on_correct, DOES_NOT_RECUR, language, Path.cwd())
-
-
-def assert_script_ends(script, verdict, language="python", cwd=TESTS, env=None):
-    done = run_script(script, language, cwd, env)
-    assert done.stdout.endswith(verdict), done.stdout + done.stderr
-    assert done.returncode == (verdict == RECURS)
-
-
-def assert_scripts_reach_the_end(name, layer):
-    """A script for a built-in target carries its adapter, and gets as far as the driver did."""
-    layer = LAYERS[layer]
-    with open_driver(name, layer) as driver:
-        for program in generated(layer, scope_of(driver, layer), 3):
-            trace = driver.trace(program)
-            idle_points = ("rested",) * sum(type(event).__name__ == "Rested" for event in trace)
-            proof = Proof(layer.rules[0], "", "", evidence=idle_points)
-            finding, hello = Finding(layer, program, trace, proof), driver.hello()
-            script = write_reproducer(finding, driver.target, hello).script
-            assert_script_ends(script, RECURS, hello.language)

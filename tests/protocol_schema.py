@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.json import schema_components
 
 from promisecheck.engine.protocol import Greeting, Welcome
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 
 SCHEMA = Path(__file__).parents[1] / "docs" / "protocol.schema.json"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from promisecheck import targets
 from promisecheck.engine.check import Check
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.rule import Profile
 from promisecheck.reports.explanation import example_of
 from promisecheck.selection import rules_citing

@@ -7,23 +7,20 @@ import shlex
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 from promisecheck import targets
 from promisecheck.engine.runner import Runner
-from promisecheck.model.layer import CHUNK_BYTES, Scope
+from promisecheck.model.layer import CHUNK_BYTES
 from promisecheck.model.rule import Profile
+from promisecheck.model.scope import Scope
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 TARGETS = TESTS / "targets"
-INTERPRETERS = {
-    "javascript": ("node", "reproducer.mjs"),
-    "python": (sys.executable, "reproducer.py"),
-}
 
 
 def command(*args, cwd=TESTS, **options):
@@ -58,22 +55,14 @@ def check(target, *args, cwd=TESTS, env=None):
         return Run(done.returncode, done.stdout + done.stderr, json.loads(path.read_text()))
 
 
-def run_script(script, language="javascript", cwd=TESTS, env=None):
-    interpreter, name = INTERPRETERS[language]
+def run_script(script, cwd=TESTS, env=None):
+    """Runs a reproducer with the command in its heading, from a file that is somewhere else."""
+    *words, name = shlex.split(re.search(r"where the check ran: (.*)", script)[1])
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(script)
-        return subprocess.run(
-            [interpreter, path], cwd=cwd, env=env, capture_output=True, text=True, check=False
-        )
-
-
-def run_as_it_says(script, folder, engine=None, cwd=TESTS):
-    """Runs a reproducer with the command in its heading, or on another engine."""
-    *words, name = shlex.split(re.search(r"^//   (.* reproducer\.mjs)$", script, re.M)[1])
-    (folder / name).write_text(script)
-    line = [*([engine] if engine else words), folder / name]
-    return subprocess.run(line, cwd=cwd, capture_output=True, text=True, check=False)
+        line = [sys.executable if words == ["python"] else words[0], *words[1:], path]
+        return subprocess.run(line, cwd=cwd, env=env, capture_output=True, text=True, check=False)
 
 
 def with_release(*requirements):
@@ -88,13 +77,6 @@ def with_release(*requirements):
             with suppress(OSError):  # Another worker was quicker.
                 staged.rename(folder)
     return os.environ | {"PYTHONPATH": str(folder)}
-
-
-def retargeted(script, old, new):
-    """A JavaScript reproducer that loads another target."""
-    line = f'"target": {json.dumps(old)}'
-    assert line in script
-    return script.replace(line, f'"target": {json.dumps(str(new))}')
 
 
 def mutant(source, folder, *edits):
@@ -113,9 +95,7 @@ def open_driver(name, layer):
 
 
 def scope_of(driver, layer, profile=Profile.EXACT):
-    hello = driver.hello()
-    scope = Scope(profile, hello.features, hello.values, hello.traits)
-    return replace(scope, features=scope.features.union(layer.discover(driver.trace)))
+    return Scope.of(driver.hello(), profile, *layer.discover(driver.trace))
 
 
 def generated(layer, scope, count, seed=0, moves=8):

@@ -7,8 +7,8 @@ from hypothesis import given, seed, settings
 
 from promisecheck.engine.reducer import _declared, _without_orphans, reduce, renumber
 from promisecheck.engine.strategy import programs
-from promisecheck.layers import LAYERS
 from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Reject, Then, Thenable
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Idle, all_steps
 from promisecheck.model.trace import Threw
 from promisecheck.selection import parse_program

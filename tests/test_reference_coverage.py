@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reference_runs import coverage_by
 
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 
 # Each reason why no rule applies, with the lines that it excuses: their function and their start.
 EXEMPT = {

@@ -4,7 +4,7 @@ import msgspec
 import scoreboard
 from scoreboard import Bug, Entrant, Score
 
-from promisecheck.layers import RULES
+from promisecheck.layers.registry import RULES
 from promisecheck.reports.stored import read_report
 from support import TESTS
 

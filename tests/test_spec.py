@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile
 from spec_tables import SPEC, regenerated
 from support import command, open_driver, scope_of

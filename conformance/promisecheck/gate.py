@@ -11,12 +11,12 @@ from promisecheck import targets
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Known, Verdict
 from promisecheck.engine.plan import Effort
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Program
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck, Target
-from promisecheck.reports import build_report, rule_result
+from promisecheck.reports.results import Results, build_report
 from promisecheck.selection import find_rule, parse_program, select
 from promisecheck.settings import Settings
 
@@ -53,6 +53,7 @@ class Gate:
         self.selected = select(settings.profile, settings.layers, settings.rules)
         self.layers = [LAYERS[name] for name in dict.fromkeys(r.layer for r in self.selected)]
         self.check = Check(target, settings.profile, LAYERS)
+        self.results = Results(self.check)
         programs: dict[Rule, Program] = {}
         for entry in baseline.known if baseline else ():
             place = f"{settings.baseline}, in the entry for {entry.rule}"
@@ -119,7 +120,7 @@ class Gate:
         return self.check.harvests[rule.layer].finished or not self.check.has(LAYERS[rule.layer])
 
     def _against_baseline(self, verdict: Verdict) -> RuleResult:
-        result, rule = rule_result(self.check, verdict), verdict.rule
+        result, rule = self.results.of(verdict), verdict.rule
         if self.baseline is None or not self._is_settled(rule):
             return result
         entry = self.baseline.entry_for(rule.id)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.layer import Layer
 from promisecheck.model.loading import InvalidProgram, load_program
 from promisecheck.model.program import Program

@@ -18,13 +18,14 @@ from hypothesis import strategies as st
 from promisecheck import targets
 from promisecheck.engine import strategy
 from promisecheck.engine.check import Check, Verdict
-from promisecheck.engine.lab import Finding
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Trace
-from promisecheck.reports import rule_result, terminal
+from promisecheck.reports import terminal
+from promisecheck.reports.results import Results
 from promisecheck.selection import find_layer, find_rule
 
 __all__ = ["Checker"]
@@ -61,5 +62,5 @@ class Checker:
         for violation in self._layer.judge(program, trace, scope).violations:
             if violation.rule not in ignored and scope.profile.includes(violation.rule.profile):
                 finding = Finding(self._layer, program, trace, violation, recurs=True)
-                result = rule_result(self._check, Verdict(violation.rule, "fail", 0, None, finding))
+                result = Results(self._check).of(Verdict(violation.rule, "fail", 0, None, finding))
                 raise AssertionError(terminal.plain_problem(result))

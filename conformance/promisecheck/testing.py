@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from promisecheck.engine.stopping import stoppable
 from promisecheck.gate import Gate
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.internal import explained
 from promisecheck.model.result import Report
 from promisecheck.model.rule import Rule

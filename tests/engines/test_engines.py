@@ -7,10 +7,10 @@ import pytest
 
 from programs import ENGINES, PATH, go_without, need
 from promisecheck import targets
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.runner import Runner
-from promisecheck.layers import LAYERS
 from promisecheck.layers.promise.rules import host
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers import write_reproducer
 from support import TESTS, check, command, generated, run_as_it_says, scope_of

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from programs import go_without, need
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.selection import parse_program
 from support import ROOT, check, command, open_driver
 

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from promisecheck.engine.protocol import PROTOCOL, Request, Welcome
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from protocol_schema import SCHEMA, current_schema, ref
 from support import generated, open_driver, scope_of
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from promisecheck.layers import RULES
 from promisecheck.layers.combinator.steps import Combine, Finally
 from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Resolve, Then, Thenable
+from promisecheck.layers.registry import RULES
 from promisecheck.model.program import Idle, texts
 from promisecheck.reports.reproducers.words import snippet
 

@@ -4,9 +4,9 @@ import pytest
 
 from executor.faults import CANCELLABLE, FAULTS, OTHER_TIMINGS, SUBTLE, Fault
 from layer_support import judged, search
-from promisecheck.layers import LAYERS, RULES
 from promisecheck.layers.executor.rules import host
 from promisecheck.layers.executor.steps import Cancel, Deferred, Resolve, Start
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.program import all_steps
 from promisecheck.model.rule import Profile
 from support import generated, open_driver, scope_of

@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace as changed
 
 from libraries import redeclared
-from promisecheck.layers import LAYERS
 from promisecheck.layers.executor.events import Starting
 from promisecheck.layers.executor.rules import yieldables
 from promisecheck.layers.executor.steps import Collection, CountJobs, Deferred, Instance, Start
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Idle, nodes
 from promisecheck.model.rule import Profile
 from support import (

@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from executor.faults import CANCELLABLE, CORRECT
-from promisecheck.engine.lab import Finding
-from promisecheck.layers import LAYERS
 from promisecheck.layers.executor.rules import host
 from promisecheck.layers.executor.steps import Deferred
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers import write_reproducer
 from support import TESTS, generated, open_driver, run_script, scope_of

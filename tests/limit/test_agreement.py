@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from promisecheck.layers import LAYERS
 from promisecheck.layers.limit.events import Ended, Settled
 from promisecheck.layers.limit.steps import Batch, Finish
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Idle
 from promisecheck.model.trace import Idled
 from support import TESTS, generated, open_driver, scope_of

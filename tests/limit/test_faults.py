@@ -6,8 +6,8 @@ import pytest
 
 from layer_support import RECURS, assert_script_ends, judged, search
 from limit.faults import CANCELLABLE, FAULTS, SUBTLE
-from promisecheck.layers import LAYERS
 from promisecheck.layers.limit.rules import NEVER_THROWS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import all_steps
 from promisecheck.reports.reproducers import write_reproducer
 from support import check, mutant, open_driver

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from limit.faults import CANCELLABLE, RING
-from promisecheck.engine.lab import Finding
-from promisecheck.layers import LAYERS
 from promisecheck.layers.limit import rules
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers import write_reproducer

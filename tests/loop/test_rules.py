@@ -9,9 +9,9 @@ from layer_support import (
     judged,
     search,
 )
-from promisecheck.layers import LAYERS
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop.steps import DISTANT_MS, Cancel, Job, Later
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import all_steps
 from promisecheck.targets import ADAPTERS
 from support import TARGETS, check, mutant

@@ -11,9 +11,9 @@ from layer_support import (
     judged,
     search,
 )
-from promisecheck.layers import LAYERS
 from promisecheck.layers.pool.rules import STARTS_IN_ORDER
 from promisecheck.layers.pool.steps import Many, Release, Submit
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Idle
 from support import TARGETS, check, command, mutant
 

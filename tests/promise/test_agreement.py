@@ -3,7 +3,7 @@
 import pytest
 from agreement import disagreements
 
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 
 
 @pytest.mark.parametrize("layer", ["promise", "combinator"])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import assert_catches, assert_fails, script_for
 from promise.dialect_faults import (
     DIALECT_FAULTS,
     EXCEPTIONS,
@@ -10,12 +11,13 @@ from promise.dialect_faults import (
     INLINE,
     NESTED,
 )
-from promise.searching import having, reproducer, results
-from promisecheck.layers import LAYERS, RULES
+from promise.searching import having, results
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Profile
-from support import TARGETS, generated, mutant, open_driver, run_script, scope_of
+from support import TARGETS, generated, mutant, open_driver, scope_of
 
+DIALECT = TARGETS / "dialect.py"
 DIALECTS = {
     "Promises/A+": {},
     "synchronous handlers": NESTED,
@@ -45,9 +47,12 @@ UNDECLARED = [
 ]
 
 
-def target(folder, declared, behaviour, edits=()):
-    settings = ("behaviour = {}\ntraits = {}", f"behaviour = {behaviour}\ntraits = {declared}")
-    return mutant(TARGETS / "dialect.py", folder, settings, *edits)
+def settings(declared, behaviour):
+    return "behaviour = {}\ntraits = {}", f"behaviour = {behaviour}\ntraits = {declared}"
+
+
+def target(folder, declared, behaviour):
+    return mutant(DIALECT, folder, settings(declared, behaviour))
 
 
 def broken_rules(path, layer, profile=Profile.STANDARD):
@@ -65,8 +70,8 @@ def broken_rules(path, layer, profile=Profile.STANDARD):
 
 def test_every_value_of_every_trait_is_in_a_dialect():
     used = {pair for dialect in DIALECTS.values() for pair in dialect.items()}
-    traits = LAYERS["promise"].traits | LAYERS["combinator"].traits
-    assert used == {(name, value) for name, values in traits.items() for value in values[1:]}
+    traits = LAYERS["combinator"].traits
+    assert used == {(trait.name, word) for trait in traits for word in trait.words[1:]}
 
 
 @pytest.mark.parametrize("name", DIALECTS)
@@ -81,13 +86,10 @@ def test_a_declared_dialect_passes(name, tmp_path):
 
 
 @pytest.mark.parametrize("rule", DIALECT_FAULTS)
-def test_the_rule_catches_its_fault(rule, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    fault = DIALECT_FAULTS[rule]
-    script = reproducer(str(target(tmp_path, *fault)), rule)
-    assert run_script(script, "python", cwd=tmp_path).returncode != 0
-    target(tmp_path, fault.declared, fault.declared)
-    assert run_script(script, "python", cwd=tmp_path).returncode == 0
+def test_the_rule_catches_its_fault(rule, tmp_path):
+    declared, behaviour, edits = DIALECT_FAULTS[rule]
+    lapse = f"behaviour = {declared}\n", f"behaviour = {behaviour}\n"
+    assert_catches(rule, DIALECT, [lapse, *edits], tmp_path, also=[settings(declared, declared)])
 
 
 @pytest.mark.parametrize(("behaviour", "rule"), UNDECLARED, ids=str)
@@ -148,5 +150,4 @@ def test_traits_hold_in_javascript_too(traits, rule, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     adapter = tmp_path / "adapter.cjs"
     adapter.write_text(f"module.exports = {{ Promise, traits: {traits} }};")
-    done = run_script(reproducer(adapter.name, rule), cwd=tmp_path)
-    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
+    assert_fails(script_for(rule, adapter.name), tmp_path)

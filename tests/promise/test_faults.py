@@ -3,12 +3,13 @@
 import faults as subtle_faults
 import pytest
 
+from harness import assert_catches
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
-from promise.searching import having, reproducer, results
-from promisecheck.layers import LAYERS, RULES
+from promise.searching import having, results
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile
-from support import TARGETS, check, generated, mutant, open_driver, retargeted, run_script, scope_of
+from support import TARGETS, check, generated, mutant, open_driver, scope_of
 
 CORRECT = TARGETS / "promise.cjs"
 SCHEDULE = "const schedule = queueMicrotask;"
@@ -71,11 +72,8 @@ def test_every_rule_has_a_fault():
 
 
 @pytest.mark.parametrize("rule", FAULTS)
-def test_the_rule_catches_its_fault(rule, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    script = reproducer(mutant(CORRECT, tmp_path, *FAULTS[rule]).name, rule)
-    assert run_script(script, cwd=tmp_path).returncode != 0
-    assert run_script(retargeted(script, "./promise.cjs", CORRECT)).returncode == 0
+def test_the_rule_catches_its_fault(rule, tmp_path):
+    assert_catches(rule, CORRECT, FAULTS[rule], tmp_path)
 
 
 def test_reporting_only_handled_rejections_is_a_failure(tmp_path):

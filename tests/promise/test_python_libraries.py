@@ -10,7 +10,7 @@ import pytest
 
 from libraries import target_for
 from promise.test_reproducers import assert_scripts_agree
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import weight
 from support import TESTS, check, generated, open_driver, run_script, scope_of, with_release
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from promisecheck.layers import RULES
+from promisecheck.layers.registry import RULES
 from support import TARGETS, check, retargeted, run_script
 
 pytestmark = pytest.mark.releases

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from promisecheck.engine.lab import Finding
-from promisecheck.layers import LAYERS
 from promisecheck.layers.promise.rules import host
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import weight
 from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers import write_reproducer

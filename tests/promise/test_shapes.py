@@ -8,7 +8,7 @@ import faults as subtle_faults
 import pytest
 
 from promise.searching import BOTH
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import nodes
 from support import open_driver, scope_of
 

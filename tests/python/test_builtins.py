@@ -11,7 +11,7 @@ from typing import get_args, get_type_hints
 import pytest
 
 from promisecheck.adapter import Traits
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from support import check, command, with_release
 
 LAYERS_OF = {

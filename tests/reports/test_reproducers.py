@@ -7,9 +7,9 @@ import pytest
 
 from promisecheck import targets
 from promisecheck.engine.check import Check
-from promisecheck.engine.lab import Finding
-from promisecheck.layers import LAYERS
 from promisecheck.layers.limit.steps import Limiter, Submit, Task
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.rule import Profile, Violation
 from promisecheck.model.trace import Idled
 from promisecheck.reports.reproducers import write_reproducer

@@ -4,7 +4,7 @@ from functools import reduce
 
 import pytest
 
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.files import read_json
 from promisecheck.model.target import CannotCheck
 from promisecheck.selection import parse_program

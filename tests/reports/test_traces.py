@@ -5,7 +5,7 @@ import re
 import msgspec
 import pytest
 
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.reports.html import as_html
 from promisecheck.reports.html.lanes import Span, charts_of
 from promisecheck.reports.html.timeline import FIELD, MOST_ROWS, WORDINGS, timeline_of

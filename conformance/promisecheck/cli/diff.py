@@ -8,7 +8,7 @@ from promisecheck.cli.output import BROKEN, CONFORMS, runtime_options
 from promisecheck.engine.check import Check
 from promisecheck.engine.plan import Effort
 from promisecheck.gate import target_of
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
 from promisecheck.settings import Settings

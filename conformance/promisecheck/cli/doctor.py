@@ -11,10 +11,10 @@ import click
 
 from promisecheck.cli.output import CANNOT_CHECK, runtime_options
 from promisecheck.engine.check import Check
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.runner import Runner
 from promisecheck.gate import target_of
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.finding import Finding
 from promisecheck.model.layer import Layer
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
@@ -91,8 +91,9 @@ def _try(layer: Layer, check: Check, runner: Runner) -> str:
     features = layer.needs_one_of.union(layer.features)
     _list("features", sorted(features & scope.features))
     _list("not found", sorted(features - scope.features))
-    _list("traits", (f"{n}={v}" for n, v in scope.traits.items() if n in layer.traits))
-    _list("not declared", (name for name in layer.traits if name not in scope.traits))
+    traits = dict.fromkeys(trait.name for trait in layer.traits)
+    _list("traits", (f"{n}={v}" for n, v in scope.traits.items() if n in traits))
+    _list("not declared", (name for name in traits if name not in scope.traits))
     programs = list(islice(filter(runner.supports, layer.examples(scope)), FIRST_PROGRAMS))
     if not programs:
         raise CannotCheck("the driver lacks a step of every example")
@@ -112,17 +113,17 @@ def _try(layer: Layer, check: Check, runner: Runner) -> str:
 
 
 def _account(finding: Finding, check: Check) -> str:
-    from promisecheck.reports.reproducers import snippet_of
+    from promisecheck.reports.reproducers.reproducer import snippet_of
 
     snippet = snippet_of(finding.layer, finding.program, check.target, check.hello)
-    expected, observed = finding.violation.expected, finding.violation.observed
+    expected, observed = finding.violation.observation.words()
     errors = _errors(finding.trace)
     return "\n".join([snippet, "", *errors, f"expected  {expected}", f"observed  {observed}"])
 
 
 def _errors(trace: Trace) -> list[str]:
     return [
-        f"{' '.join(event.told())} {getattr(event, 'message', '')}".rstrip()
+        f"{event} {getattr(event, 'message', '')}".rstrip()
         for event in trace
         if isinstance(event, Crashed | Hung | Threw | Uncaught)
     ]

@@ -9,7 +9,7 @@ import click
 
 from promisecheck import targets
 from promisecheck.engine.check import Check
-from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck, Target
 from promisecheck.reports.terminal import wrapped

@@ -19,7 +19,7 @@ from promisecheck.cli.output import (
     runtime_options,
 )
 from promisecheck.gate import Gate, baseline_of, target_of
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile
 from promisecheck.reports import terminal

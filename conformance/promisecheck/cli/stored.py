@@ -10,15 +10,16 @@ from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Verdict
 from promisecheck.engine.lab import Lab
 from promisecheck.gate import target_of
-from promisecheck.layers import LAYERS
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.files import read_json
 from promisecheck.model.program import Program
 from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.values import CONSTANTS, KINDS, kinds_in
-from promisecheck.reports import build_report, rule_result, terminal
+from promisecheck.reports import terminal
 from promisecheck.reports.files import ReportFiles, files_of
+from promisecheck.reports.results import Results, build_report
 from promisecheck.reports.stored import merge, read_report
 from promisecheck.selection import find_rule, parse_program
 from promisecheck.settings import load_settings
@@ -56,7 +57,7 @@ def replay(file: Path, target: str | None, **options: Any) -> None:
     outputs = ReportFiles(options, [file, settings.baseline, *files_of(resolved)])
     profile = max((rule.profile for rule in stored), key=list(Profile).index)
     with Check(resolved, profile, LAYERS) as check:
-        results = [rule_result(check, verdict) for verdict in _replay(check, stored)]
+        results = list(map(Results(check).of, _replay(check, stored)))
     _present([build_report(check, 0, results, programs=len(stored))], outputs)
 
 

@@ -52,10 +52,11 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             elif verdict.status == "known" and old:
                 known[rule_id] = old
             elif finding and finding.recurs:
+                expected, observed = finding.violation.observation.words()
                 known[rule_id] = Entry(
                     rule=rule_id,
-                    expected=finding.violation.expected,
-                    observed=finding.violation.observed,
+                    expected=expected,
+                    observed=observed,
                     program=json.loads(msgspec.json.encode(finding.program)),
                 )
         return replace(

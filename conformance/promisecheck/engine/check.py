@@ -1,5 +1,6 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -7,7 +8,6 @@ from threading import Lock
 from typing import Self
 
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.pace import Pace, Waiting
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.regressions import Regressions
@@ -16,14 +16,19 @@ from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
 from promisecheck.engine.threads import cores, side_by_side
 from promisecheck.engine.traits import check_traits
+from promisecheck.model.finding import Finding
 from promisecheck.model.internal import explained
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
 from promisecheck.model.record import Record
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.target import Hello, Target
 from promisecheck.model.trace import Trace
+
+LONGEST_TIMER_MS = 4999
+"""Going idle never fires a longer one."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Check:
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
         self.on_progress: Callable[[Layer, Harvest], None] = lambda layer, harvest: None
+        self.on_finding: Callable[[Finding], object] = lambda finding: None
         self.harvests = {name: Harvest() for name in layers}
         self._turns = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
@@ -97,19 +103,16 @@ class Check:
         """It uses the layer's runner, so while searches run, only the layer's own may ask."""
         if layer.name not in self._scopes:
             hello, runner = self.hello, self.runners[layer.name]
-            features = hello.features
+            discovered: Iterable[str] = ()
             if self.has(layer):
                 hello = runner.hello()
                 if self.target.has_own_driver:
                     runner.vet()
-                features = hello.features.union(layer.discover(partial(_probe, runner)))
-            self._scopes[layer.name] = Scope(
-                self.profile,
-                features,
-                hello.values,
-                hello.traits,
-                inexpressible=frozenset(hello.cannot_check),
-            )
+                discovered = layer.discover(partial(_probe, runner))
+            self._scopes[layer.name] = Scope.of(hello, self.profile, *discovered)
+            if self.has(layer) and (ms := _find_timeout(runner, self._scopes[layer.name])):
+                note = f"It ends work that has run for {ms:,} ms. No program lets that timer fire."
+                self.harvests[layer.name].notes["timeout"] = note
         return self._scopes[layer.name]
 
     def applies(self, rule: Rule) -> bool:
@@ -153,7 +156,12 @@ class Check:
         for base in layer.builds_on:
             for finding in self.harvests[base].findings.values():
                 steering.avoid(finding)
-        on_program = partial(self.on_progress, layer, harvest)
+
+        def on_program() -> None:
+            for finding in harvest.findings.values():
+                self.on_finding(finding)
+            self.on_progress(layer, harvest)
+
         search = Search(runner, steering, harvest, on_program)
         search.run(effort, ours)
         runner.close()
@@ -201,6 +209,19 @@ class Check:
         if rule in layer.left_out(self._scopes[layer.name]):
             return "it is for another dialect than the one that the target declares"
         return None
+
+
+def _find_timeout(runner: Runner, scope: Scope) -> int | None:
+    """Have the runner hold back a timer that would end running work, and give its delay."""
+
+    def fires(ms: int) -> bool:
+        runner.pace.timeout_ms = ms + 1
+        return runner.layer.times_out(partial(_probe, runner), scope)
+
+    is_timer = fires(LONGEST_TIMER_MS) and not fires(0)
+    ms = bisect_left(range(LONGEST_TIMER_MS), True, key=fires) if is_timer else None
+    runner.pace.timeout_ms = ms
+    return ms
 
 
 def _probe(runner: Runner, program: Program) -> Trace:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice, tee
 from random import Random
 from typing import NamedTuple
@@ -14,10 +13,11 @@ from promisecheck.engine.plan import Effort, random_program
 from promisecheck.engine.reducer import reduce, renumber
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.triage import MAX_HANGS
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule, Violation
-from promisecheck.model.trace import AT_ONCE, Hung, Trace, told
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import AT_ONCE, Hung, Trace
 
 SHARE_OF_A_SEARCH = 4
 MAX_REDUCTIONS = 30
@@ -66,7 +66,7 @@ class Comparison:
             self._accept(difference)
         random = Random(f"{effort.seed} {self.layer.name}")
         sweep = iter(lambda: random_program(self.decode, random), None)
-        count = effort.programs or self.layer.programs // SHARE_OF_A_SEARCH
+        count = effort.programs or self.layer.budget(self.shared) // SHARE_OF_A_SEARCH
         programs = chain(dict.fromkeys(self.layer.examples(self.shared)), islice(sweep, count))
         with self.runners[0], self.runners[1], closing(self._suspects(programs)) as suspects:
             for difference in islice(suspects, MAX_REDUCTIONS):
@@ -107,7 +107,7 @@ class Comparison:
             small = difference if steady else small
             return steady
 
-        reduce(suspect.program, still_differs, partial(self.layer.simpler, scope=self.shared))
+        reduce(suspect.program, still_differs, lambda node: self.layer.simpler(node, self.shared))
         for runner in self.runners:
             runner.close()
         final = self._run(renumber(small.program), Runner.run_at_length)
@@ -130,7 +130,7 @@ class Comparison:
         return conforming and difference.kind.in_outcome == suspect.kind.in_outcome
 
     def _is_steady(self, difference: Difference, repeats: int) -> bool:
-        if told([Hung()]) in (difference.left, difference.right):
+        if Hung().lines() in (difference.left, difference.right):
             return True  # Each repeat would take seconds.
         return all(self._run(difference.program, _as_usual) == difference for _ in range(repeats))
 

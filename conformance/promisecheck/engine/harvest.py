@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from promisecheck.engine.lab import Finding
+from promisecheck.model.finding import Finding
 from promisecheck.model.record import Record
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from promisecheck.engine.pace import SMALL
 from promisecheck.engine.reducer import reduce, renumber, resized
 from promisecheck.engine.runner import Run, Runner
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, texts, weight
-from promisecheck.model.rule import Rule, Violation
-from promisecheck.model.trace import Ending, Trace
+from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import ODD, kind
 
 MAX_HANGING_CANDIDATES = 10
@@ -19,19 +18,6 @@ MAX_CANDIDATES = 2000
 MAX_FRESH_PROCESSES = 40
 MAX_TIMINGS = 2
 """The first may show only a warm-up."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    layer: Layer
-    program: Program
-    trace: Trace
-    violation: Violation
-    recurs: bool = False
-
-    @property
-    def ending(self) -> Ending:
-        return Ending.of(self.trace)
 
 
 class Lab:
@@ -171,7 +157,7 @@ class Lab:
             finding = confirmed or finding
             return confirmed is not None
 
-        reduce(finding.program, still_fails, partial(self.layer.simpler, scope=self.scope))
+        reduce(finding.program, still_fails, lambda node: self.layer.simpler(node, self.scope))
         return finding
 
     def _reduce(
@@ -187,7 +173,7 @@ class Lab:
             finding = candidate or finding
             return candidate is not None
 
-        reduce(finding.program, still_fails, partial(self.layer.simpler, scope=self.scope))
+        reduce(finding.program, still_fails, lambda node: self.layer.simpler(node, self.scope))
         return finding
 
     def _try(self, program: Program) -> list[Finding]:

@@ -55,6 +55,8 @@ class Pace:
         """The most that a step has been seen to take, in a target that is slow."""
         self.explained = 0
         """How many timeouts these have accounted for."""
+        self.timeout_ms: int | None = None
+        """The delay of the target's own timeout, if it has a short one."""
 
     @property
     def hasty(self) -> Allowance:

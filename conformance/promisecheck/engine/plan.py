@@ -46,7 +46,7 @@ class Plan:
         yield from filterfalse(self.steering.repeats_a_failure, programs)
 
     def shapes(self) -> Iterator[Program]:
-        for index, shape in enumerate(self.layer.sizes(self.steering.scope, self.random)):
+        for index, shape in enumerate(self.layer.shapes(self.steering.scope, self.random)):
             # Rules on size claim the largest, so a small effort does not leave those out.
             if index < self.budget or sum(step.weight for step in shape) > LARGE:
                 yield shape

@@ -43,6 +43,8 @@ class Request(Struct, omit_defaults=True):
     steps: Program
     patience: float | None = None
     """On real schedulers, the seconds to wait for something that is due before giving up."""
+    timeout_ms: int | None = None
+    """On virtual time, going idle fires no timer with this delay or more."""
 
 
 class Reply(Struct, Generic[E]):

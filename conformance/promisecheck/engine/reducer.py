@@ -10,7 +10,18 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import asdict, astuple, fields, replace
 
-from promisecheck.model.program import Name, Node, Program, Step, all_steps, map_texts, nodes, texts
+from promisecheck.model.program import (
+    Name,
+    Node,
+    Program,
+    Repeat,
+    Step,
+    all_steps,
+    map_texts,
+    nodes,
+    smaller_sizes,
+    texts,
+)
 
 Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
 
@@ -110,6 +121,8 @@ def _variants(part: Any, simpler: Simpler) -> Iterator[Any]:
             for option in chain(options, _variants(value, simpler)):
                 yield replace(part, **{field.name: option})
         yield from simpler(part)
+        if isinstance(part, Repeat):
+            yield from (replace(part, size=size) for size in smaller_sizes(part.size))
 
 
 def _hoistings(step: Step) -> Iterator[Program]:

@@ -6,14 +6,14 @@ from itertools import chain
 
 from msgspec import structs
 
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.survey import Survey, release
 from promisecheck.engine.triage import Triage
-from promisecheck.model.layer import Scope
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
 from promisecheck.model.record import Record, unpack
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 
 HINT = "Run with --update-baseline to compare it program by program."
 

@@ -11,7 +11,7 @@ from promisecheck.engine.child import Child, Ended
 from promisecheck.engine.pace import Allowance, Pace, Waiting
 from promisecheck.engine.protocol import PROTOCOL, Greeting, Reply, Request, decode, hello_in
 from promisecheck.model.layer import Layer
-from promisecheck.model.program import Program, weight
+from promisecheck.model.program import Program, weight, written_out
 from promisecheck.model.target import CannotCheck, Hello, Target
 from promisecheck.model.trace import Crashed, Ending, Hung, Stray, Trace
 
@@ -143,7 +143,10 @@ class Runner:
         self._in_flight.extend(programs)
         if unsent:
             patience = allowance.patience if self.layer.real_time else None
-            self.start().send(self._encoder.encode_lines([Request(p, patience) for p in unsent]))
+            requests = [
+                Request(written_out(program), patience, self.pace.timeout_ms) for program in unsent
+            ]
+            self.start().send(self._encoder.encode_lines(requests))
 
     def _next_run(self, allowance: Allowance) -> Run:
         if not self._greeted:
@@ -183,13 +186,13 @@ class Runner:
         if not trace:
             raise CannotCheck(f"the driver could not run a program: {reply.error}")
         if self.target.has_own_driver and not isinstance(trace[0], Stray):
-            self._check_fit(program, trace)
+            self._check_fit(written_out(program), trace)
         return trace
 
     def _check_fit(self, program: Program, trace: Trace) -> None:
-        if misfit := self.layer.misfit(program, trace):
+        for mismatch in self.layer.mismatches(program, trace):
             hint = f"The request was: {self._encoder.encode(Request(program)).decode()[:1000]}"
-            raise CannotCheck(f"the driver sent a trace that makes no sense: {misfit}", hint)
+            raise CannotCheck(f"the driver sent a trace that makes no sense: {mismatch}", hint)
 
     def _greet(self) -> Hello:
         child, name, seconds = self.start(), self.target.name, self.target.load_seconds

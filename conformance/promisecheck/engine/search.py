@@ -8,11 +8,11 @@ from random import Random
 from threading import Thread
 
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.plan import Effort, Plan
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.steering import Steering
 from promisecheck.engine.triage import MAX_HANGS, Triage
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from promisecheck.engine.lab import Finding
-from promisecheck.model.layer import Layer, Scope
+from promisecheck.model.finding import Finding
+from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Ending
 from promisecheck.model.values import Use, odd_uses
 

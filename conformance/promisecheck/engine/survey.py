@@ -13,15 +13,15 @@ from itertools import chain, tee
 
 import msgspec
 
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.pace import LARGE
 from promisecheck.engine.plan import Effort, Plan
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.steering import Steering
-from promisecheck.model.layer import Scope
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
 from promisecheck.model.record import Record, pack, unpack
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Ending
 
 MAX_DEATHS = 30

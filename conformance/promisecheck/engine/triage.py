@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.lab import Finding, Lab
+from promisecheck.engine.lab import Lab
 from promisecheck.engine.pace import LARGE, Allowance
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.scaling import RULED_SIZE, Scaling
 from promisecheck.engine.steering import Steering
+from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.trace import Ending
@@ -164,4 +165,4 @@ class Triage:
 
 def _gist(violation: Violation) -> str:
     """What was expected and observed, without the numbers of names and values."""
-    return re.sub(r"\d+", "", f"{violation.expected}\n{violation.observed}")
+    return re.sub(r"\d+", "", "\n".join(violation.observation.words()))

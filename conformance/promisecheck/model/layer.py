@@ -1,15 +1,16 @@
 """What the engine needs to know of a layer."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
-from types import MappingProxyType
 from typing import Any, TypeAlias
 
+from promisecheck.model.observation import NoEnd
 from promisecheck.model.program import Node, Program
-from promisecheck.model.rule import Judgement, Profile, Rule
-from promisecheck.model.trace import Hung, ReportEvent, Trace, Uncaught, told
+from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Ending, ReportEvent, Trace, Uncaught
+from promisecheck.model.traits import Trait, of_other_dialects, steered
 
 CHUNK_BYTES = 48
 MAX_CHUNKS = 40
@@ -17,33 +18,24 @@ MAX_CHUNKS = 40
 Decoder: TypeAlias = Callable[[Sequence[bytes]], Program]
 """Turns two or more chunks of choices into a valid program. Zero is always the simplest choice."""
 
-Trait: TypeAlias = str | int | float | bool
+
+def _nothing(*_: object) -> tuple[()]:
+    return ()
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What a search may ask of one target."""
-
-    profile: Profile
-    features: frozenset[str]
-    values: frozenset[str]
-    """The constants and the kinds of value that the target's language has."""
-    traits: Mapping[str, Trait] = field(default_factory=dict)
-    broken: frozenset[Rule] = frozenset()
-    """Rules that have failed already, for generators to steer around."""
-    inexpressible: frozenset[str] = frozenset()
-    """The ids of the rules that the driver cannot check."""
-
-    def allows(self, rule: Rule) -> bool:
-        if rule.id in self.inexpressible:
-            return False
-        return self.profile.includes(rule.profile) and self.features.issuperset(rule.needs)
-
-    def wants(self, rule: Rule) -> bool:
-        return self.allows(rule) and rule not in self.broken
+def story(trace: Trace, scope: Scope) -> list[str]:
+    """What the target did, in words, without what differs from run to run."""
+    reports = "reports" in scope.features
+    told = (event for event in trace if reports or not isinstance(event, ReportEvent))
+    return [line for event in told if event.actor != "program" for line in event.lines()]
 
 
-class Layer(ABC):
+def has_uncaught(trace: Trace) -> bool:
+    return any(isinstance(event, Uncaught) for event in trace)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Layer:
     """One chapter of SPEC.md: its rules, its programs and its monitor."""
 
     name: str
@@ -56,59 +48,47 @@ class Layer(ABC):
     needs_one_of: frozenset[str]
     lacking: str
     """The same words, for a target that has none of those."""
-    traits: Mapping[str, tuple[Trait, ...] | type] = MappingProxyType({})
-    """Each trait with its values, or with their type."""
+    traits: tuple[Trait, ...]
     builds_on: tuple[str, ...] = ()
     """Layers whose steps its programs use too."""
-    programs: int
-    """The default effort."""
-    real_time = False
+    real_time: bool = False
     """Its programs run on the target's real schedulers, so no two runs need give the same trace."""
 
-    @abstractmethod
-    def decoder(self, scope: Scope) -> Decoder: ...
+    budget: Callable[[Scope], int]
+    """How many random programs a target gets by default."""
+    generator: Callable[[Scope], Decoder]
+    examples: Callable[[Scope], Iterable[Program]]
+    """The programs that a search starts with."""
+    shapes: Callable[[Scope, Random], Iterable[Program]]
+    """Programs of fixed shapes, at the sizes where buffers fill and stacks overflow."""
+    simpler: Callable[[Node, Scope], Iterable[Node]]
+    """Replacements that the reducer could not think of by dropping parts."""
 
-    @abstractmethod
-    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement: ...
+    monitor: Callable[[Program, Trace, Scope], Judgement]
+    blame: Callable[[Program, Scope], Rule | None]
+    """The rule that a program breaks if it leaves no trace, as the target hung or died."""
 
-    def blame(self, program: Program, scope: Scope) -> Rule | None:
-        """The rule that the program would break by hanging, if any would."""
-        violations = self.judge(program, [Hung()], scope).violations
-        return violations[0].rule if violations else None
+    discover: Callable[[Callable[[Program], Trace]], Iterable[str]] = _nothing
+    """The features that only show when a program runs."""
+    times_out: Callable[[Callable[[Program], Trace], Scope], bool] = lambda run, scope: False
+    """Whether the target gives up on work that is still running, which a timer may have it do."""
+    beyond_language: Callable[[Scope], Iterable[Rule]] = _nothing
+    """The rules that the target's language cannot break."""
+    story: Callable[[Trace, Scope], list[str]] = story
+    mismatches: Callable[[Program, Trace], Iterable[str]] = _nothing
+    """Why no target could make a correct driver give this trace, if that is plain to see."""
+    left_unusable: Callable[[Trace], bool] = has_uncaught
+    """Whether the target may be in no state to run another program."""
 
-    def budget(self, scope: Scope) -> int:
-        """The default effort for one target."""
-        return self.programs
+    def decoder(self, scope: Scope) -> Decoder:
+        return self.generator(steered(self.traits, scope))
 
-    def discover(self, run: Callable[[Program], Trace]) -> Iterable[str]:
-        """The features that only show when a program runs."""
-        return ()
+    def judge(self, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        if Ending.of(trace) not in (Ending.DIED, Ending.HUNG):
+            return self.monitor(program, trace, scope)
+        rule = self.blame(program, scope)
+        return Judgement([Violation(rule, NoEnd(trace[0]), 0, derails=True)] if rule else [], set())
 
-    def left_out(self, scope: Scope) -> Collection[Rule]:
-        """The rules of other dialects than the one that the target's traits select."""
-        return ()
-
-    def examples(self, scope: Scope) -> Iterable[Program]:
-        """The programs that a search starts with."""
-        return (rule.example for rule in self.rules if scope.allows(rule))
-
-    def story(self, trace: Trace, scope: Scope) -> list[str]:
-        """What the target did, in words, without what differs from run to run."""
-        reports = "reports" in scope.features
-        return told([event for event in trace if reports or not isinstance(event, ReportEvent)])
-
-    def misfit(self, program: Program, trace: Trace) -> str | None:
-        """Why no target could make a correct driver give this trace, if that is plain to see."""
-        return None
-
-    def left_unusable(self, trace: Trace) -> bool:
-        """Whether the target may be in no state to run another program."""
-        return any(isinstance(event, Uncaught) for event in trace)
-
-    def sizes(self, scope: Scope, random: Random) -> Iterable[Program]:
-        """Programs of fixed shapes, at the sizes where buffers fill and stacks overflow."""
-        return ()
-
-    def simpler(self, node: Node, scope: Scope) -> Iterable[Node]:
-        """Replacements that the reducer could not think of by dropping parts."""
-        return ()
+    def left_out(self, scope: Scope) -> set[Rule]:
+        """The rules that a report on the target does not list."""
+        return of_other_dialects(self.traits, scope).union(self.beyond_language(scope))

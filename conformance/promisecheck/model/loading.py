@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec.structs import asdict, fields, replace
 
-from promisecheck.model.program import Name, Node, Program, texts, weight
+from promisecheck.model.program import Name, Node, Program, Repeat, nodes, texts, weight
 from promisecheck.model.values import CONSTANTS, KINDS, kind
 
 MAX_WEIGHT = 200_000
@@ -73,6 +73,8 @@ def _check(program: Program) -> None:
             made.add(text)
         elif text not in made and kind(text) not in (*CONSTANTS, *KINDS, "number"):
             raise InvalidProgram(f"{text} is no value, and no step makes it beforehand")
+    if any(isinstance(node, Repeat) for step in program for node in nodes(step)[1:]):
+        raise InvalidProgram("a repeat may stand only at the top level")
     if weight(program) > MAX_WEIGHT:
         raise InvalidProgram(f"it has more than {MAX_WEIGHT:,} steps")
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, groupby
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -48,6 +50,51 @@ class Idle(Step, frozen=True):
     """Let the target run until it has nothing left to do."""
 
 
+class Repeat(Step, frozen=True):
+    """Run `body` so many times, each round with names of its own for what it makes.
+
+    All rounds come to an `Idle` in the body together. Drivers get the steps written out.
+    """
+
+    size: int
+    body: tuple[Step, ...] = ()
+
+    @property
+    def weight(self) -> int:
+        return (self.size - 1) * weight(self.body)
+
+    @property
+    def own_names(self) -> set[Name]:
+        """Those that the body declares with `id`, or gives to a task or a callback."""
+        return {getattr(node, key, "") for node in nodes(self.body) for key in ("id", "name")} - {
+            ""
+        }
+
+    def written_out(self) -> Iterator[Step]:
+        own = self.own_names
+
+        def renamed(number: int, text: str) -> str:
+            return in_round(text, number) if text in own else text
+
+        for is_idle, steps in groupby(self.body, lambda step: isinstance(step, Idle)):
+            stretch = tuple(steps)
+            for number in range(1 if is_idle else self.size):
+                yield from map_texts(stretch, partial(renamed, number))
+
+
+def in_round(name: Name, number: int) -> Name:
+    """What a name in the body of a `Repeat` stands for in one round, from 0."""
+    return f"{name}{number:05}"
+
+
+def written_out(program: Program) -> Program:
+    """The program without `Repeat`, which stands only at the top level."""
+    if Repeat not in map(type, program):
+        return program
+    parts = (step.written_out() if isinstance(step, Repeat) else [step] for step in program)
+    return tuple(chain.from_iterable(parts))
+
+
 def nodes(part: object) -> list[Node]:
     """Every node in a program or in a part of one, outermost first."""
     found, ahead = [], [part]
@@ -89,3 +136,9 @@ def all_steps(program: Program) -> list[Step]:
 
 def weight(program: Program) -> int:
     return sum(step.weight for step in all_steps(program))
+
+
+def smaller_sizes(size: int) -> list[int]:
+    """Small sizes first, and then steps down that let the reducer bisect."""
+    steps_down = (size - (size >> shift) for shift in range(1, size.bit_length()))
+    return [*range(1, min(size, 5)), *steps_down]

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct, to_builtins
 
-from promisecheck.model.layer import Trait
 from promisecheck.model.rule import Profile
+from promisecheck.model.target import TraitValue
 
 REPORT_FORMAT = 1
 
@@ -16,6 +16,11 @@ class Counterexample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     steps: int
     expected: str
     observed: str
+    observation: Any = None
+    """The same two, as data."""
+    at: int | None = None
+    shown_by: list[int] = []
+    """Indexes in the trace: of the event at which it was plain, and of all that show it."""
     recurs: bool
     """Whether the program broke the rule again in a fresh process."""
     program: Any
@@ -23,6 +28,8 @@ class Counterexample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     snippet: str
     """The body of the reproducer."""
     reproducer: str
+    reproduces: bool | None = None
+    """Whether the reproducer's assertion failed when the check ran it."""
     unprintable: str | None = None
     """Why there is no reproducer."""
 
@@ -60,7 +67,7 @@ class Report(Struct, frozen=True, kw_only=True):
     version: str | None
     runtime: str
     language: str
-    traits: dict[str, Trait]
+    traits: dict[str, TraitValue]
     notes: list[str]
     profile: Profile
     seed: int

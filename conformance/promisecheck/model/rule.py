@@ -6,7 +6,9 @@ from types import ModuleType
 
 from msgspec import Struct
 
+from promisecheck.model.observation import Observation
 from promisecheck.model.program import Program
+from promisecheck.model.trace import Trace, until_idle
 
 
 class Profile(StrEnum):
@@ -42,10 +44,17 @@ class Rule:
 
 class Violation(Struct, frozen=True):
     rule: Rule
-    expected: str
-    observed: str
+    observation: Observation
+    at: int
+    """The index of the event at which it was plain."""
     derails: bool = False
     """The rest of the trace meant nothing after it."""
+
+    def shown_by(self, trace: Trace) -> list[int]:
+        """The indexes of the events that show it."""
+        about, past = self.observation.about, until_idle(trace, self.at)
+        alike = (i for i, event in enumerate(past) if any(each.matches(event) for each in about))
+        return sorted({self.at, *alike})
 
 
 class Judgement(Struct, frozen=True):

@@ -1,13 +1,15 @@
 """A target, and what its driver says about it."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from msgspec import Struct
 
-from promisecheck.model.layer import Trait
 from promisecheck.model.program import Program, all_steps, wire_name
 
 LOAD_SECONDS = 15.0
+
+TraitValue: TypeAlias = str | int | float | bool
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,10 @@ class Target:
     """Starts the driver."""
     specifier: str
     """What the driver loads, seen from the current directory."""
+    interpreter: tuple[str, ...] = ()
+    """Runs a script as it runs the driver."""
     builtin: bool = False
-    """The specifier is an adapter file of ours, which a reproducer has to carry."""
+    """The specifier is an adapter file of ours, of which a reproducer takes what it needs."""
     package: str | None = None
     """The Python package that it checks, where that is known."""
     environment: tuple[tuple[str, str], ...] = ()
@@ -34,6 +38,17 @@ class Target:
         return not self.specifier
 
 
+class Source(Struct, frozen=True):
+    """How a script in the driver's language reaches the target."""
+
+    parts: dict[str, str] = {}
+    """An expression for each part that the target has."""
+    definitions: dict[str, str] = {}
+    """A statement for each name that those may use, after the statements that it needs."""
+    setup: list[str] = []
+    """The statements that load the target."""
+
+
 class Hello(Struct, frozen=True):
     """A driver's first reply."""
 
@@ -42,19 +57,20 @@ class Hello(Struct, frozen=True):
     features: frozenset[str]
     values: frozenset[str]
     version: str | None = None
-    traits: dict[str, Trait] = {}
+    traits: dict[str, TraitValue] = {}
     notes: list[str] = []
     layers: frozenset[str] | None = None
     steps: frozenset[str] | None = None
     """The layers and the steps that the driver has, if not all."""
     cannot_check: dict[str, str] = {}
     """The ids of the rules that the driver's language cannot express, each with the reason."""
+    source: Source = Source()
 
     def missing_steps(self, program: Program) -> list[str]:
         if self.steps is None:
             return []
         names = (wire_name(type(step).__name__) for step in all_steps(program))
-        return [name for name in names if name not in self.steps and name != "idle"]
+        return [name for name in names if name not in self.steps and name not in ("idle", "repeat")]
 
 
 class CannotCheck(Exception):

@@ -1,28 +1,85 @@
 """Traces: what a driver did and saw. These are the events that every layer has."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import Literal, TypeAlias
+from functools import lru_cache
+from string import Formatter
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from promisecheck.model.program import Value, wire_name
+from promisecheck.model.program import Name, Value, wire_name
 
+Actor: TypeAlias = Literal["program", "target", "idle", "end"]
+State: TypeAlias = Literal["fulfilled", "rejected"]
 
-class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event", tag=wire_name):
-    """One thing that happened."""
-
-    def told(self) -> Sequence[str]:
-        """In words, if it is something that the target did, and not an echo of the program."""
-        return ()
-
-
-Trace: TypeAlias = Sequence[Event]
+EVENT_NAMES: set[str] = set()
 AT_ONCE = ", at once"
 """Ends the words for a call that came while the program was on the stack."""
 
 
-State: TypeAlias = Literal["fulfilled", "rejected"]
+class Occurrence(Struct, frozen=True, gc=False):
+    """An event as a script can see it: its kind, and whom it is about. No subject means any."""
+
+    event: str
+    subject: Name
+    words: str
+
+    def __str__(self) -> str:
+        return self.words
+
+    def matches(self, event: "Event") -> bool:
+        return event.wire_name == self.event and self.subject in ("", event.subject)
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event", tag=wire_name):
+    """One thing that happened. Its first field is its subject."""
+
+    actor: ClassVar[Actor] = "program"
+    wording: ClassVar[str]
+    """A template of its fields, in which `{field:text}` gives the text if the field is set."""
+    wire_name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        cls.wire_name = wire_name(cls.__name__)
+        EVENT_NAMES.add(cls.wire_name)
+
+    def __str__(self) -> str:
+        return _worded(self)
+
+    def lines(self) -> list[str]:
+        return [str(self)]
+
+    @property
+    def subject(self) -> Any:
+        return getattr(self, self.__struct_fields__[0]) if self.__struct_fields__ else ""
+
+    @classmethod
+    def named(cls, subject: Name = "") -> Occurrence:
+        return _occurrence(cls, subject)
+
+
+class _Wording(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if format_spec:
+            return format_spec if value else ""
+        return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+@lru_cache(maxsize=4096)
+def _worded(event: Event) -> str:
+    return _Wording().vformat(event.wording, (), asdict(event))
+
+
+@lru_cache(maxsize=4096)
+def _occurrence(kind: type[Event], subject: Name) -> Occurrence:
+    fields = defaultdict(str, dict.fromkeys(kind.__struct_fields__[:1], subject))
+    return Occurrence(kind.wire_name, subject, _Wording().vformat(kind.wording, (), fields))
+
+
+Trace: TypeAlias = Sequence[Event]
 
 
 class Outcome(Struct, frozen=True, gc=False):
@@ -33,73 +90,71 @@ class Outcome(Struct, frozen=True, gc=False):
         return f"{self.state} with {self.value}"
 
 
+class TargetEvent(Event, frozen=True):
+    """Something that the target did, where other events echo the program."""
+
+    actor = "target"
+
+
 class Idled(Event, frozen=True):
     """The target has nothing left to do."""
 
-    def told(self) -> list[str]:
-        return ["idle"]
+    turns: int = 0
+    """How many rounds of real timers of 1 ms that would take. Only a patient driver says."""
+    actor = "idle"
+    wording = "idle"
 
 
-class Threw(Event, frozen=True):
+class Threw(TargetEvent, frozen=True):
     """A call into the target threw."""
 
     error: Value
     step: str | None = None
     """The kind of step that made the call."""
     message: str = ""
-
-    def told(self) -> list[str]:
-        return [f"the call throws {self.error}"]
+    wording = "the call throws {error}"
 
 
-class Uncaught(Event, frozen=True):
+class Uncaught(TargetEvent, frozen=True):
     """An error reached the top of the stack."""
 
     error: Value
     message: str = ""
-
-    def told(self) -> list[str]:
-        return [f"uncaught {self.error}"]
+    wording = "uncaught {error}"
 
 
-class Stray(Event, frozen=True):
-    """The target did something after it had seemed idle. This is then the whole trace."""
+class Stray(TargetEvent, frozen=True):
+    """This is the whole trace."""
+
+    wording = "it goes on after it seemed idle"
 
 
-class Crashed(Event, frozen=True):
+class Crashed(TargetEvent, frozen=True):
     """The driver's process ended. The harness writes this as the whole trace."""
 
     how: str
-
-    def told(self) -> list[str]:
-        return [f"the process {self.how}"]
+    wording = "the process {how}"
 
 
-class Hung(Event, frozen=True):
+class Hung(TargetEvent, frozen=True):
     """The driver stopped answering. The harness writes this as the whole trace."""
 
-    def told(self) -> list[str]:
-        return ["it hangs"]
+    wording = "it hung"
 
 
-class Unhandled(Event, frozen=True):
-    """The target reported a rejection as unhandled."""
-
+class Unhandled(TargetEvent, frozen=True):
     reason: Value
-
-    def told(self) -> list[str]:
-        return [f"reported as unhandled: {self.reason}"]
+    wording = "a rejection{reason: with {reason}} is reported as unhandled"
 
 
-class HandledLate(Event, frozen=True):
-    """The target took such a report back."""
-
-    def told(self) -> list[str]:
-        return ["a report is taken back"]
+class HandledLate(TargetEvent, frozen=True):
+    wording = "a report is taken back"
 
 
 class Turned(Event, frozen=True):
-    """A timer or an immediate is about to run. Logged only once there has been a report."""
+    """Logged only once there has been a report."""
+
+    wording = "a timer or an immediate is next"
 
 
 ReportEvent: TypeAlias = Unhandled | HandledLate | Turned
@@ -126,5 +181,7 @@ class Ending(Enum):
         return self in (Ending.HUNG, Ending.GAVE_UP)
 
 
-def told(trace: Trace) -> list[str]:
-    return [line for event in trace for line in event.told()]
+def until_idle(trace: Trace, index: int) -> Trace:
+    """Up to the first idle point from `index` on."""
+    idle_points = (i for i in range(index, len(trace)) if trace[i].actor == "idle")
+    return trace[: next(idle_points, len(trace)) + 1]

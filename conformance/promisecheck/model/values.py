@@ -32,6 +32,8 @@ UNRAISABLE_KINDS = frozenset({"stopiteration", "baseerror"})
 """Exceptions that a program hands over but never raises, as Python gives that its own meaning."""
 CANCELLED = "CancelledError"
 """The reason that a cancelled promise shows."""
+ANY_ERROR = "an error"
+"""In an expected value, any error of the target's own making."""
 
 
 def kind(value: Value) -> str:

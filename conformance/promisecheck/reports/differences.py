@@ -8,7 +8,7 @@ from click import style
 
 from promisecheck.engine.check import Check
 from promisecheck.engine.comparison import Difference
-from promisecheck.reports.reproducers import snippet_of
+from promisecheck.reports.reproducers.reproducer import snippet_of
 from promisecheck.reports.terminal import harmless, one_line
 
 COLUMN = 46

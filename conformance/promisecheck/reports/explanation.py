@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from promisecheck.engine.check import Check
 from promisecheck.model.rule import Rule
-from promisecheck.reports.reproducers import snippet_of
-from promisecheck.reports.reproducers.printer import Unprintable
+from promisecheck.model.target import Source
+from promisecheck.reports.reproducers.language import Unprintable
+from promisecheck.reports.reproducers.reproducer import snippet_of
 
 OTHER_LANGUAGE = {"javascript": "python", "python": "javascript"}
 
@@ -39,7 +40,7 @@ def _code(rule: Rule, runtime: Check, preferred: str) -> tuple[str, str]:
     features = runtime.scope(layer).features.union(rule.needs)
 
     def written_in(language: str) -> tuple[str, str]:
-        hello = replace(runtime.hello, language=language, features=features)
+        hello = replace(runtime.hello, language=language, features=features, source=Source())
         return language, snippet_of(layer, rule.example, runtime.target, hello)
 
     try:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from promisecheck.layers import LAYERS, RULES
+from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.result import Counterexample, Report, RuleResult, Status
 from promisecheck.model.rule import Profile
 
@@ -28,8 +28,10 @@ NOT_RECURRING = (
     "This did not happen again in a fresh process: it depends on chance, or on the programs "
     "before it. To see it again, repeat the run with the same seed and effort."
 )
-PROBED = re.compile(r"(p\d+) (pending|.*, then (fulfilled|rejected) with .*)")
-"""What only the probe at the end of a program observes."""
+NOT_REPRODUCED = (
+    "The script for this did not fail when the check ran it. To see the failure again, write a "
+    "report with --json FILE, and run: promisecheck replay FILE"
+)
 
 
 class Conclusion(NamedTuple):
@@ -71,9 +73,6 @@ def _broken(reports: Sequence[Report]) -> str:
 
 def remarks(found: Counterexample) -> Iterator[str]:
     """What a reader needs to know that the program does not show."""
-    if probed := PROBED.fullmatch(found.observed):
-        calls = "neither was" if probed[2] == "pending" else "they were"
-        yield f"Two more handlers were attached to {probed[1]} at the end, and {calls} called."
     errors = (e for e in found.events if isinstance(e, dict) and e.get("event") == "uncaught")
     if (error := next(errors, None)) and "uncaught" not in found.observed:
         yield f"On the way, this went uncaught: {error.get('message') or error.get('error')}"
@@ -81,6 +80,8 @@ def remarks(found: Counterexample) -> Iterator[str]:
         yield "If the library is only slow to load a part of itself, raise --load-seconds."
     if not found.recurs:
         yield NOT_RECURRING
+    elif found.reproduces is False:
+        yield NOT_REPRODUCED
     if found.unprintable:
         yield f"There is no script for this, as {found.unprintable}"
 

@@ -63,12 +63,10 @@ def resolve(name: str, engine: str | None = None, python: str | None = None) -> 
 
     def target(language: str, specifier: str) -> Target:
         if language == "python":
-            command = _interpreter(python), str(DRIVERS / "python" / "__main__.py")
-            return Target(name, command, specifier)
-        script = DRIVERS / "js" / "main.mjs"
-        return Target(
-            name, command_for(engine or "node", script), specifier, environment=THREADS_ONLY
-        )
+            line, driver = (_interpreter(python),), DRIVERS / "python" / "__main__.py"
+            return Target(name, (*line, str(driver)), specifier, line)
+        words, driver = command_for(engine or "node"), DRIVERS / "js" / "main.mjs"
+        return Target(name, (*words, str(driver)), specifier, words, environment=THREADS_ONLY)
 
     if builtin := BUILTINS.get(name):
         adapter = ADAPTERS / builtin.adapter

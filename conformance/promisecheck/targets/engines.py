@@ -36,7 +36,7 @@ ENGINES = {
 }
 
 
-def command_for(engine: str, script: Path) -> tuple[str, ...]:
+def command_for(engine: str) -> tuple[str, ...]:
     program = shutil.which(engine) or shutil.which(engine, path=LOCAL_PROGRAMS.absolute())
     if program is None:
         cause = f"there is no {engine} on PATH or in {LOCAL_PROGRAMS}"
@@ -45,7 +45,7 @@ def command_for(engine: str, script: Path) -> tuple[str, ...]:
         program = _deno_behind(program)
     if engine == "node":
         _refuse_old_node(program)
-    return program, *options_for(engine), str(script)
+    return program, *options_for(engine)
 
 
 def options_for(engine: str) -> list[str]:

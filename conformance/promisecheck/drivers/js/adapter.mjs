@@ -56,12 +56,14 @@ function disowned(result) {
   return result;
 }
 
+/** @param {any} made */
+const hasGetter = (made) => typeof made.promise === "function" && !made.promise.then;
+
 /** @param {() => any} make @returns {() => Deferred} */
 const deferredFrom = (make) => () => {
   const made = make();
-  const getter = typeof made.promise === "function" && !made.promise.then;
   return {
-    promise: getter ? made.promise() : made.promise,
+    promise: hasGetter(made) ? made.promise() : made.promise,
     resolve: (value) => made.resolve(value),
     reject: (reason) => made.reject(reason),
   };
@@ -96,15 +98,19 @@ function findPromise(owners, isAdapter) {
   const named = owners.map((owner) => owner?.Promise).filter((made) => typeof made === "function");
   let Constructor = [...named, ...owners].find(takesExecutor);
   const others = Constructor ? [] : OTHER_NAMES_FOR_DEFERRED;
-  const make =
-    (isAdapter ? method(owners, "deferred") : undefined) ??
-    ["deferred", ...others].map((name) => method(owners, name)).find(makesDeferred);
+  const exportName =
+    isAdapter && method(owners, "deferred")
+      ? "deferred"
+      : ["deferred", ...others].find((name) => makesDeferred(method(owners, name)));
+  const make = exportName && method(owners, exportName);
   if (isAdapter && !others.some((name) => method(owners, name))) {
     Constructor ??= named[0] ?? owners.find((owner) => owner?.prototype?.then);
   }
   return {
     Constructor,
-    deferred: make ? deferredFrom(make) : Constructor && deferredBy(Constructor),
+    deferred: make
+      ? Object.assign(deferredFrom(make), { exportName, hasGetter: () => hasGetter(make()) })
+      : Constructor && deferredBy(Constructor),
   };
 }
 

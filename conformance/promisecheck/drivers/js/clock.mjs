@@ -16,6 +16,12 @@ const HOUSEKEEPING_MILLISECONDS = 250;
 export class VirtualClock {
   now = 0;
 
+  /** The delay from which on a timer is a timeout, if the target has a short one. @type {number | undefined} */
+  timeout;
+
+  /** How many tasks have run. */
+  turns = 0;
+
   /** By due time, then in the order set. @type {Task[]} */
   tasks = [];
 
@@ -69,7 +75,7 @@ export class VirtualClock {
       },
       hasRef: () => true,
     };
-    if (delay >= TIMEOUT_MILLISECONDS) return task;
+    if (delay >= (this.timeout ?? TIMEOUT_MILLISECONDS)) return task;
     const { tasks } = this;
     tasks.splice(tasks.findLastIndex(({ due }) => due <= task.due) + 1, 0, task);
     return task;
@@ -87,6 +93,7 @@ export class VirtualClock {
         real.setImmediate(turn);
         if (!task.run) return;
         this.now = task.due;
+        this.turns++;
         beforeTask();
         task.run();
       };

@@ -8,7 +8,7 @@ import { VALUES } from "./values.mjs";
 const DRIVER = new URL(".", import.meta.url).pathname;
 
 /** @param {string} specifier @param {import("./library.mjs").Library} library @param {import("./run.mjs").Layer} layer */
-export async function describeTarget(specifier, { api, notes }, layer) {
+export async function describeTarget(specifier, { api, notes, source }, layer) {
   return {
     language: "javascript",
     runtime: `${ENGINE} ${process.versions[ENGINE.toLowerCase()]}`,
@@ -17,6 +17,7 @@ export async function describeTarget(specifier, { api, notes }, layer) {
     values: VALUES,
     traits: api.traits,
     notes: [...(await notesOnBuilds(specifier)), ...notes],
+    source,
   };
 }
 

@@ -9,9 +9,10 @@ import {
   makesEnginePromises,
   ownersWithGlobal,
 } from "./polyfills.mjs";
+import { sourceOfEngine, sourceOfLibrary, sourceOfPackage } from "./source.mjs";
 import { declaresTraits, looksLikeAdapter, vet } from "./vetting.mjs";
 
-/** @typedef {{api: import("./adapter.mjs").Api, notes: string[]}} Library */
+/** @typedef {{api: import("./adapter.mjs").Api, notes: string[], source: import("./source.mjs").Source}} Library */
 
 const HANDS_BACK = "It merely hands back the engine's own Promise, so";
 /** What an adapter for the engine's promises has no cause to do. */
@@ -22,22 +23,33 @@ const WRITE_ADAPTER =
 /** @param {string} specifier @returns {Promise<Library>} */
 export async function loadLibrary(specifier) {
   const namespace = await importHere(specifier);
-  if (namespace.isEngine) return { api: adapt(ownersIn(namespace), true), notes: [] };
+  if (namespace.isEngine) {
+    const api = adapt(ownersIn(namespace), true);
+    return { api, notes: [], source: sourceOfEngine(api) };
+  }
   const manifest = specifier === packageOf(specifier) ? manifestOf(specifier) : undefined;
   if (manifest && Object.hasOwn(PACKAGES, manifest.name)) {
     const major = Number.parseInt(manifest.version, 10);
-    const adapter = PACKAGES[manifest.name](namespace.default ?? namespace, major, requireHere);
-    return { api: adapt([adapter], true), notes: [] };
+    const required = /** @type {string[]} */ ([]);
+    const require = (/** @type {string} */ name) => required.push(name) && requireHere(name);
+    const adapter = PACKAGES[manifest.name](ownersIn(namespace).find(Boolean), major, require);
+    const api = adapt([adapter], true);
+    return {
+      api,
+      notes: [],
+      source: sourceOfPackage(specifier, namespace, api, adapter, required),
+    };
   }
   const owners = ownersWithGlobal(namespace);
   const isAdapter = declaresTraits(owners) || (!isPackage(specifier) && looksLikeAdapter(owners));
   const notes = isAdapter ? vet(owners) : notesOnNamesakes(owners);
   const api = adapt(owners, isAdapter);
   const hasParts = api.deferred || api.nativeAwait || ADAPTER_PARTS.some((name) => api[name]);
-  if (hasParts && !makesEnginePromises(api)) return { api, notes };
+  const source = sourceOfLibrary(specifier, namespace, api);
+  if (hasParts && !makesEnginePromises(api)) return { api, notes, source };
 
-  const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined);
-  if (polyfill) return { api: polyfill.api, notes: [...notes, ...polyfill.notes] };
+  const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined, source);
+  if (polyfill) return { ...polyfill, notes: [...notes, ...polyfill.notes] };
   const hint = [...notes, WRITE_ADAPTER].join("\n");
   throw new Unfit("it exports nothing that can be checked without an adapter", hint);
 }
@@ -57,25 +69,38 @@ function notesOnNamesakes(owners) {
 /**
  * @param {string} specifier @param {boolean} isAdapter
  * @param {Library["api"] | undefined} handedBack the parts, if they make the engine's promises
+ * @param {Library["source"]} source for those parts
  * @returns {Promise<Library | undefined>}
  */
-async function loadPolyfill(specifier, isAdapter, handedBack) {
-  const { own, error } = await loadWithoutPromise(specifier, isAdapter);
+async function loadPolyfill(specifier, isAdapter, handedBack, source) {
+  const { own, namespace, error } = await loadWithoutPromise(specifier, isAdapter);
   if (own && makesEnginePromises(own)) throw neverRan("still does when that is hidden");
-  if (own) return { api: own, notes: [`${HANDS_BACK} that was hidden to check its polyfill.`] };
+  if (own)
+    return {
+      api: own,
+      notes: [`${HANDS_BACK} that was hidden to check its polyfill.`],
+      source: sourceOfLibrary(specifier, namespace, own, ["globalThis.Promise"]),
+    };
 
-  const methods = (await installMethods(specifier)).join(", ");
-  if (methods) {
-    const note = `It adds ${methods} to the engine's own Promise. The other verdicts are the engine's.`;
+  const methods = await installMethods(specifier);
+  if (methods.length) {
+    const note = `It adds ${methods.join(", ")} to the engine's own Promise. The other verdicts are the engine's.`;
     const { allSettled, any, ...rest } = adapt([EnginePromise], true);
-    return { api: { ...(handedBack ?? rest), allSettled, any }, notes: [note] };
+    const hiding = methods.map(
+      (name) => `delete Promise.${name === "finally" ? "prototype." : ""}${name};`,
+    );
+    return {
+      api: { ...(handedBack ?? rest), allSettled, any },
+      notes: [note],
+      source: { ...source, setup: [...hiding, ...source.setup] },
+    };
   }
   if (!handedBack) return undefined;
   if (error) throw neverRan(`with that hidden it throws ${error.split("\n")[0]}`);
   if (!isAdapter) throw neverRan("has no other");
   if (DEFINES_THEN.test(sourceOf(specifier)))
     throw neverRan("cannot load without it to use its own");
-  return { api: handedBack, notes: [`${HANDS_BACK} the verdicts are the engine's.`] };
+  return { api: handedBack, notes: [`${HANDS_BACK} the verdicts are the engine's.`], source };
 }
 
 /** @param {string} why */

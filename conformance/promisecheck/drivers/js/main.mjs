@@ -1,6 +1,7 @@
 // The driver's end of the protocol: one JSON line in, one out.
 
 import { openSync, readSync, writeFileSync } from "node:fs";
+import { VirtualClock } from "./clock.mjs";
 import { describeFailure, describeTarget } from "./describe.mjs";
 import { loadLibrary } from "./library.mjs";
 import { Run } from "./run.mjs";
@@ -34,9 +35,9 @@ function reply(message) {
 
 async function serve() {
   const greeting = requests.next().value;
-  const layer = await import(`./${greeting.layer}.mjs`);
+  const layer = await import(`./steps/${greeting.layer}.mjs`);
   const { STAGE } = layer; // A layer with a stage runs its programs itself, on real schedulers.
-  const clock = STAGE ? undefined : layer.startClock(greeting.patient);
+  const clock = STAGE ? undefined : new VirtualClock(greeting.patient);
   let api;
   try {
     const library = await loadLibrary(greeting.target);
@@ -48,8 +49,11 @@ async function serve() {
   if (!STAGE) Run.watchProcess();
   // No trace shows a stack, and capturing them would take a fifth of the driver's time.
   Error.stackTraceLimit = 0;
-  for (const { steps, patience } of requests) {
-    const run = STAGE ? new STAGE(api, greeting.patient) : new Run(api, layer, clock);
+  for (const { steps, patience, timeout_ms } of requests) {
+    if (clock) clock.timeout = timeout_ms;
+    const run = STAGE
+      ? new STAGE(api, greeting.patient)
+      : new Run(api, layer, /** @type {VirtualClock} */ (clock));
     reply({ trace: await run.execute(steps, patience) });
   }
 }

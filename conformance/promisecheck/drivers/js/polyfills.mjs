@@ -36,13 +36,14 @@ export const makesEnginePromises = (api) => api.deferred && isEnginePromise(api.
 
 /**
  * The target's parts where there is no Promise. Asking for that is no error: it has no polyfill.
- * @param {string} specifier @param {boolean} isAdapter @returns {Promise<{own?: Api, error?: string}>}
+ * @param {string} specifier @param {boolean} isAdapter @returns {Promise<{own?: Api, namespace?: any, error?: string}>}
  */
 export async function loadWithoutPromise(specifier, isAdapter) {
   try {
     return await whileHidden([[globalThis, "Promise"]], async () => {
-      const api = adapt(ownersWithGlobal(await importAgain(specifier)), isAdapter);
-      return { own: api.deferred?.() && api };
+      const namespace = await importAgain(specifier);
+      const api = adapt(ownersWithGlobal(namespace), isAdapter);
+      return { own: api.deferred?.() && api, namespace };
     });
   } catch (error) {
     const needsPromise = error instanceof ReferenceError && /\bPromise\b/.test(error.message);

@@ -66,8 +66,11 @@ export class Run {
   }
 
   async idle() {
+    const { clock } = this;
+    const start = clock.now + clock.turns;
     await this.drain();
-    this.log({ event: "idled" });
+    const turns = (clock.patient && Math.ceil(clock.now + clock.turns - start)) || undefined;
+    this.log({ event: "idled", turns });
   }
 
   /** @param {() => number} progress changes when the target does something */

@@ -49,12 +49,3 @@ def exports_of(module: ModuleType) -> Any:
     """A copy, so that our defaults do not change the module. A submodule is no export."""
     own = {k: v for k, v in vars(module).items() if v is not None and type(v) is not ModuleType}
     return SimpleNamespace(**DEFAULTS | own)
-
-
-def load_adapter(specifier: str, source: dict[str, str] | None = None) -> Any:
-    """A reproducer has the `source` of a built-in adapter, after that of the modules it imports."""
-    if source is None:
-        return exports_of(load_module(specifier))
-    run_as("_adapter", "", specifier, __path__=[])
-    modules = [run_as(f"_adapter.{stem}", text, f"<{stem}>") for stem, text in source.items()]
-    return exports_of(modules[-1])

@@ -10,7 +10,7 @@ from pathlib import Path
 from .adapter import exports_of, load_module
 from .describe import describe_failure, describe_target
 from .run import Run
-from .vetting import vet
+from .vetting import FUNCTIONS, vet
 
 PROTOCOL = 1
 
@@ -26,13 +26,15 @@ def serve() -> None:
             print(json.dumps(message), file=replies, flush=True)
 
         greeting = json.loads(next(requests))
-        layer = import_module(f".{greeting['layer']}", __package__)
+        layer = import_module(f".steps.{greeting['layer']}", __package__)
         sys.path.insert(0, "")  # Only now, so that no file there stands in for one that we need.
         try:
             module = load_module(greeting["target"])
             api = exports_of(module)
             notes = vet(module, api)
-            reply(protocol=PROTOCOL, hello=describe_target(api, layer) | {"notes": notes})
+            parts = {name: name for name in FUNCTIONS if getattr(module, name, None)}
+            more = {"notes": notes, "source": {"parts": parts}}
+            reply(protocol=PROTOCOL, hello=describe_target(api, layer) | more)
         except BaseException as error:
             reply(protocol=PROTOCOL, **describe_failure(error, greeting["target"]))
             return

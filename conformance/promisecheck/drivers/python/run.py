@@ -20,7 +20,7 @@ class Run:
         self.watches_reports = True
         self.state = layer.State()
 
-    def execute(self, steps: list[Step]) -> list[dict[str, Any]]:
+    def execute(self, steps: list[Step], **_: object) -> list[dict[str, Any]]:
         with self.api.running(self) as self.drain:
             for step in steps:
                 if self.threw:

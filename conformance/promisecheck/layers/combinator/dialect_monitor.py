@@ -9,16 +9,17 @@ from promisecheck.layers.combinator import traits
 from promisecheck.layers.combinator.combinations import Combination, collected
 from promisecheck.layers.combinator.events import Combined, CombinedMany
 from promisecheck.layers.combinator.monitor import CombinatorMonitor
-from promisecheck.layers.promise.blame import describe
+from promisecheck.layers.promise.blame import ended
 from promisecheck.layers.promise.dialect_monitor import DialectMonitor
 from promisecheck.layers.promise.events import Probed, Settling
 from promisecheck.layers.promise.fates import Fate
 from promisecheck.layers.promise.rules.dialects import CANCEL_SETTLES
-from promisecheck.layers.promise.traits import ADOPTION, departures
-from promisecheck.model.layer import Scope
+from promisecheck.layers.promise.traits import ADOPTION
 from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled, Outcome, Threw, Trace
-from promisecheck.model.values import CANCELLED, kind
+from promisecheck.model.traits import departures
+from promisecheck.model.values import ANY_ERROR, CANCELLED, kind
 
 
 class PatientAll(Combination):
@@ -138,4 +139,5 @@ def _judge_refusal(trace: Trace) -> Judgement:
     outcome = calls[0] if calls else None
     if isinstance(trace[1], Threw) or (outcome and outcome.state == "rejected"):
         return Judgement([], {rule})
-    return Judgement([Violation(rule, "an error", describe(outcome), derails=True)], set())
+    accepted = ended(trace[0].subject, Outcome("rejected", ANY_ERROR), outcome)
+    return Judgement([Violation(rule, accepted, len(trace) - 1, derails=True)], set())

@@ -12,6 +12,7 @@ class AttachedFinally(Event, frozen=True):
     promise: Name
     of: Name
     callback: Name | None = None
+    wording = "{promise} = {of}.finally"
 
 
 class Combined(Event, frozen=True):
@@ -20,6 +21,7 @@ class Combined(Event, frozen=True):
     promise: Name
     combinator: Combinator
     inputs: tuple[Value, ...]
+    wording = "{promise} = {combinator}([{inputs}])"
 
 
 class CombinedMany(Event, frozen=True):
@@ -29,6 +31,7 @@ class CombinedMany(Event, frozen=True):
     timing: Timing = "settled"
     rejecting: bool = False
     last_differs: bool = False
+    wording = "{promise} = {combinator} of {size} inputs"
 
 
 CombinatorEvent: TypeAlias = PromiseEvent | AttachedFinally | Combined | CombinedMany

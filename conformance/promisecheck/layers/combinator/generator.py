@@ -9,8 +9,8 @@ from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS
 from promisecheck.layers.promise.futures import FutureGenerator
 from promisecheck.layers.promise.generator import MAX_DEPTH, Move, PromiseGenerator
 from promisecheck.layers.promise.traits import CHAINING
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
+from promisecheck.model.scope import Scope
 
 FEW = (2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 2, 2, 3, 4, 5)
 MANY = (6, 7, 8, 9, 10, 17)

@@ -5,8 +5,8 @@ from functools import partial
 from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.combinations import BEHAVIOURS, collected
 from promisecheck.layers.combinator.events import AttachedFinally, Combined
-from promisecheck.layers.monitor import Broken
-from promisecheck.layers.promise.blame import describe
+from promisecheck.layers.core.monitor import Broken
+from promisecheck.layers.promise.blame import ended
 from promisecheck.layers.promise.events import Finished, Probed
 from promisecheck.layers.promise.job_order import Cell, JobOrderMonitor
 from promisecheck.model.trace import Outcome
@@ -62,8 +62,4 @@ class CombinatorJobOrderMonitor(JobOrderMonitor):
         for name, calls in event.outcomes.items():
             expected, observed = self.cells[name].outcome, calls[0] if calls else None
             if expected != observed:
-                raise Broken(
-                    self.rule_at_fault(),
-                    f"{name} {describe(expected)}",
-                    f"{name} {describe(observed)}",
-                )
+                raise Broken(self.rule_at_fault(), ended(name, expected, observed))

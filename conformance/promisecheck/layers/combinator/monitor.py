@@ -5,12 +5,17 @@ from msgspec.structs import replace
 from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.combinations import Combination, listed, outcome_of_many
 from promisecheck.layers.combinator.events import AttachedFinally, Combined, CombinedMany
-from promisecheck.layers.promise.events import Finished, Probed, Ran
+from promisecheck.layers.promise.blame import ended
+from promisecheck.layers.promise.events import Called, Finished, Probed, Ran
 from promisecheck.layers.promise.fates import Fate, Fates, ThenableFate
 from promisecheck.layers.promise.monitor import PromiseMonitor
 from promisecheck.layers.promise.reactions import Reaction
-from promisecheck.model.layer import Scope
-from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.observation import (
+    Count,
+    Detail,
+)
+from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled, Outcome
 
 
@@ -80,8 +85,8 @@ class CombinatorMonitor(PromiseMonitor):
         if isinstance(self.reactions.by_handler[event.handler], FinallyReaction):
             self.exercised.update((rules.FINALLY_RUNS, rules.FINALLY_GETS_NOTHING))
             if event.arguments:
-                observed = f"{event.handler}({', '.join(event.arguments)})"
-                self.flag(rules.FINALLY_GETS_NOTHING, f"{event.handler}()", observed)
+                given = Detail(Ran.named(event.handler), "arguments", "[]", listed(event.arguments))
+                self.flag(rules.FINALLY_GETS_NOTHING, given)
 
     def on_idled(self, event: Idled) -> None:
         # An input is older than its combination, but may adopt a younger one: go on until stable.
@@ -93,9 +98,10 @@ class CombinatorMonitor(PromiseMonitor):
     def on_probed(self, event: Probed) -> None:
         super().on_probed(event)
         for call in self.calls:
-            given, left = listed(call.inputs), event.tallies[call.promise]
+            given, left = listed(call.inputs), event.tallies.get(call.promise, "")
             if left != given:
-                self.flag(rules.INPUT_LIST_UNTOUCHED, f"the list is still {given}", f"it is {left}")
+                changed = Detail(Combined.named(call.promise), "inputs", given, left)
+                self.flag(rules.INPUT_LIST_UNTOUCHED, changed)
             elif call.inputs:
                 self.exercised.add(rules.INPUT_LIST_UNTOUCHED)
         if "base-exceptions" in self.scope.features:
@@ -129,7 +135,7 @@ class CombinatorMonitor(PromiseMonitor):
         if thenable.calls != due:
             counted_again = thenable.decoy and thenable.calls > due
             rule = rules.INPUT_KEEPS_FIRST_ANSWER if counted_again else rules.INPUT_THEN_CALLED_ONCE
-            self.miscounted(rule, f"calls of {thenable.name}.then", due, thenable.calls)
+            self.set_aside(rule, Count(Called.named(thenable.name), due, thenable.calls))
         self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
         if thenable.ignored:
             self.exercised.update((rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER))
@@ -146,7 +152,6 @@ class CombinatorMonitor(PromiseMonitor):
         if combination.outcome is None:
             combination.decide(winner)
         elif combination.outcome != winner:
-            expected, observed = (f"{combination.name} {o}" for o in (winner, combination.outcome))
-            self.asides.append(Violation(rule, expected, observed))
+            self.set_aside(rule, ended(combination.name, winner, combination.outcome))
         elif any(each.outcome != winner for each in contenders):
             self.exercised.add(rule)

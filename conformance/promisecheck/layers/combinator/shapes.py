@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from promisecheck.layers.combinator.combinations import BEHAVIOURS
 from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany, Finally, Timing
+from promisecheck.layers.core.sizes import LANDMARKS, LARGEST, WEAR, at_every_size
 from promisecheck.layers.promise.histories import History, around, histories, unruly_thenables
 from promisecheck.layers.promise.steps import Deferred, Handler, Reject, Resolve
-from promisecheck.layers.sizes import LANDMARKS, LARGEST, WEAR, at_every_size
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 
 Filling: TypeAlias = Literal["plain", "early", "late"]

@@ -4,7 +4,7 @@ from promisecheck.layers.combinator import dialect_rules as dialects
 from promisecheck.layers.combinator import rules
 from promisecheck.layers.promise import traits as promise
 from promisecheck.layers.promise.rules.dialects import UNADOPTED_IS_VALUE
-from promisecheck.layers.promise.traits import Departure, Trait
+from promisecheck.model.traits import Departure, Trait
 
 _OF_THENABLES = (
     rules.INPUTS_ARE_ADOPTED,

@@ -13,9 +13,9 @@ from promisecheck.layers.executor.fates import (
     Things,
 )
 from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome
 from promisecheck.model.values import kind
 

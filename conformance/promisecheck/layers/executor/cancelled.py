@@ -5,9 +5,9 @@ Libraries differ on what that does to the body and to what it waits for, so litt
 
 from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.rules.host import CANCELLED_RUN_ENDS_QUIETLY as RULE
-from promisecheck.layers.monitor import fault
+from promisecheck.layers.monitor import Violation, fault
 from promisecheck.model.program import Name
-from promisecheck.model.rule import Judgement, Violation
+from promisecheck.model.rule import Judgement
 from promisecheck.model.trace import Threw, Trace, Uncaught
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from promisecheck.layers.executor.steps import Via
-from promisecheck.model.layer import Scope
+from promisecheck.model.scope import Scope
+from promisecheck.model.values import ANY_ERROR
 
 Treatment: TypeAlias = Literal["awaited", "refused", "returned"]
-
-ANY_ERROR = "an error"
-"""Stands for any error of the target's own making."""
 
 THENABLES = frozenset({"promise", "foreign", "thenable"})
 CALLED = frozenset({"thenable", "thunk"})

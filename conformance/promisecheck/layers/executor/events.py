@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from promisecheck.layers.executor.steps import NestedForm, Via
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State
+from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State, TargetEvent
 
 
 class Made(Event, frozen=True):
@@ -12,12 +12,14 @@ class Made(Event, frozen=True):
     kind: Literal["promise", "foreign", "thenable", "thunk"] | NestedForm
     throws: bool = False
     unreadable: Value | None = None
+    wording = "{name} is made{kind: ({kind})}"
 
 
 class Collected(Event, frozen=True):
     name: Name
     members: tuple[Value, ...]
     keyed: bool
+    wording = "{name} holds [{members}]"
 
 
 class Settling(Event, frozen=True):
@@ -26,6 +28,7 @@ class Settling(Event, frozen=True):
     name: Name
     how: Literal["resolve", "reject", "throw", "cancel"]
     value: Value = ""
+    wording = "{name}: {how}{value: {value}}"
 
 
 class CallingBack(Event, frozen=True):
@@ -33,6 +36,7 @@ class CallingBack(Event, frozen=True):
 
     name: Name
     arguments: tuple[Value, ...]
+    wording = "{name} calls back with ({arguments})"
 
 
 class Starting(Event, frozen=True):
@@ -43,54 +47,48 @@ class Starting(Event, frozen=True):
     arguments: tuple[Value, ...]
     yieldables: str
     """The name of the dialect, from which the harness learns which rules apply."""
+    wording = "{name}({arguments}) is started"
 
 
 class Returned(Event, frozen=True):
     """The innermost call into the target has returned."""
 
+    wording = "the call returns"
 
-class Asked(Event, frozen=True):
+
+class Asked(TargetEvent, frozen=True):
     """The target called a thunk, or a thenable's `then`."""
 
     name: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.name} is called"]
+    wording = "{name} is called"
 
 
-class Began(Event, frozen=True):
+class Began(TargetEvent, frozen=True):
     body: Name
     arguments: tuple[Value, ...]
-
-    def told(self) -> list[str]:
-        return [f"{self.body}({', '.join(self.arguments)}) begins"]
+    wording = "{body}{arguments:({arguments})} begins"
 
 
 class Yielded(Event, frozen=True):
     body: Name
     value: Value
+    wording = "{body} yields {value}"
 
 
-class Resumed(Event, frozen=True):
+class Resumed(TargetEvent, frozen=True):
     """A value was sent in, or a reason thrown in."""
 
     body: Name
     state: State
     value: Value
-
-    def told(self) -> list[str]:
-        return [
-            f"{self.body} has {self.value} {'sent' if self.state == 'fulfilled' else 'thrown'} in"
-        ]
+    wording = "{body} resumes{state:, {state} with {value}}"
 
 
-class CleaningUp(Event, frozen=True):
+class CleaningUp(TargetEvent, frozen=True):
     """A body entered a `finally` block."""
 
     body: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.body} enters finally"]
+    wording = "{body} enters finally"
 
 
 class Ended(Event, frozen=True):
@@ -99,37 +97,35 @@ class Ended(Event, frozen=True):
     body: Name
     state: State
     value: Value
+    wording = "{body} ends{state:, {state} with {value}}"
 
 
-class Settled(Event, frozen=True):
+class Settled(TargetEvent, frozen=True):
     """The handler that watches the promise of a run was called."""
 
     name: Name
     state: State
     value: Value
-
-    def told(self) -> list[str]:
-        return [f"{self.name} {self.state} with {self.value}"]
+    wording = "{name} settles{state:, {state} with {value}}"
 
 
-class Altered(Event, frozen=True):
+class Altered(TargetEvent, frozen=True):
     """At the end, a collection no longer holds what it was made with."""
 
     name: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.name} has been changed"]
+    wording = "{name} has been changed"
 
 
 class Counting(Event, frozen=True):
     """A chain of jobs was started."""
 
+    wording = "a chain of jobs is started"
 
-class Ticked(Event, frozen=True):
+
+class Ticked(TargetEvent, frozen=True):
     """One link of that chain ran."""
 
-    def told(self) -> list[str]:
-        return ["a job of the counting chain runs"]
+    wording = "a job of the counting chain runs"
 
 
 ExecutorEvent: TypeAlias = (

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from promisecheck.layers.executor.dialects import (
-    ANY_ERROR,
     CALLED,
     COLLECTIONS,
     NESTED,
@@ -17,10 +16,11 @@ from promisecheck.layers.executor.dialects import (
 from promisecheck.layers.executor.rules import bodies, yieldables
 from promisecheck.layers.executor.steps import AN_ERROR, NO_ERROR, key
 from promisecheck.model import values
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome
+from promisecheck.model.values import ANY_ERROR
 
 WORD = re.compile(r"[^\s\[\]{},]+")
 """A value, or a key, in the spelling of a collection."""

@@ -10,9 +10,9 @@ from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.dialects import COROUTINE, NESTED, Dialect, dialect_of, vias
 from promisecheck.layers.executor.rules import bodies, host, yieldables
 from promisecheck.layers.executor.sources import Sources
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 
 MAX_DEPTH = 3
 WEIGHTS = {

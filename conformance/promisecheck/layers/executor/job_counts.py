@@ -6,9 +6,9 @@ from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.fates import Thing
 from promisecheck.layers.executor.monitor import ExecutorMonitor
 from promisecheck.layers.executor.rules import host
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled
 
 

@@ -4,9 +4,9 @@ from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.dialects import Dialect, dialect_of, vias
 from promisecheck.layers.executor.rules import bodies, host, yieldables
 from promisecheck.layers.executor.steps import Item, Many, Shape
-from promisecheck.layers.monitor import fault
-from promisecheck.model.layer import Scope
-from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.layers.monitor import Violation, fault
+from promisecheck.model.rule import Judgement, Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
 
 RULES_OF_ITEM: dict[Item, set[Rule]] = {
@@ -72,7 +72,7 @@ def judge(step: Many, trace: Trace, scope: Scope) -> Judgement:
     observed = f"{step.id} stayed pending"
     for event in trace:
         if isinstance(event, Threw | Uncaught | Crashed | Hung):
-            observed = fault(rule, event).violation.observed
+            observed = fault(rule, event).observation.words()[1]
         elif isinstance(event, e.Settled):
             observed = f"{step.id} was {event.state} with {event.value}"
     violation = Violation(rule, f"{step.id} is fulfilled with true", observed, derails=True)

@@ -2,7 +2,7 @@
 
 from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor.blame import Blame, is_refused_bare
-from promisecheck.layers.executor.dialects import ANY_ERROR, CALLED, COROUTINE, NESTED, dialect_of
+from promisecheck.layers.executor.dialects import CALLED, COROUTINE, NESTED, dialect_of
 from promisecheck.layers.executor.fates import (
     GATHERING,
     Body,
@@ -14,11 +14,12 @@ from promisecheck.layers.executor.fates import (
     called_back,
 )
 from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.layers.monitor import Broken, Monitor, fault
-from promisecheck.model.layer import Scope
+from promisecheck.layers.monitor import Broken, Monitor, Violation, fault
 from promisecheck.model.program import Name, Value
-from promisecheck.model.rule import Judgement, Violation
+from promisecheck.model.rule import Judgement
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled, Outcome, Threw, Trace, Uncaught, Unhandled
+from promisecheck.model.values import ANY_ERROR
 
 THROWN_IN = {
     "thenable": yieldables.THROWING_THEN_THROWN_IN,

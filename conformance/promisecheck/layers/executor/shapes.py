@@ -7,13 +7,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
 from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.dialects import dialect_of, vias
 from promisecheck.layers.executor.many import fits, is_masked, rule_of
 from promisecheck.layers.executor.rules import yieldables
-from promisecheck.layers.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Program
+from promisecheck.model.scope import Scope
 
 EVERY_VARIANT_UP_TO = 33
 _EVERY_SIZE = range(1, EVERY_SIZE_UP_TO + 1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from promisecheck.layers.choices import Choices, fails_with_anything
+from promisecheck.layers.core.choices import Choices, fails_with_anything
 from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.dialects import declared, dialect_of, vias
 from promisecheck.layers.executor.fates import COUNTS_ONCE
 from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Step, Value
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import CONSTANTS, kind
 
 PREFIXES = {"promise": "p", "foreign": "p", "thenable": "t", "thunk": "f"}

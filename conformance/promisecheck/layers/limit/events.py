@@ -4,12 +4,13 @@ from typing import TypeAlias
 
 from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State
+from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State, TargetEvent
 
 
 class Opened(Event, frozen=True):
     limiter: Name
     n: int
+    wording = "{limiter} is made with a limit of {n}"
 
 
 class Submitted(Event, frozen=True):
@@ -18,6 +19,7 @@ class Submitted(Event, frozen=True):
     call: Name
     limiter: Name
     task: Name
+    wording = "{call} hands {task} to {limiter}"
 
 
 class Batched(Event, frozen=True):
@@ -25,13 +27,12 @@ class Batched(Event, frozen=True):
     kind: BatchKind
     n: int | None
     tasks: tuple[Name, ...]
+    wording = "{call} = {kind}([{tasks}])"
 
 
-class Started(Event, frozen=True):
+class Started(TargetEvent, frozen=True):
     task: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.task} starts"]
+    wording = "{task} starts"
 
 
 class Ended(Event, frozen=True):
@@ -40,31 +41,28 @@ class Ended(Event, frozen=True):
     task: Name
     how: How
     value: Value
+    wording = "{task} ends{how:: {how} {value}}"
 
 
-class Interrupted(Event, frozen=True):
+class Interrupted(TargetEvent, frozen=True):
     """The target cancelled a task's promise. This overrides an `Ended` that came too late."""
 
     task: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.task} is cancelled"]
+    wording = "{task} is cancelled"
 
 
 class Cancelled(Event, frozen=True):
     call: Name
+    wording = "{call} is cancelled"
 
 
-class Settled(Event, frozen=True):
+class Settled(TargetEvent, frozen=True):
     call: Name
     state: State
     value: Value = ""
     items: tuple[str, ...] | None = None
     """In place of `value`, the list that a batch gave. A record is `value 1` or `error 1`."""
-
-    def told(self) -> list[str]:
-        value = self.value if self.items is None else f"[{', '.join(self.items)}]"
-        return [f"{self.call} {self.state} with {value}"]
+    wording = "{call} settles{state:, {state} with {value}}{items:[{items}]}"
 
 
 class Flooded(Event, frozen=True):
@@ -72,9 +70,10 @@ class Flooded(Event, frozen=True):
     kind: Kind
     n: int | None
     size: int
+    wording = "{flood} hands {size} tasks to a {kind}"
 
 
-class Tallied(Event, frozen=True):
+class Tallied(TargetEvent, frozen=True):
     """How a flood stands, before each step on it and at the end."""
 
     flood: Name
@@ -92,10 +91,7 @@ class Tallied(Event, frozen=True):
     """The first task before which a later one started."""
     wrong: str | None = None
     """The first result that is not its task's own number."""
-
-    def told(self) -> list[str]:
-        counts = f"{self.waiting} waiting, {self.running} running, at most {self.peak} at once"
-        return [f"{self.flood} has {counts}; calls pending: {self.pending}"]
+    wording = "{flood} has {waiting} waiting, {running} running, {peak} at most, {pending} pending"
 
 
 LimitEvent: TypeAlias = (

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias, get_args
 
-from promisecheck.layers.choices import Choices, fails_with_anything
+from promisecheck.layers.core.choices import Choices, fails_with_anything
 from promisecheck.layers.limit import rules
 from promisecheck.layers.limit import steps as s
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Value
+from promisecheck.model.scope import Scope
 
 LIMITS = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
 EXTRA_TASKS = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)

@@ -9,9 +9,9 @@ from promisecheck.layers.limit import results, rules
 from promisecheck.layers.limit.state import Call, Slots, TaskState
 from promisecheck.layers.limit.steps import How, Kind
 from promisecheck.layers.monitor import Monitor, fault
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
 
 FEW = 20

@@ -49,7 +49,7 @@ def expected(call: Call, bare: bool) -> str:
 
 
 def describe(settled: Settled) -> str:
-    return settled.told()[0]
+    return str(settled)
 
 
 def _is_record_of(task: TaskState, item: str, bare: bool) -> bool:

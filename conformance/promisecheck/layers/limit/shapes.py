@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import LARGEST, at_every_size
 from promisecheck.layers.limit import rules
 from promisecheck.layers.limit.steps import Flood, Kind, Refill, Release
-from promisecheck.layers.sizes import LARGEST, at_every_size
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Program
+from promisecheck.model.scope import Scope
 
 Shape: TypeAlias = Callable[[Flood, Random], Program]
 NAME = "p1"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from promisecheck.layers.choices import fails_with_anything
+from promisecheck.layers.core.choices import fails_with_anything
 from promisecheck.layers.limit.steps import Batch, Ending, Flood, Limiter, Refill, Soon
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Node
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
 
 ROUND_SIZES = (1, 2, 3, 4, 5, 6, 10, 20, 40, 70, 300, 1100)

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Name
-from promisecheck.model.trace import AT_ONCE, CommonEvent, Event
+from promisecheck.model.trace import CommonEvent, Event, TargetEvent
 
 
 class Scheduled(Event, frozen=True):
@@ -16,20 +16,16 @@ class Scheduled(Event, frozen=True):
     """The times just before and just after the call."""
     refused: bool = False
     """The call threw."""
-
-    def told(self) -> list[str]:
-        return [f"{self.name} is refused"] if self.refused else []
+    wording = "{name} is set{refused:, and the call throws}"
 
 
 class Cancelled(Event, frozen=True):
     name: Name
     refused: bool = False
-
-    def told(self) -> list[str]:
-        return [f"cancelling {self.name} throws"] if self.refused else []
+    wording = "{name} is cancelled{refused:, and the call throws}"
 
 
-class Ran(Event, frozen=True):
+class Ran(TargetEvent, frozen=True):
     name: Name
     waited: float
     arguments: str
@@ -38,16 +34,14 @@ class Ran(Event, frozen=True):
     """Other code of the program was on the stack."""
     elsewhere: bool = False
     """It was not on the loop's thread."""
-
-    def told(self) -> list[str]:
-        place = " on another thread" if self.elsewhere else ""
-        return [f"{self.name}({self.arguments}) runs{place}{AT_ONCE if self.nested else ''}"]
+    wording = "{name}{arguments:({arguments})} runs{elsewhere: on another thread}{nested:, at once}"
 
 
 class Raised(Event, frozen=True):
     """A callback is about to throw."""
 
     name: Name
+    wording = "{name} throws"
 
 
 class Rested(Event, frozen=True):
@@ -56,19 +50,16 @@ class Rested(Event, frozen=True):
     raised: int
     reported: int
     """How many errors callbacks have thrown so far, and how many of them the loop has reported."""
+    actor = "idle"
+    wording = "idle{raised:, with errors reported: {reported}}"
 
-    def told(self) -> list[str]:
-        return [f"idle, with errors reported: {self.reported}" if self.raised else "idle"]
 
-
-class Starved(Event, frozen=True):
+class Starved(TargetEvent, frozen=True):
     """A spinning callback gave up waiting for one that was due."""
 
     name: Name
     by: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.by} keeps {self.name} from running"]
+    wording = "{by} keeps {name} from running"
 
 
 class Spun(Event, frozen=True):
@@ -77,24 +68,21 @@ class Spun(Event, frozen=True):
     name: Name
     company: bool
     """Another callback was due while it spun."""
+    wording = "{name} stops spinning"
 
 
-class Missing(Event, frozen=True):
+class Missing(TargetEvent, frozen=True):
     """The driver gave up waiting for a callback."""
 
     name: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.name} never runs"]
+    wording = "{name} never runs"
 
 
-class Overslept(Event, frozen=True):
+class Overslept(TargetEvent, frozen=True):
     """A callback was posted to the sleeping loop, and the thread gave up waiting for it to run."""
 
     name: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.name} does not wake the loop"]
+    wording = "{name} does not wake the loop"
 
 
 LoopEvent: TypeAlias = (

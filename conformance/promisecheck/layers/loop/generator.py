@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from promisecheck.layers.choices import Choices
+from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop import steps as s
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program
+from promisecheck.model.scope import Scope
 
 # Real clocks make a program last as long as its longest delay, so most programs have short ones.
 DELAYS = ((0,), (0,), (0, 1), (1,), (0, 0, 1, 2), (1, 2, 3), (0, 1, 4, s.DISTANT_MS))

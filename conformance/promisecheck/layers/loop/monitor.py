@@ -6,9 +6,9 @@ from promisecheck.layers.evidence import EvidenceMonitor, Proven
 from promisecheck.layers.loop import events as e
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop.steps import DISTANT_MS
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 
 ROUNDING_MS = 0.001
 """What floating-point clocks may lose."""

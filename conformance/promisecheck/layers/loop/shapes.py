@@ -5,11 +5,11 @@ from random import Random
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import at_every_size
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop.steps import DISTANT_MS, Later, Many, Post, Wake
-from promisecheck.layers.sizes import at_every_size
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Program
+from promisecheck.model.scope import Scope
 
 MOST_CALLBACKS = 1025
 """Every callback is in the trace, and a larger one would take too long to tell from a hang."""

@@ -4,11 +4,12 @@ from typing import Literal, TypeAlias
 
 from promisecheck.layers.pool.steps import Ending
 from promisecheck.model.program import Name
-from promisecheck.model.trace import CommonEvent, Event, State
+from promisecheck.model.trace import CommonEvent, Event, State, TargetEvent
 
 
 class Opened(Event, frozen=True):
     size: int
+    wording = "a pool of {size} is made"
 
 
 class Submitted(Event, frozen=True):
@@ -16,25 +17,25 @@ class Submitted(Event, frozen=True):
     ending: Ending
     unseen: bool = False
     """The driver cannot see this task start or end."""
+    wording = "{name} is submitted"
 
 
-class Started(Event, frozen=True):
+class Started(TargetEvent, frozen=True):
     name: Name
     running: int
     """How many tasks have started and not ended, this one included."""
     at_home: bool = False
-
-    def told(self) -> list[str]:
-        return [f"{self.name} starts on {'the loop' if self.at_home else 'a worker'}"]
+    wording = "{name} starts{at_home: on the loop}"
 
 
 class Ended(Event, frozen=True):
     """The work is about to return or throw."""
 
     name: Name
+    wording = "{name} ends"
 
 
-class Completed(Event, frozen=True):
+class Completed(TargetEvent, frozen=True):
     """A completion callback was called."""
 
     name: Name
@@ -43,18 +44,18 @@ class Completed(Event, frozen=True):
     """`own` for just what the work returned or threw."""
     throws: bool
     at_home: bool = True
-
-    def told(self) -> list[str]:
-        own = "its result" if self.state == "fulfilled" else "its error"
-        return [f"{self.name} is {self.state} with {own if self.value == 'own' else self.value}"]
+    wording = "{name} completes{state:, {state} with {value}}"
 
 
 class Cancelled(Event, frozen=True):
     name: Name
+    wording = "{name} is cancelled"
 
 
 class Shut(Event, frozen=True):
     """The pool was told to take no more work."""
+
+    wording = "the pool is shut down"
 
 
 class Rested(Event, frozen=True):
@@ -62,26 +63,22 @@ class Rested(Event, frozen=True):
 
     next: Name | None = None
     """The oldest task that has not started, and is not cancelled."""
+    actor = "idle"
+    wording = "idle"
 
-    def told(self) -> list[str]:
-        return ["idle"]
 
-
-class Missing(Event, frozen=True):
+class Missing(TargetEvent, frozen=True):
     """The driver gave up waiting for something of a task."""
 
     name: Name
     awaited: Literal["start", "end", "completion"]
-
-    def told(self) -> list[str]:
-        return [f"{self.name} has no {self.awaited}"]
+    wording = "{name} has no {awaited}"
 
 
-class Unresponsive(Event, frozen=True):
+class Unresponsive(TargetEvent, frozen=True):
     """The driver gave up waiting for the loop."""
 
-    def told(self) -> list[str]:
-        return ["the loop does not answer"]
+    wording = "the loop does not answer"
 
 
 TaskEvent: TypeAlias = Submitted | Started | Ended | Completed | Cancelled | Missing

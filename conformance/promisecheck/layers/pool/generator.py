@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from promisecheck.layers.choices import Choices
+from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool import steps as s
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program
+from promisecheck.model.scope import Scope
 
 SIZES = (1, 2, 1, 2, 3, 4, 5)
 MAX_DEPTH = 2

@@ -7,9 +7,9 @@ from promisecheck.layers.evidence import EvidenceMonitor, Proven
 from promisecheck.layers.pool import events as e
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool.steps import Ending, Failure
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 
 FAILURES = get_args(Failure)
 UNUSUAL_FAILURES = set(FAILURES) - {"error"}

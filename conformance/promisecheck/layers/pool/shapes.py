@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from random import Random
 
+from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool.steps import Many, Pool, Release
-from promisecheck.layers.sizes import EDGES
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Program
+from promisecheck.model.scope import Scope
 
 NEEDED = (rules.RESULT_IS_DELIVERED, rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
 WIDE_POOLS = (6, 7, 8, 9, 16, 17, 33)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import LANDMARKS, WEAR
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.histories import (
     STATES,
@@ -18,7 +19,6 @@ from promisecheck.layers.promise.histories import (
     settling,
     unruly_thenables,
 )
-from promisecheck.layers.sizes import LANDMARKS, WEAR
 from promisecheck.model.program import Idle, Program, Step, Value
 from promisecheck.model.trace import State
 

@@ -7,6 +7,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.histories import (
     STATES,
@@ -18,7 +19,6 @@ from promisecheck.layers.promise.histories import (
     settling,
     unruly_thenables,
 )
-from promisecheck.layers.sizes import EDGES
 from promisecheck.model.program import Idle, Program
 
 QUEUES = (9, 33, 66)

@@ -2,11 +2,17 @@
 
 from dataclasses import replace
 
+from promisecheck.layers.core.steps import CommonStep
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.rules import RULES, state
-from promisecheck.model.layer import Scope
-from promisecheck.model.program import Idle, Node, Program, nodes, texts
+from promisecheck.model.observation import (
+    Detail,
+    Outcomes,
+)
+from promisecheck.model.program import Node, Program, nodes, texts
 from promisecheck.model.rule import Profile, Rule, Violation
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Outcome
 from promisecheck.model.values import kind
 
 NEGATIVE_ZERO = "-0"
@@ -27,7 +33,11 @@ def narrowed(scope: Scope) -> Scope:
 
 def rule_in_place_of(found: Violation) -> Rule:
     """The rule that answers for one of Promises/A+ in any other program."""
-    about_zero = NEGATIVE_ZERO in found.expected.split()
+    match found.observation:
+        case Detail(expected=value) | Outcomes(expected=(Outcome(value=value),)):
+            about_zero = value == NEGATIVE_ZERO
+        case _:
+            about_zero = False
     return state.ZERO_KEEPS_SIGN if about_zero else state.APLUS_RULES_HOLD
 
 
@@ -40,5 +50,12 @@ def _defines(node: Node) -> bool:
             return not node.recurs
     return isinstance(
         node,
-        s.Deferred | s.Reject | s.Then | s.Handler | s.Fan | s.Answer | s.TaintPrimitives | Idle,
+        s.Deferred
+        | s.Reject
+        | s.Then
+        | s.Handler
+        | s.Fan
+        | s.Answer
+        | s.TaintPrimitives
+        | CommonStep,
     )

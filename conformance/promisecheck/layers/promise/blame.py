@@ -3,9 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from promisecheck.layers.monitor import Broken
+from promisecheck.layers.core.monitor import Broken
+from promisecheck.layers.promise.events import Probed
 from promisecheck.layers.promise.fates import Fate, Fates
 from promisecheck.layers.promise.rules import adoption, handlers
+from promisecheck.model.observation import (
+    Observation,
+    Outcomes,
+)
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule
 from promisecheck.model.trace import Outcome
@@ -18,12 +23,13 @@ class Doubt(NamedTuple):
     seen: Outcome | None
     rule: Rule
     """To blame if the promise itself turns out to be right."""
-    expected: str
-    observed: str
+    observation: Observation
+    at: int
 
 
-def describe(outcome: Outcome | None) -> str:
-    return str(outcome or "pending")
+def ended(name: Name | None, expected: Outcome | None, *observed: Outcome | None) -> Outcomes:
+    """What the probe saw of a promise."""
+    return Outcomes(Probed.named(name or ""), (expected,), tuple(filter(None, observed)))
 
 
 def check_outcomes(fates: Fates, probed: Mapping[Name, Outcome | None]) -> None:
@@ -37,9 +43,7 @@ def check_outcomes(fates: Fates, probed: Mapping[Name, Outcome | None]) -> None:
                 rule = fate.not_unwrapped if fates.may_have_adopted(fate.outcome.value) else rule
             if any(thenable.recurred for thenable in fate.thenables):
                 rule = adoption.THENABLE_MAY_RECUR
-            raise Broken(
-                rule, f"{fate.name} {describe(fate.outcome)}", f"{fate.name} {describe(observed)}"
-            )
+            raise Broken(rule, ended(fate.name, fate.outcome, observed))
 
 
 def explain(fates: Fates, doubt: Doubt) -> Broken:
@@ -48,7 +52,7 @@ def explain(fates: Fates, doubt: Doubt) -> Broken:
     if rule is None and doubt.rule is handlers.HANDLERS_WAIT:
         early = (fate.rule_broken_early() for fate in (doubt.fate, *upstream(doubt.fate)))
         rule = next(filter(None, early), None)
-    return Broken(rule or doubt.rule, doubt.expected, doubt.observed)
+    return Broken(rule or doubt.rule, doubt.observation, doubt.at)
 
 
 def upstream(fate: Fate) -> Iterator[Fate]:

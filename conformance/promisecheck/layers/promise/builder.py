@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from math import inf
 from typing import TypeAlias
 
-from promisecheck.layers.choices import Choices
+from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.grammar import can_be_given_to_reject, can_be_thrown
 from promisecheck.layers.promise.leeway import Leeway
 from promisecheck.layers.promise.mix import Mix
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Program, Step, Value
+from promisecheck.model.scope import Scope
 
 Outside: TypeAlias = tuple[list[Step], int, int, int, int]
 """The steps around a body, and how many names of each sort there were before it."""

@@ -10,9 +10,12 @@ from promisecheck.layers.promise.fates import Attempt, Fate, Fates
 from promisecheck.layers.promise.monitor import PromiseMonitor
 from promisecheck.layers.promise.reactions import Reaction, Reactions
 from promisecheck.layers.promise.rules import dialects, state
-from promisecheck.model.layer import Scope
+from promisecheck.model.observation import (
+    Count,
+)
 from promisecheck.model.program import Name, Value
-from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.rule import Judgement, Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome, Trace, Uncaught
 from promisecheck.model.values import CANCELLED, EVERYDAY_KINDS, EXCEPTION_KINDS, kind
 
@@ -78,9 +81,7 @@ class NestingReactions(Reactions):
         elif reaction not in self.may_overtake:
             super().check_order(reaction, handler)
             for other in self.must_overtake.intersection(rivals):
-                assert source.outcome
-                late = other.handler_for(source.outcome)
-                self.disorder.append(Violation(rule, f"{late}, {handler}", f"{handler}, {late}"))
+                self.overtaken(rule, other, handler)
 
 
 class DialectMonitor(PromiseMonitor):
@@ -215,9 +216,7 @@ class DialectMonitor(PromiseMonitor):
                 return  # Languages disagree on which odd values are the same.
             due = first.value != second.value
         if refused != due:
-            call = f"the second {second.how} of {second.promise}"
-            expected = f"{call} {'raises' if due else 'returns'}"
-            self.flag(state.SETTLES_ONCE, expected, "it raised" if refused else "it returned")
+            self.flag(state.SETTLES_ONCE, Count(e.Refused.named(), int(due), int(refused)))
 
     def _reject_oddly(self, fate: Fate, event: e.Settling) -> None:
         self.lose_sight()

@@ -6,29 +6,27 @@ from msgspec import field
 
 from promisecheck.layers.promise.steps import Link
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import AT_ONCE, CommonEvent, Event, Outcome, ReportEvent
+from promisecheck.model.trace import CommonEvent, Event, Outcome, ReportEvent, TargetEvent
 
 How: TypeAlias = Literal["resolve", "reject", "throw"]
+WHEN = ("in a later job", "at once")
+"""The words for the field `sync`."""
 
 
 class Made(Event, frozen=True):
     promise: Name
     by: Literal["deferred", "foreign", "executor"]
+    wording = "{promise} is made"
 
 
-class Entered(Event, frozen=True):
-    """A promise's executor was called."""
-
+class Entered(TargetEvent, frozen=True):
     promise: Name
-
-    def told(self) -> list[str]:
-        return [f"the executor of {self.promise} runs"]
+    wording = "the executor of {promise} runs"
 
 
 class Constructed(Event, frozen=True):
-    """The constructor returned."""
-
     promise: Name
+    wording = "the constructor returns {promise}"
 
 
 class Settling(Event, frozen=True):
@@ -37,19 +35,19 @@ class Settling(Event, frozen=True):
     promise: Name
     how: How
     value: Value
+    wording = "{promise}: {how} {value}"
 
 
-class Refused(Event, frozen=True):
+class Refused(TargetEvent, frozen=True):
     """A resolving function raised, in a target whose traits say that one may."""
 
     error: Value
-
-    def told(self) -> list[str]:
-        return [f"the call raises {self.error}"]
+    wording = "a resolving function raises{error: {error}}"
 
 
 class Cancelling(Event, frozen=True):
     promise: Name
+    wording = "{promise} is cancelled"
 
 
 class Wrapped(Event, frozen=True):
@@ -58,6 +56,7 @@ class Wrapped(Event, frozen=True):
     promise: Name
     how: How
     value: Value
+    wording = "{promise} = Promise.{how}({value})"
 
 
 class Attached(Event, frozen=True):
@@ -68,73 +67,64 @@ class Attached(Event, frozen=True):
     on_rejected: Name | None = None
     junk: bool = False
     """Something that cannot be called was passed for a handler."""
+    wording = "{promise} = {of}.{method}"
 
 
 class Observing(Event, frozen=True):
     of: Name
     on_fulfilled: Name
     on_rejected: Name
+    wording = "{of} is observed"
 
 
 class Piping(Event, frozen=True):
     of: Name
     on_fulfilled: Name
     on_rejected: Name
+    wording = "{of} is piped"
 
 
-class NoPromise(Event, frozen=True):
+class NoPromise(TargetEvent, frozen=True):
     """What should have been this promise has no `then` method."""
 
     promise: Name
     value: Value
-
-    def told(self) -> list[str]:
-        return [f"{self.promise} is {self.value}"]
+    wording = "{promise} has no then{value:, being {value}}"
 
 
-class Ran(Event, frozen=True):
+class Ran(TargetEvent, frozen=True):
     handler: Name
     arguments: tuple[Value, ...]
     sync: bool = False
     """Code of the program was on the stack."""
     this: Value | None = None
-
-    def told(self) -> list[str]:
-        this = f" on {self.this}" if self.this else ""
-        return [f"{self.handler}({', '.join(self.arguments)}) runs{this}{AT_ONCE * self.sync}"]
+    wording = "{handler}{arguments:({arguments})} runs{this: on {this}}{sync:, at once}"
 
 
 class Finished(Event, frozen=True):
     handler: Name
     how: Literal["return", "throw"]
     value: Value
+    wording = "{handler} {how}s {value}"
 
 
 class Defined(Event, frozen=True):
     thenable: Name
     unreadable: Value | None = None
+    wording = "the thenable {thenable} is made"
 
 
-class Read(Event, frozen=True):
-    """A thenable's `then` was read."""
-
+class Read(TargetEvent, frozen=True):
     thenable: Name
-
-    def told(self) -> list[str]:
-        return [f"{self.thenable}.then is read"]
+    wording = "{thenable}.then is read"
 
 
-class Called(Event, frozen=True):
-    """A thenable's `then` was called."""
-
+class Called(TargetEvent, frozen=True):
     thenable: Name
     call: int
     this: Value
     sync: bool = False
-
-    def told(self) -> list[str]:
-        this = f" on {self.this}" if self.this != self.thenable else ""
-        return [f"{self.thenable}.then is called{this}{AT_ONCE * self.sync}"]
+    wording = "{thenable}.then is called{this: on {this}}{sync:, at once}"
 
 
 class Answered(Event, frozen=True):
@@ -142,22 +132,25 @@ class Answered(Event, frozen=True):
     call: int
     how: How
     value: Value
+    wording = "{thenable} answers call {call}: {how} {value}"
 
 
 class Tainted(Event, frozen=True):
-    """Primitives have a `then` method from here on."""
+    wording = "primitives get a then method"
 
 
 class Chained(Event, frozen=True):
     promise: Name
     of: Name
     link: Link
+    wording = "{promise} ends a chain from {of}"
 
 
 class Fanned(Event, frozen=True):
     tally: Name
     of: Name
     size: int
+    wording = "{tally} attaches {size} pairs of handlers to {of}"
 
 
 class Probed(Event, frozen=True):
@@ -167,15 +160,14 @@ class Probed(Event, frozen=True):
     aliases: dict[Name, Name] = field(default_factory=dict)
     """Promises that are the very object that an earlier name stands for."""
     tallies: dict[Name, str] = field(default_factory=dict)
+    actor = "end"
+    wording = "{outcomes} is probed"
 
-    def told(self) -> list[str]:
+    def lines(self) -> list[str]:
         ends = {name: ", then ".join(map(str, calls)) for name, calls in self.outcomes.items()}
+        fans = {name: tally for name, tally in self.tallies.items() if name not in ends}
         return [
-            *(
-                f"{name} holds {tally or 'nothing'}"
-                for name, tally in self.tallies.items()
-                if name not in ends
-            ),
+            *(f"{name} holds {tally or 'nothing'}" for name, tally in fans.items()),
             *(f"{name} ends {outcome or 'pending'}" for name, outcome in ends.items()),
         ]
 

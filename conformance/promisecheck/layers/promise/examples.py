@@ -5,10 +5,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from promisecheck.layers.choices import with_odd_values
+from promisecheck.layers.core.choices import with_odd_values
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Program, nodes, weight
+from promisecheck.model.scope import Scope
 
 SMALL = 20
 """The examples of the rules on sizes weigh more than this, and all others less."""

@@ -9,6 +9,7 @@ from functools import partial
 
 from msgspec import Struct
 
+from promisecheck.layers.core.monitor import Named
 from promisecheck.layers.promise.events import How
 from promisecheck.layers.promise.rules import adoption, state
 from promisecheck.model.program import Name, Value
@@ -100,8 +101,8 @@ LATE_ANSWER_RULES = {
 
 class Fates:
     def __init__(self) -> None:
-        self.promises: dict[Name, Fate] = {}
-        self.thenables: dict[Name, ThenableFate] = {}
+        self.promises: Named[Fate] = Named()
+        self.thenables: Named[ThenableFate] = Named()
         self.turn = 0
         self.tainted = False
 

@@ -6,8 +6,8 @@ from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.generator import PromiseGenerator
 from promisecheck.layers.promise.rules import dialects
 from promisecheck.layers.promise.traits import CHAINING
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Name, Value
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import UNDEFINED
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple, get_args
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.builder import Builder
 from promisecheck.layers.promise.rules import adoption, handlers, state
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import UNDEFINED
 
 MAX_DEPTH = 3

@@ -1,10 +1,10 @@
 """Which steps a dialect has. A program with any other would ask what the target never promised."""
 
-from promisecheck.layers.choices import throws_anything
+from promisecheck.layers.core.choices import throws_anything
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.traits import ADOPTION, CHAINING, REASONS
-from promisecheck.model.layer import Scope
 from promisecheck.model.program import Node, Value
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import EXCEPTION_KINDS, UNRAISABLE_KINDS, kind
 
 ADOPTIONS_FOR_LINK = {

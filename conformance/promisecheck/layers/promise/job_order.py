@@ -8,13 +8,18 @@ from collections import deque
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from promisecheck.layers.monitor import Broken, Monitor
+from promisecheck.layers.core.monitor import Broken, Monitor
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise.rules import jobs
-from promisecheck.model.layer import Scope
+from promisecheck.model.observation import (
+    Count,
+    Manner,
+    Order,
+)
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
-from promisecheck.model.trace import Idled, Outcome
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Idled, Occurrence, Outcome
 
 
 class Cell:
@@ -26,7 +31,7 @@ class Cell:
 
 
 class Job(NamedTuple):
-    label: str | None
+    label: Occurrence | None
     """What a trace shows of it; None for a hidden job."""
     run: Callable[[], object]
 
@@ -44,8 +49,9 @@ class JobOrderMonitor(Monitor):
         super().__init__(scope)
         self.queue: deque[Job] = deque()
         self.in_job = False
-        self.queued_by_program: set[str | None] = {None}
-        self.shown: list[str] = []
+        self.queued_by_program: set[Occurrence | None] = {None}
+        self.shown = 0
+        """How many jobs of this turn the trace has shown."""
         self.involved = {jobs.JOBS_IN_CALL_ORDER}
         self.cells: dict[Name, Cell] = {}
         self.unreadable: dict[Name, Value | None] = {}
@@ -54,7 +60,7 @@ class JobOrderMonitor(Monitor):
         self.on_finish: dict[Name, Callable[[e.Finished], None]] = {}
         self.adopter = Cell()
 
-    def enqueue(self, run: Callable[[], object], label: str | None = None) -> None:
+    def enqueue(self, run: Callable[[], object], label: Occurrence | None = None) -> None:
         self.queue.append(Job(label, run))
         if not self.in_job:
             self.queued_by_program.add(label)
@@ -92,7 +98,7 @@ class JobOrderMonitor(Monitor):
             if (reason := self.unreadable[value]) is not None:
                 self.settle(cell, Outcome("rejected", reason))
             else:
-                self.enqueue(lambda: setattr(self, "adopter", cell), f"{value}.then")
+                self.enqueue(lambda: setattr(self, "adopter", cell), e.Called.named(value))
 
     def promise_for(self, value: Value, how: str = "resolve") -> Cell:
         if how == "resolve" and value in self.cells:
@@ -112,7 +118,7 @@ class JobOrderMonitor(Monitor):
         def react(outcome: Outcome) -> None:
             if handler := on_fulfilled if outcome.state == "fulfilled" else on_rejected:
                 self.on_finish[handler] = finish
-                self.enqueue(lambda: None, handler)
+                self.enqueue(lambda: None, e.Ran.named(handler))
             else:
                 self.involved.add(jobs.CHAINS_INTERLEAVE)
                 self.enqueue(lambda: self.settle(derived, outcome))
@@ -140,7 +146,7 @@ class JobOrderMonitor(Monitor):
         )
 
     def on_ran(self, event: e.Ran) -> None:
-        self._expect(event.handler)
+        self._expect(e.Ran.named(event.handler))
 
     def on_finished(self, event: e.Finished) -> None:
         self.on_finish[event.handler](event)
@@ -149,10 +155,10 @@ class JobOrderMonitor(Monitor):
         self.unreadable[event.thenable] = event.unreadable
 
     def on_called(self, event: e.Called) -> None:
+        call = e.Called.named(event.thenable)
         if event.sync:
-            expected = f"{event.thenable}.then is called in a later job"
-            raise Broken(jobs.THENABLE_TAKES_ONE_JOB, expected, "it was called at once")
-        self._expect(f"{event.thenable}.then")
+            raise Broken(jobs.THENABLE_TAKES_ONE_JOB, Manner(call, "sync", True, e.WHEN))
+        self._expect(call)
         self.unresolved[event.thenable, event.call] = self.adopter
         self.exercised.add(jobs.THENABLE_TAKES_ONE_JOB)
 
@@ -162,16 +168,16 @@ class JobOrderMonitor(Monitor):
 
     def on_idled(self, event: Idled) -> None:
         self._expect(None)
-        if len(self.shown) > 1:
+        if self.shown > 1:
             self.exercised |= self.involved
-        self.shown, self.in_job = [], False
+        self.shown, self.in_job = 0, False
 
     def rule_at_fault(self) -> Rule:
         # Where adoption is known to take other jobs, nothing that it is part of can be timed.
         known = self.involved & self.scope.broken & {*self.ladder[2:]}
         return max(known or self.involved, key=self.ladder.index)
 
-    def _expect(self, label: str | None) -> None:
+    def _expect(self, label: Occurrence | None) -> None:
         self.in_job = True
         due = None
         while self.queue and due is None:
@@ -179,8 +185,8 @@ class JobOrderMonitor(Monitor):
             run()
         if label not in self.queued_by_program:
             self.involved.add(jobs.CHAINS_INTERLEAVE)
-        if due != label:
-            expected, observed = (", ".join([*self.shown, last or "idle"]) for last in (due, label))
-            raise Broken(self.rule_at_fault(), expected, observed)
-        if label:
-            self.shown.append(label)
+        if due and label and due != label:
+            raise Broken(self.rule_at_fault(), Order(due, label))
+        if due != label and (only := due or label):
+            raise Broken(self.rule_at_fault(), Count(only, int(only is due), int(only is label)))
+        self.shown += label is not None

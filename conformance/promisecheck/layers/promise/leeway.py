@@ -2,7 +2,7 @@
 
 from promisecheck.layers.promise.grammar import can_be_thrown
 from promisecheck.layers.promise.rules import adoption, dialects, handlers, state
-from promisecheck.model.layer import Scope
+from promisecheck.model.scope import Scope
 
 
 class Leeway:

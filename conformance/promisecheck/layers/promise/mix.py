@@ -1,6 +1,6 @@
 """How much of each thing one program gets, so that programs differ in kind."""
 
-from promisecheck.layers.choices import Choices
+from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.promise.leeway import Leeway
 
 

@@ -1,10 +1,11 @@
 """Judges a promise trace without assuming how many jobs anything takes."""
 
+import re
 from typing import ClassVar
 
 from msgspec.structs import replace
 
-from promisecheck.layers.monitor import Broken, Monitor, fault
+from promisecheck.layers.core.monitor import Broken, Monitor, Named
 from promisecheck.layers.promise import blame
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise.aplus import NEGATIVE_ZERO
@@ -12,9 +13,17 @@ from promisecheck.layers.promise.fates import Attempt, Fate, Fates, ThenableFate
 from promisecheck.layers.promise.reactions import Reaction, Reactions
 from promisecheck.layers.promise.rejections import RejectionReports
 from promisecheck.layers.promise.rules import adoption, handlers, host, state
-from promisecheck.model.layer import Scope
+from promisecheck.model.observation import (
+    Count,
+    Detail,
+    Error,
+    Observation,
+    Order,
+    Outcomes,
+)
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Judgement, Rule, Violation
+from promisecheck.model.scope import Scope
 from promisecheck.model.trace import (
     HandledLate,
     Idled,
@@ -35,6 +44,7 @@ CHAIN_RULES = {
     "recursion": host.DEEP_ADOPTION_SETTLES,
     "thenable": host.DEEP_THENABLES_SETTLE,
 }
+TALLY_RUN = re.compile(r"(fulfilled|rejected) with (.*?) #([\d.]+)")
 SETTLING_RULES = {
     "resolve": state.RESOLVE_FULFILS,
     "reject": state.REJECT_REJECTS,
@@ -51,12 +61,12 @@ class PromiseMonitor(Monitor):
         self.fates = Fates()
         self.reactions = Reactions(self, self.fates)
         self.reports = RejectionReports(scope)
-        self.executors: dict[Name, int] = {}
+        self.executors: Named[int] = Named()
         self.tallies: list[e.Fanned] = []
         self.suspect = self.crash_rule
         """The rule to blame if the call in progress throws."""
         self.scale_rule: Rule | None = None
-        self.uncaught: Uncaught | None = None
+        self.uncaught: Broken | None = None
         self.complete = True
         self.first_surplus: ThenableFate | None = None
         """The first thenable to be called too often. Others may be called because of that."""
@@ -114,10 +124,10 @@ class PromiseMonitor(Monitor):
             self.exercised.update((rule, self.suspect))
 
     def on_refused(self, event: e.Refused) -> None:
-        expected, observed = "the call returns", f"it threw {event.error}"
+        refusal = Count(e.Refused.named(), 0, 1)
         if self.suspect is not state.SECOND_SETTLE_RETURNS:
-            raise Broken(self.suspect, expected, observed)
-        self.flag(self.suspect, expected, observed)  # The outcome must stand all the same.
+            raise Broken(self.suspect, refusal)
+        self.flag(self.suspect, refusal)  # The outcome must stand all the same.
 
     def on_wrapped(self, event: e.Wrapped) -> None:
         resolving = event.how == "resolve"
@@ -125,7 +135,8 @@ class PromiseMonitor(Monitor):
         if own and not own.foreign:
             self.suspect = state.STATIC_RESOLVE_KEEPS_PROMISE
             if self.probe.aliases.get(event.promise) != event.value:
-                raise Broken(self.suspect, f"{event.promise} is {event.value}", "it is not")
+                made = e.Wrapped.named(event.promise)
+                raise Broken(self.suspect, Detail(made, "identity", event.value, "another promise"))
             self.fates.promises[event.promise] = own
             self.exercised.add(self.suspect)
         else:
@@ -151,7 +162,7 @@ class PromiseMonitor(Monitor):
             self.reports.judged = False
 
     def on_no_promise(self, event: e.NoPromise) -> None:
-        raise Broken(self.suspect, f"{event.promise} is a promise", f"it is {event.value}")
+        raise Broken(self.suspect, Count(e.NoPromise.named(event.promise), 0, 1))
 
     def on_ran(self, event: e.Ran) -> None:
         self.reports.saw_job()
@@ -178,8 +189,10 @@ class PromiseMonitor(Monitor):
         self.called_at_once |= event.sync
         self.exercised.add(adoption.THEN_GETS_THENABLE)
         if event.this != event.thenable:
-            expected, observed = (f"this is {this}" for this in (event.thenable, event.this))
-            self.flag(adoption.THEN_GETS_THENABLE, expected, observed)
+            this = Detail(
+                e.Called.named(thenable.name), "this", thenable.name, event.this, event.call
+            )
+            self.flag(adoption.THEN_GETS_THENABLE, this)
 
     def on_answered(self, event: e.Answered) -> None:
         thenable = self.fates.thenables[event.thenable]
@@ -211,18 +224,18 @@ class PromiseMonitor(Monitor):
         self.reports.turned = bool(self.reports.reasons)
 
     def on_threw(self, event: Threw) -> None:
-        raise fault(self.rule_for_throw(event.step), event)
+        raise Broken(self.rule_for_throw(event.step), Error(event))
 
     def rule_for_throw(self, step: str | None) -> Rule:
         return state.STATIC_RESOLVE_FULFILS if step == "resolved" else self.suspect
 
     def on_uncaught(self, event: Uncaught) -> None:
         if "throws-unhandled" not in self.scope.features:
-            self.uncaught = self.uncaught or event
+            self.uncaught = self.uncaught or Broken(self.uncaught_rule, Error(event), self.now)
 
     def on_idled(self, event: Idled) -> None:
         self.reactions.check_none_owed()
-        self.reports.check(self.fates.promises.values())
+        self.reports.check(self.fates.promises.values(), self.now)
         self.fates.turn += 1
         self.called_at_once = False
 
@@ -232,10 +245,8 @@ class PromiseMonitor(Monitor):
             raise blame.explain(self.fates, self.reactions.doubt)
         for name, calls in event.outcomes.items():
             if len(calls) > 1:
-                observed = f"{name} {', then '.join(map(str, calls))}"
-                self.stop_unless_known(
-                    Broken(handlers.HANDLERS_RUN_ONCE, f"{name} {calls[0]}", observed)
-                )
+                twice = blame.ended(name, calls[0], *calls)
+                self.stop_unless_known(Broken(handlers.HANDLERS_RUN_ONCE, twice))
         for tally in self.tallies:
             self._check_tally(tally, self.fates.promises[tally.of].outcome)
         for thenable in (
@@ -245,7 +256,7 @@ class PromiseMonitor(Monitor):
 
         self.violations += self.asides + self.reactions.disorder
         if self.uncaught:
-            self.stop_unless_known(fault(self.uncaught_rule, self.uncaught))
+            self.stop_unless_known(self.uncaught)
         self.account_for_reports()
         fates = self.fates.promises.values()
         self.exercised.update([fate.not_unwrapped or fate.rule for fate in fates])
@@ -266,13 +277,13 @@ class PromiseMonitor(Monitor):
         if thenable.calls != calls_due:
             suspects = thenable.calls > calls_due and thenable.decoy
             rule = min(suspects or [adoption.THEN_CALLED_ONCE], key=lambda rule: rule.id)
-            self.miscounted(rule, f"calls of {thenable.name}.then", calls_due, thenable.calls)
+            self.set_aside(rule, Count(e.Called.named(thenable.name), calls_due, thenable.calls))
         # Merely looking at the `then` of a reason, or of an ignored value, harms nobody.
         elif thenable.adoptions and not thenable.decoy:
             self.exercised.add(adoption.THEN_READ_ONCE)
             if thenable.reads != thenable.adoptions:
-                what = f"reads of {thenable.name}.then"
-                self.miscounted(adoption.THEN_READ_ONCE, what, thenable.adoptions, thenable.reads)
+                reads = Count(e.Read.named(thenable.name), thenable.adoptions, thenable.reads)
+                self.set_aside(adoption.THEN_READ_ONCE, reads)
         self.exercised |= thenable.decoy
         if thenable.calls:
             self.exercised.add(adoption.THEN_CALLED_ONCE)
@@ -280,8 +291,8 @@ class PromiseMonitor(Monitor):
         if thenable.recurred:
             self.exercised.add(adoption.THENABLE_MAY_RECUR)
 
-    def miscounted(self, rule: Rule, what: str, expected: int, observed: int) -> None:
-        self.asides.append(Violation(rule, f"{what}: {expected}", f"{what}: {observed}"))
+    def set_aside(self, rule: Rule, observation: Observation) -> None:
+        self.asides.append(Violation(rule, observation, self.now))
 
     def lose_sight(self) -> None:
         """Some promises are not in the trace, or run their jobs in another queue."""
@@ -294,19 +305,30 @@ class PromiseMonitor(Monitor):
         self.fates.apply(fate, attempt.how, attempt.value, attempt.rule)
 
     def _check_executor(self, promise: Name) -> None:
-        if (calls := self.executors[promise]) != 1:
-            expected, observed = (f"calls of the executor of {promise}: {n}" for n in (1, calls))
-            raise Broken(state.EXECUTOR_RUNS_AT_ONCE, expected, observed)
+        entered, calls = e.Entered.named(promise), self.executors[promise]
+        if calls != 1:
+            late = Order(entered, e.Constructed.named(promise))
+            raise Broken(state.EXECUTOR_RUNS_AT_ONCE, Count(entered, 1, calls) if calls else late)
 
     def _check_tally(self, fan: e.Fanned, outcome: Outcome | None) -> None:
         expected = f"{outcome} #{span(0, fan.size)}" if outcome else ""
         observed = self.probe.tallies.get(fan.tally, "")
         if observed != expected:
             self.stop_unless_known(
-                Broken(host.MANY_HANDLERS_RUN, expected or "no call", observed or "no call")
+                Broken(host.MANY_HANDLERS_RUN, _miscalled(fan, outcome, observed))
             )
         if outcome:
             self.exercised.add(host.MANY_HANDLERS_RUN)
+
+
+def _miscalled(fan: e.Fanned, outcome: Outcome | None, tally: str) -> Observation:
+    """The first handler that got another outcome, or else which of them ran."""
+    runs, of = TALLY_RUN.findall(tally), e.Fanned.named(fan.tally)
+    due, ran = (f"[{span(0, fan.size)}]" if outcome else "[]"), ", ".join(run[2] for run in runs)
+    for state_name, value, numbers in runs:
+        if outcome and (seen := Outcome(state_name, value)) != outcome:
+            return Outcomes(of, (outcome,), (seen,), nth=int(numbers.partition(".")[0]))
+    return Detail(of, "handlers called", due, f"[{ran}]")
 
 
 def span(start: int, stop: int) -> str:

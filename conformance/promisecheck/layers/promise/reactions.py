@@ -3,14 +3,21 @@
 from functools import partial
 from typing import ClassVar
 
-from promisecheck.layers.monitor import Monitor
-from promisecheck.layers.promise.blame import Doubt, describe
-from promisecheck.layers.promise.events import Finished, Ran
+from promisecheck.layers.core.monitor import Monitor, Named
+from promisecheck.layers.promise.blame import Doubt
+from promisecheck.layers.promise.events import WHEN, Finished, Ran
 from promisecheck.layers.promise.fates import Fate, Fates
 from promisecheck.layers.promise.rules import handlers
+from promisecheck.model.observation import (
+    Count,
+    Detail,
+    Manner,
+    Observation,
+    Order,
+)
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule, Violation
-from promisecheck.model.trace import Outcome
+from promisecheck.model.trace import Occurrence, Outcome
 from promisecheck.model.values import UNDEFINED
 
 EXERCISED_BY_ANY_CALL = {
@@ -43,6 +50,12 @@ class Reaction:
     def handler_for(self, outcome: Outcome) -> Name | None:
         return self.on_fulfilled if outcome.state == "fulfilled" else self.on_rejected
 
+    @property
+    def due(self) -> Occurrence:
+        """The call of the handler for the outcome that the source has."""
+        assert self.source.outcome
+        return Ran.named(self.handler_for(self.source.outcome) or "")
+
     def outcome_seen(self, event: Ran) -> Outcome | None:
         value = event.arguments[0] if event.arguments else UNDEFINED
         return Outcome("fulfilled" if event.handler == self.on_fulfilled else "rejected", value)
@@ -58,18 +71,19 @@ class Reaction:
 
 class Reactions:
     def __init__(self, monitor: Monitor, fates: Fates) -> None:
-        self.exercised, self.violations = monitor.exercised, monitor.violations
+        self.monitor, self.exercised = monitor, monitor.exercised
         self.fates = fates
         self.inline = False
         """Handlers are due at once, and not in a job."""
-        self.by_handler: dict[Name | None, Reaction] = {}
+        self.by_handler: Named[Reaction] = Named()
         self.owed: dict[Fate, list[Reaction]] = {}
         """For each promise that has any, those whose handler is due, in the order attached."""
         self.doubt: Doubt | None = None
         self.disorder: list[Violation] = []
 
     def add(self, reaction: Reaction) -> None:
-        self.by_handler[reaction.on_fulfilled] = self.by_handler[reaction.on_rejected] = reaction
+        for handler in (reaction.on_fulfilled, reaction.on_rejected):
+            self.by_handler[handler or ""] = reaction
         reaction.derived.sources += (reaction.source,)
         if reaction.source.outcome is None and (reaction.on_fulfilled or reaction.on_rejected):
             self.exercised.add(handlers.HANDLERS_WAIT)
@@ -100,12 +114,8 @@ class Reactions:
     def check_none_owed(self) -> None:
         if self.owed and self.doubt is None:
             source, (reaction, *_) = next(iter(self.owed.items()))
-            assert source.outcome
-            expected = (
-                f"{reaction.handler_for(source.outcome)} runs: {source.name} {source.outcome}"
-            )
             rule = reaction.special or handlers.HANDLERS_RUN
-            self.doubt = Doubt(source, None, rule, expected, "it had not run at idle")
+            self.doubt = Doubt(source, None, rule, Count(reaction.due, 1, 0), self.monitor.now)
 
     def _enable(self, reaction: Reaction, outcome: Outcome) -> None:
         if reaction.handler_for(outcome):
@@ -120,14 +130,13 @@ class Reactions:
     def _check_manner(self, reaction: Reaction, event: Ran) -> None:
         if event.sync != self.inline:
             rule = reaction.overriding or handlers.HANDLERS_NEVER_SYNCHRONOUS
-            due, seen = ("at once", "in a later job")[:: 1 if self.inline else -1]
-            self.violations.append(Violation(rule, f"{event.handler} runs {due}", f"it ran {seen}"))
+            self.monitor.flag(rule, Manner(Ran.named(event.handler), "sync", event.sync, WHEN))
         if reaction.overriding:
             return
         self.exercised.update(EXERCISED_BY_ANY_CALL)
         if event.this is not None:
-            expected, observed = f"{event.handler} has no this", f"it has {event.this}"
-            self.violations.append(Violation(handlers.HANDLERS_HAVE_NO_THIS, expected, observed))
+            this = Detail(Ran.named(event.handler), "this", UNDEFINED, event.this)
+            self.monitor.flag(handlers.HANDLERS_HAVE_NO_THIS, this)
 
     def check_order(self, reaction: Reaction, handler: Name) -> None:
         """For a handler that runs while others on its promise are due."""
@@ -141,22 +150,21 @@ class Reactions:
             elif not other.overriding:
                 self.exercised.add(handlers.HANDLERS_IN_ORDER)
                 if overtook:
-                    assert source.outcome
-                    first = other.handler_for(source.outcome)
-                    expected, observed = f"{first}, {handler}", f"{handler}, {first}"
-                    self.disorder.append(Violation(handlers.HANDLERS_IN_ORDER, expected, observed))
+                    self.overtaken(handlers.HANDLERS_IN_ORDER, other, handler)
                 return
 
+    def overtaken(self, rule: Rule, reaction: Reaction, by: Name) -> None:
+        self.disorder.append(Violation(rule, Order(reaction.due, Ran.named(by)), self.monitor.now))
+
     def _unexpected(self, reaction: Reaction, event: Ran, seen: Outcome | None) -> Doubt:
-        source = reaction.source
-        call = f"{event.handler}({', '.join(event.arguments)})"
-        expected = f"{source.name} {describe(source.outcome)}"
+        outcome, call = reaction.source.outcome, Ran.named(event.handler)
+        is_due = outcome is not None and call == reaction.due
+        observation: Observation = Count(call, int(is_due), 1 + is_due)
         if reaction.ran:
-            call_of = reaction.derived.name or source.name
-            rule, expected = handlers.HANDLERS_RUN_ONCE, f"one call for {call_of}"
-            observed = f"a second call, {call}"
-        elif source.outcome is None:
-            rule, observed = handlers.HANDLERS_WAIT, f"{call} was called"
+            rule = handlers.HANDLERS_RUN_ONCE
         else:
-            rule, observed = handlers.HANDLERS_GET_OUTCOME, f"{call} was called"
-        return Doubt(source, seen, reaction.overriding or rule, expected, observed)
+            rule = handlers.HANDLERS_GET_OUTCOME if outcome else handlers.HANDLERS_WAIT
+            if is_due and outcome and seen:
+                observation = Detail(call, "argument", outcome.value, seen.value)
+        rule = reaction.overriding or rule
+        return Doubt(reaction.source, seen, rule, observation, self.monitor.now)

@@ -8,9 +8,13 @@ from collections.abc import Iterable
 
 from promisecheck.layers.promise.fates import Fate
 from promisecheck.layers.promise.rules import host
-from promisecheck.model.layer import Scope
+from promisecheck.model.observation import (
+    Count,
+)
 from promisecheck.model.program import Value
 from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import HandledLate, Unhandled
 
 
 class RejectionReports:
@@ -21,7 +25,7 @@ class RejectionReports:
         self.takes_back &= host.LATE_HANDLING_IS_REPORTED not in scope.broken
         self.trusts_reasons = host.REPORT_HAS_REASON not in scope.broken
         self.reasons: list[Value] = []
-        self.taken_back = 0
+        self.taken_back = self.now = 0
         self.turned = False
         self.reported: set[Fate] = set()
         self.violation: Violation | None = None
@@ -32,8 +36,9 @@ class RejectionReports:
         if self.turned and self.reasons:
             self.judged = False
 
-    def check(self, fates: Iterable[Fate]) -> None:
+    def check(self, fates: Iterable[Fate], now: int) -> None:
         if self.judged:
+            self.now = now
             self.violation = self._compare(fates)
             self.judged = self.violation is None
             self.reasons, self.turned = [], False
@@ -51,10 +56,16 @@ class RejectionReports:
                 self.reported.add(fate)
                 due.append(fate.outcome.value)
         if due != self.reasons and (rule := self._rule_broken(due, all_reasons)):
-            return Violation(rule, _reported(due), _reported(self.reasons))
+            return Violation(rule, self._miscounted(due), self.now)
         if due:
             self.exercised.add(host.REPORT_HAS_REASON)
         return self._compare_taken_back() if self.takes_back and self.reported else None
+
+    def _miscounted(self, due: list[Value]) -> Count:
+        if len(due) != len(self.reasons):
+            return Count(Unhandled.named(), len(due), len(self.reasons))
+        reason = min(Counter(due) - Counter(self.reasons))
+        return Count(Unhandled.named(reason), due.count(reason), self.reasons.count(reason))
 
     def _rule_broken(self, due: list[Value], all_reasons: set[Value]) -> Rule | None:
         surplus = Counter(self.reasons) - Counter(due)
@@ -74,9 +85,5 @@ class RejectionReports:
         if least <= self.taken_back <= most:
             return None
         due = least if self.taken_back < least else most
-        expected, observed = (f"reports taken back: {count}" for count in (due, self.taken_back))
-        return Violation(host.LATE_HANDLING_IS_REPORTED, expected, observed)
-
-
-def _reported(reasons: list[Value]) -> str:
-    return f"reported as unhandled: {', '.join(sorted(reasons)) or 'nothing'}"
+        count = Count(HandledLate.named(), due, self.taken_back)
+        return Violation(host.LATE_HANDLING_IS_REPORTED, count, self.now)

@@ -8,8 +8,8 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.sizes import BEYOND, EDGES, EVERY_SIZE_UP_TO, LARGEST, at_every_size
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.sizes import BEYOND, EDGES, EVERY_SIZE_UP_TO, LARGEST, at_every_size
 from promisecheck.model.program import Idle, Program, Step, Value, map_texts
 from promisecheck.model.values import CONSTANTS
 

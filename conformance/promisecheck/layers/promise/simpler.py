@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.grammar import can_be_thrown
 from promisecheck.layers.promise.rules import state
-from promisecheck.layers.sizes import smaller_sizes
-from promisecheck.model.layer import Scope
-from promisecheck.model.program import Name, Node, Step, nodes
+from promisecheck.model.program import Name, Node, Step, nodes, smaller_sizes
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
 
 VALUE_FIELDS = ("value", "returns", "throws", "unreadable")

@@ -2,7 +2,8 @@
 
 from typing import Literal, TypeAlias
 
-from promisecheck.model.program import Idle, Name, Node, Step, Value
+from promisecheck.layers.core.steps import CommonStep
+from promisecheck.model.program import Name, Node, Step, Value
 from promisecheck.model.values import UNDEFINED, kind
 
 
@@ -175,5 +176,6 @@ class Fan(Step, frozen=True):
 
 PromiseStep: TypeAlias = (
     Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
-    | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel | Idle
+    | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel
+    | CommonStep
 )  # fmt: skip

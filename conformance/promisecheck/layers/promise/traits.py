@@ -1,46 +1,16 @@
 """The traits of the promise layer, and the rules that each of their values selects."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
-
 from promisecheck.layers.promise.rules import adoption, dialects, handlers, host, state
-from promisecheck.model.layer import Scope
-from promisecheck.model.rule import Profile, Rule
-
-
-class Departure(NamedTuple):
-    """What one value of a trait does to the rules of Promises/A+ and ECMAScript."""
-
-    rule: Rule
-    replaces: tuple[Rule, ...] = ()
-    """It answers for the programs of these."""
-    excludes: tuple[Rule, ...] = ()
-    """These speak of what the dialect does not have."""
-    adds: tuple[Rule, ...] = ()
-
-
-class Trait:
-    def __init__(self, name: str, default: str, **departures: Departure) -> None:
-        self.name, self.default = name, default
-        self.departures = {value.replace("_", "-"): each for value, each in departures.items()}
-
-    @property
-    def values(self) -> tuple[str, ...]:
-        return self.default, *self.departures
-
-    def of(self, scope: Scope) -> str:
-        """The value in force. Promises/A+ knows no dialects."""
-        declared = str(scope.traits.get(self.name))
-        heeded = declared in self.departures and scope.profile is not Profile.APLUS
-        return declared if heeded else self.default
+from promisecheck.model.rule import Profile
+from promisecheck.model.scope import Scope
+from promisecheck.model.traits import Departure, Trait
 
 
 class Chaining(Trait):
     def of(self, scope: Scope) -> str:
         """Whether there is a `then` is a matter of fact, so `none` cannot hide one."""
         if scope.profile is Profile.APLUS:
-            return self.default
+            return "new"
         if super().of(scope) == "in-place":
             return "in-place"
         return "new" if "then" in scope.features else "none"
@@ -119,25 +89,3 @@ REASONS = Trait(
     ),
 )
 TRAITS = (SECOND_SETTLE, DISPATCH, REENTRANT_HANDLER, CHAINING, ADOPTION, REASONS)
-
-
-def departures(traits: Iterable[Trait], scope: Scope) -> Iterator[Departure]:
-    """Those in force."""
-    return filter(None, (trait.departures.get(trait.of(scope)) for trait in traits))
-
-
-def left_out(traits: tuple[Trait, ...], scope: Scope) -> set[Rule]:
-    """The rules of other dialects than the target's."""
-    every = (each for trait in traits for each in trait.departures.values())
-    rules = {rule for each in every for rule in (each.rule, *each.adds)}
-    for each in departures(traits, scope):
-        rules = rules.difference((each.rule, *each.adds)).union(each.replaces, each.excludes)
-    return rules
-
-
-def steered(traits: tuple[Trait, ...], scope: Scope) -> Scope:
-    """A scope in which a generator avoids what the dialect lacks, or is known to get wrong."""
-    avoided = set(scope.broken)
-    for each in departures(traits, scope):
-        avoided.update(each.excludes, each.replaces if each.rule in scope.broken else ())
-    return replace(scope, broken=frozenset(avoided))

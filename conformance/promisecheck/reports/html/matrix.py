@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from promisecheck.layers import RULES
+from promisecheck.layers.registry import RULES
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.reports import summary
 

@@ -1,76 +1,126 @@
 """The syntax of JavaScript, and the frame of a script in it."""
 
-import json
 import re
-from pathlib import Path
-from urllib.parse import quote
 
-from promisecheck.model.program import Idle, Name, Value
-from promisecheck.model.rule import Violation
-from promisecheck.model.target import Target
-from promisecheck.model.trace import Trace
-from promisecheck.reports.reproducers.printer import PRELUDE_FOLLOWS, Printer
-from promisecheck.targets.engines import options_for
+from promisecheck.reports.reproducers.language import Language, Script, Test, Wrapper
 
-MAKERS = {
-    "object": "{}",
-    "error": "new Error()",
-    "array": "[]",
-    "function": "() => {}",
-    "symbol": "Symbol()",
-    "bare": "Object.create(null)",
-    "inert": "{ then: 5 }",
+LEAST_TURNS = 20
+NAME = re.compile(r'(?<![\w"])(?<![^.]\.)[A-Za-z_]\w*')
+PROCESS_EVENTS = {
+    "unhandled": "unhandledRejection",
+    "uncaught": "uncaughtException",
+    "handled_late": "rejectionHandled",
 }
-JSDOC = re.compile(r"/\*\*.*?\*/\s*", re.DOTALL)
+IMPORTS = {
+    "assert": 'import assert from "node:assert/strict";',
+    "sleep": 'import { setTimeout as sleep } from "node:timers/promises";',
+    "Worker": 'import { Worker } from "node:worker_threads";',
+}
+WATCHDOG = """\
+const kill = "process.kill(process.pid, 'SIGKILL')"; // If it hangs.
+new Worker(`setTimeout(() => ${kill}, SECONDS * 1000)`, { eval: true }).unref();"""
+STATUS = [
+    "console.error(error);",
+    "process.exit(error instanceof assert.AssertionError ? 1 : 2);",
+]
 
 
-class JavaScriptPrinter(Printer):
-    indentation, terminator, comment_sign = "  ", ";", "//"
-    makers = MAKERS
-    names_errors = True
-    own_import = re.compile(r'^import [^;]* from "(\.[^"]*)";\n', re.MULTILINE)
+class JavaScript(Language):
+    suffix, comment, indentation, terminator = ".mjs", "//", "  ", ";"
+    literals = {}
+    makers = {
+        "object": '{ id: "NAME" }',
+        "error": 'new Error("NAME")',
+        "array": "[]",
+        "function": "() => {}",
+        "symbol": 'Symbol("NAME")',
+        "bare": "Object.create(null)",
+        "inert": "{ then: 5 }",
+    }
+    wrappers = {
+        "fulfilled with": Wrapper('"fulfilled" in {}', "{}.fulfilled", "{{ fulfilled: {} }}"),
+        "rejected with": Wrapper('"rejected" in {}', "{}.rejected", "{{ rejected: {} }}"),
+        "fulfilled": Wrapper(
+            '{}?.status === "fulfilled"', "{}.value", '{{ status: "fulfilled", value: {} }}'
+        ),
+        "rejected": Wrapper(
+            '{}?.status === "rejected"', "{}.reason", '{{ status: "rejected", reason: {} }}'
+        ),
+        "value": Wrapper("{}?.isError === false", "{}.value"),
+        "error": Wrapper("{}?.isError === true", "{}.error"),
+        "AggregateError": Wrapper('{}?.name === "AggregateError"', "{}.errors"),
+    }
+    syntax = {
+        "let": "const {} = {}",
+        "append": "{}.push({})",
+        "length": "{}.length",
+        "slice": "{}.slice({}, {})",
+        "count": "for (let {0} = 0; {0} < {1}; {0}++)",
+        "each": "for (const {} of {})",
+        "if": "if ({})",
+        "not": "!{}",
+        "or": " || ",
+        "idle": "await idle()",
+        "is list": "Array.isArray({})",
+        "is error": "{} instanceof Error",
+        "class name": "{}?.name",
+        "assert": "assert.ok({})",
+        "assert same": "assert.equal({1}, {2})",
+        "assert alike": "assert.deepEqual({}, {})",
+        "assert unlike": "assert.notDeepEqual({}, {})",
+        "assert none": "assert.deepEqual(log.filter(({0}) => {1}), [])",
+    }
 
-    def print_idle(self, step: Idle) -> None:
-        self.do("await idle()")
+    def names_in(self, code: str) -> set[str]:
+        return set(NAME.findall(code))
 
-    def assign(self, name: Name, expression: str) -> None:
-        self.do(f"const {name} = {expression}")
+    def block(self, head: str, body: list[str]) -> list[str]:
+        if len(body) == 1 and len(head + body[0]) < 90 and not body[0].startswith("const "):
+            return [f"{head} {body[0]}"]
+        return [f"{head} {{", *self.indented(body), "}"]
 
-    def register(self, helper: str, name: Name) -> None:
-        value = self.use(name)
-        self.bookkeep(f"{helper}({{ {name if value == name else f'{name}: {value}'} }})")
+    def guarded(self, body: list[str], handler: list[str]) -> list[str]:
+        shared = (re.sub("^(const|let) ", "var ", line) for line in body)
+        return self._caught(list(shared), handler)
 
-    def throw(self, value: Value) -> str:
-        return f"throw {self.use(value)}"
+    def function(
+        self, name: str, parameters: str, body: list[str], form: str
+    ) -> tuple[list[str], str]:
+        is_listener, form = form == "listener", form.removesuffix("listener")
+        head = f"{form} ({parameters})" if "function" in form else f"{form} ({parameters}) =>"
+        match body:
+            case []:
+                code = "{}"
+            case [line] if line.startswith("return ") and head.endswith(">") and "{" not in line:
+                code = line.removeprefix("return ").removesuffix(";")
+            case [line] if is_listener and line.startswith("log."):
+                code = line.removesuffix(";")
+            case [line] if len(line) < 60:
+                code = f"{{ {line} }}"
+            case _:
+                code = "\n".join(["{", *self.indented(body), "}"])
+        return [], f"{head} {code}".lstrip()
 
-    def spelt(self, name: str) -> str:
-        return re.sub("_(.)", lambda letter: letter[1].upper(), name)
+    def is_same(self, test: Test) -> str:
+        return f"Object.is({test.actual}, {test.wanted})" if test.wanted else test.actual
 
-    def exported(self, part: str) -> str:
-        return part
+    def text_of(self, script: Script) -> str:
+        turns = LEAST_TURNS + 2 * script.turns
+        idle = f"const idle = async () => {{ for (let i = 0; i < {turns}; i++) await sleep(1); }};"
+        helpers = IMPORTS | {"log": "const log = [];", "idle": idle} | script.helpers
+        listeners = {"unhandled": "() => {}", "uncaught": "() => {}"} | script.listeners
+        start = [f'process.on("{PROCESS_EVENTS[e]}", {call});' for e, call in listeners.items()]
+        # A target that hangs may do so by setting timers for ever, which an exit would cut short.
+        end = [] if script.seconds else ["process.exit();"]
+        if script.seconds:
+            start.append(WATCHDOG.replace("SECONDS", str(script.seconds)))
+        main = [*start, "", *script.program, *script.assertion]
+        needed = self.needed("\n".join(main + STATUS), self.source, helpers)
+        imports = sorted(line for line in needed if line.startswith("import "))
+        loaders = [line for line in needed if line.startswith("const require ")]
+        others = [line for line in needed if line not in imports + loaders]
+        body = self._caught([*loaders, *self.source.setup, *others, *main], STATUS)
+        return "\n".join([*script.heading, *imports, "", *body, *end, ""])
 
-    def imported_file(self, importer: Path, name: str) -> Path:
-        return importer.parent / name
-
-    def script(self, trace: Trace, violation: Violation, target: Target) -> str:
-        specifier = target.specifier
-        if target.builtin:
-            specifier = f"data:text/javascript,{quote(Path(specifier).read_text('utf-8'))}"
-        settings = {"target": specifier} | self.settings(trace, violation)
-        engine = self.hello.runtime.partition(" ")[0].lower()
-        words = [engine, *options_for(engine), "reproducer.mjs"]
-        if self.layer.name == "pool":  # No other layer depends on it.
-            words = ["env", *map("=".join, target.environment), *words]
-        command = " ".join(words)
-        prelude = JSDOC.sub("", re.sub(r"^export ", "", self.bundle(), flags=re.MULTILINE))
-        return "\n".join(
-            [
-                self.heading(violation, f"  {command}"),
-                f"async function program({self.parameters()}) {{",
-                f"{self.body()}\n  await idle();\n}}\n",
-                f"const settings = {json.dumps(settings, indent=2)};\n",
-                f"// {PRELUDE_FOLLOWS}\n",
-                re.sub(r"\n{3,}", "\n\n", prelude),
-                f"await reproduce(program, {self.companion}, settings);\n",
-            ]
-        )
+    def _caught(self, body: list[str], handler: list[str]) -> list[str]:
+        return ["try {", *self.indented(body), "} catch (error) {", *self.indented(handler), "}"]

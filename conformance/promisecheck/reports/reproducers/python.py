@@ -1,104 +1,122 @@
 """The syntax of Python, and the frame of a script in it."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from pprint import pformat
+import ast
+from symtable import symtable
 
-from promisecheck.model.program import Idle, Name, Value
-from promisecheck.model.rule import Violation
-from promisecheck.model.target import Target
-from promisecheck.model.trace import Trace
-from promisecheck.model.values import kind
-from promisecheck.reports.reproducers.printer import PRELUDE_FOLLOWS, Printer
+from promisecheck.reports.reproducers.adapters import source_of
+from promisecheck.reports.reproducers.language import Language, Script, Test, Wrapper
 
-PACKAGE = Path(__file__).parents[2]
-LITERALS = {
-    "undefined": "None",
-    "false": "False",
-    "true": "True",
-    "-0": "-0.0",
-    "NaN": 'float("nan")',
+EQUAL_TO_OTHERS = {"0": "0", "-0.0": "-0.0", 'float("nan")': "nan"}
+"""`==` cannot tell these, and `repr` can."""
+IMPORTS = {
+    "SimpleNamespace": "from types import SimpleNamespace",
+    "Mock": "from unittest.mock import Mock",
+    "faulthandler": "import faulthandler",
 }
-MAKERS = {
-    "object": "object()",
-    "error": "Exception()",
-    "falsyerror": 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()',
-    "array": "[]",
-    "function": "lambda: None",
-    "inert": "SimpleNamespace(then=5)",
-    "stopiteration": "StopIteration()",
-    "baseerror": "BaseException()",
-}
-SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
+OPENING = """\
+import os, sys, traceback
+
+def stop(kind, error, trace):
+    traceback.print_exception(error)
+    os._exit(1 if kind is AssertionError else 2)
+
+sys.excepthook, sys.path[0] = stop, ""
+"""
 
 
-class PythonPrinter(Printer):
-    indentation, terminator, comment_sign = "    ", "", "#"
-    makers = MAKERS
-    names_errors = False
-    # The driver's files import each other by relative names.
-    own_import = re.compile(
-        r"^from ((?:promisecheck)?\.\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE
-    )
-
-    def print_idle(self, step: Idle) -> None:
-        self.do("idle()")
-
-    def use(self, value: Value) -> str:
-        return LITERALS.get(value) or super().use(value)
-
-    @contextmanager
-    def block(self, opening: str, closing: str = "") -> Iterator[None]:
-        with super().block(opening, closing):
-            start = len(self.lines)
-            yield
-            if all(line.bookkeeping for line in self.lines[start:]):
-                self.do("pass")
-
-    def assign(self, name: Name, expression: str) -> None:
-        self.do(f"{name} = {expression}")
-
-    def register(self, helper: str, name: Name) -> None:
-        self.bookkeep(f"{helper}({name}={name})")
-
-    def throw(self, value: Value) -> str:
-        if kind(value) == "error":
-            return f"raise {self.use(value)}"
-        return f"raise target.exception_for({self.use(value)})"
-
-    def spelt(self, name: str) -> str:
-        return name
-
-    def exported(self, part: str) -> str:
-        return f"target.{part}"
-
-    def imported_file(self, importer: Path, name: str) -> Path:
-        package, *path = name.split(".")
-        return (PACKAGE if package else importer.parent).joinpath(*path).with_suffix(".py")
-
-    def script(self, trace: Trace, violation: Violation, target: Target) -> str:
-        settings = {
-            "target": target.name if target.builtin else target.specifier,
-            "source": _sources_of(Path(target.specifier)) if target.builtin else None,
-        } | self.settings(trace, violation)
-        return "\n".join(
-            [
-                self.heading(violation),
-                f"\ndef program({self.parameters()}):\n{self.body()}\n    idle()\n\n",
-                f"settings = {pformat(settings, width=100, sort_dicts=False)}\n",
-                f"# {PRELUDE_FOLLOWS}\n",
-                self.bundle(),
-                f"\nreproduce(program, {self.companion}, **settings)\n",
-            ]
-        )
+def _class(name: str, field: str) -> Wrapper:
+    return Wrapper(f'type({{}}).__name__ == "{name}"', f"{{}}.{field}")
 
 
-def _sources_of(adapter: Path) -> dict[str, str]:
-    """The text of a built-in adapter, after that of each module beside it that it needs."""
-    text = adapter.read_text("utf-8")
-    sources: dict[str, str] = {}
-    for stem in SIBLING_IMPORT.findall(text):
-        sources |= _sources_of(adapter.with_stem(stem))
-    return sources | {adapter.stem: text}
+class Python(Language):
+    suffix, comment, indentation, terminator = ".py", "#", "    ", ""
+    literals = {
+        "undefined": "None",
+        "false": "False",
+        "true": "True",
+        "-0": "-0.0",
+        "NaN": 'float("nan")',
+    }
+    makers = {
+        "object": "object()",
+        "error": 'Exception("NAME")',
+        "falsyerror": 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()',
+        "array": "[]",
+        "function": "lambda: None",
+        "inert": "SimpleNamespace(then=5)",
+        "stopiteration": "StopIteration()",
+        "baseerror": "BaseException()",
+    }
+    wrappers = {
+        "fulfilled with": Wrapper('"fulfilled" in {}', '{}["fulfilled"]', '{{"fulfilled": {}}}'),
+        "rejected with": Wrapper('"rejected" in {}', '{}["rejected"]', '{{"rejected": {}}}'),
+        "fulfilled": _class("Fulfilled", "value"),
+        "rejected": _class("Rejected", "reason"),
+        "value": Wrapper('getattr({}, "is_error", None) is False', "{}.value"),
+        "error": Wrapper('getattr({}, "is_error", None) is True', "{}.error"),
+        "AggregateError": _class("AggregateError", "errors"),
+    }
+    syntax = {
+        "let": "{} = {}",
+        "append": "{}.append({})",
+        "length": "len({})",
+        "slice": "{}[{}:{}]",
+        "count": "for {} in range({})",
+        "each": "for {} in {}",
+        "if": "if {}",
+        "not": "not {}",
+        "or": " or ",
+        "idle": "idle()",
+        "is list": "isinstance({}, list)",
+        "is error": "isinstance({}, BaseException)",
+        "class name": "type({}).__name__",
+        "assert": "assert {}, log",
+        "assert same": "assert {0}, {1}",
+        "assert alike": "assert {} == {}, log",
+        "assert unlike": "assert {} != {}, log",
+        "assert none": "assert not [{0} for {0} in log if {1}], log",
+    }
+
+    def names_in(self, code: str) -> set[str]:
+        tables = [symtable(code, "reproducer", "exec")]
+        for table in tables:
+            tables += table.get_children()
+        symbols = (symbol for table in tables for symbol in table.get_symbols())
+        return {each.get_name() for each in symbols if each.is_global() and each.is_referenced()}
+
+    def block(self, head: str, body: list[str]) -> list[str]:
+        return [f"{head}:", *self.indented(body or ["pass"])]
+
+    def guarded(self, body: list[str], handler: list[str]) -> list[str]:
+        return self.block("try", body) + self.block("except Exception as error", handler)
+
+    def function(
+        self, name: str, parameters: str, body: list[str], form: str
+    ) -> tuple[list[str], str]:
+        if len(body) <= 1 and form in ("", "function", "listener"):
+            statement = ast.parse(line := body[0] if body else "None").body[0]
+            if isinstance(statement, ast.Return) or line == "None" or ".append(" in line[:20]:
+                return [], f"{f'lambda {parameters}'.strip()}: {line.removeprefix('return ')}"
+        return self.block(f"{'async ' * (form == 'async')}def {name}({parameters})", body), name
+
+    def is_same(self, test: Test) -> str:
+        actual, wanted, _ = test
+        if wanted is None:
+            return actual
+        if wanted in EQUAL_TO_OTHERS:
+            return f'repr({actual}) == "{EQUAL_TO_OTHERS[wanted]}"'
+        return f"{actual} {'is' if wanted.isidentifier() else '=='} {wanted}"
+
+    def text_of(self, script: Script) -> str:
+        main = [*script.program, *script.assertion]
+        if "running" in self.source.parts and "idle" in self.names_in("\n".join(main)):
+            observer = ", ".join(f"{event}={call}" for event, call in script.listeners.items())
+            main = self.block(f"with running(Mock({observer})) as idle", main)
+        if script.seconds:
+            main[:0] = [f"faulthandler.dump_traceback_later({script.seconds}, exit=True)"]
+        source, helpers = source_of(self.target, self.source), IMPORTS | script.helpers
+        needed = self.needed("\n".join(main), source, helpers | {"log": "log = []"})
+        imports = sorted(text for text in needed if text.startswith(("import ", "from ")))
+        others = (f"\n{text}\n" if "\n" in text else text for text in needed if text not in imports)
+        parts = [*script.heading, OPENING, *imports, *source.setup, *others, "", *main, ""]
+        return "\n".join(parts).replace("\n\n\n", "\n\n")

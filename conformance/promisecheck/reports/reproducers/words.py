@@ -6,10 +6,10 @@ from textwrap import indent
 import msgspec
 from msgspec.structs import fields
 
-from promisecheck.engine.lab import Finding
 from promisecheck.engine.protocol import Request
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.program import Idle, Node, Program, wire_name
+from promisecheck.model.finding import Finding
+from promisecheck.model.program import Idle, Node, Program, wire_name, written_out
 from promisecheck.model.values import UNDEFINED
 
 LINKS = {
@@ -28,13 +28,14 @@ def snippet(program: Program) -> str:
 
 def account(finding: Finding) -> str:
     """What stands in the place of a script."""
-    violation, rule = finding.violation, finding.violation.rule
+    rule, (expected, observed) = finding.violation.rule, finding.violation.observation.words()
     events = "\n".join(msgspec.json.encode(event).decode() for event in finding.trace)
+    request = msgspec.json.encode(Request(written_out(finding.program))).decode()
     parts = [
         f"{rule.id} ({rule.source})\n{rule.claim}",
         indent(snippet(finding.program), "    "),
-        f"expected  {violation.expected}\nobserved  {violation.observed}",
-        f"The driver was sent:\n{msgspec.json.encode(Request(finding.program)).decode()}",
+        f"expected  {expected}\nobserved  {observed}",
+        f"The driver was sent:\n{request}",
         f"Its trace was:\n{events}",
     ]
     return "\n\n".join(parts) + "\n"

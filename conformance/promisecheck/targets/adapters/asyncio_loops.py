@@ -6,14 +6,14 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
-from . import futures
 from .asyncio_futures import spawn
+from .futures import FUTURE_TRAITS, cancel, observe
 
 if TYPE_CHECKING:
     from promisecheck.adapter import Action, Callback, CoroutineFunction, Future, Traits
 
 TRAITS: Traits = {
-    **futures.TRAITS,
+    **FUTURE_TRAITS,
     "inputs": "promises",
     "all_settled_entries": "bare",
     "coroutine_start": "queued",
@@ -52,7 +52,7 @@ class Loop:
 
 class Pool:
     new_loop = staticmethod(asyncio.new_event_loop)
-    cancel = staticmethod(futures.cancel)
+    cancel = staticmethod(cancel)
 
     def __init__(self, size: int) -> None:
         self.loop, self.executor = self.new_loop(), ThreadPoolExecutor(size)
@@ -66,5 +66,5 @@ class Pool:
 
     def submit(self, work: Action, on_value: Callback, on_error: Callback) -> Future:
         future = self.loop.run_in_executor(self.executor, work)
-        futures.observe(future, on_value, on_error)
+        observe(future, on_value, on_error)
         return future

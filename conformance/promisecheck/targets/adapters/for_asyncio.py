@@ -19,7 +19,8 @@ traits: Traits = {
     "siblings": "continue",
     "gather_results": "bare",
 }
-loop, pool = Loop, Pool
+loop = Loop
+pool = Pool
 
 
 def limiter(n: int) -> Limit:

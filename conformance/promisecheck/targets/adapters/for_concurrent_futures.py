@@ -6,14 +6,14 @@ import concurrent.futures
 import logging
 from typing import TYPE_CHECKING
 
-from .futures import TRAITS, cancel, observe
+from .futures import FUTURE_TRAITS, cancel, observe
 
 if TYPE_CHECKING:
     from promisecheck.adapter import Action, Callback, Deferred, Future, Traits
 
 logging.getLogger("concurrent.futures").disabled = True  # It logs what a callback raises.
 
-traits: Traits = {**TRAITS, "dispatch": "inline", "reentrant_handler": "nested"}
+traits: Traits = {**FUTURE_TRAITS, "dispatch": "inline", "reentrant_handler": "nested"}
 
 
 def deferred() -> Deferred:

@@ -12,7 +12,7 @@ from tornado.ioloop import IOLoop
 from tornado.log import app_log
 
 from .asyncio_futures import deferred, limit_by, running
-from .futures import TRAITS, cancel, observe
+from .futures import FUTURE_TRAITS, cancel, observe
 
 if TYPE_CHECKING:
     from promisecheck.adapter import Action, Callback, Future, GeneratorFunction, Limit, Traits
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 version = tornado.version
 borrowed_futures = True
 traits: Traits = {
-    **TRAITS,
+    **FUTURE_TRAITS,
     "inputs": "promises",
     "all_failure": "after-all",
     "yieldables": "futures",

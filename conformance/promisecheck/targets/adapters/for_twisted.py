@@ -182,4 +182,5 @@ class Pool(OnTheReactor):
         return pipe(deferToThreadPool(reactor, self.pool, work), on_value, on_error)
 
 
-loop, pool = Loop, Pool
+loop = Loop
+pool = Pool

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 import uvloop
 
-from . import asyncio_loops
 from .asyncio_futures import deferred, running_on
-from .asyncio_loops import TRAITS, all, all_settled, run_coroutine
+from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
 from .futures import cancel, observe
 
 if TYPE_CHECKING:
@@ -20,12 +19,13 @@ traits: Traits = {**TRAITS, "timer_resolution": 0.001, "timer_ties": "in-order"}
 running = partial(running_on, uvloop.Loop)
 
 
-class Loop(asyncio_loops.Loop):
+class UvLoop(Loop):
     new_loop = staticmethod(uvloop.new_event_loop)
 
 
-class Pool(asyncio_loops.Pool):
+class UvPool(Pool):
     new_loop = staticmethod(uvloop.new_event_loop)
 
 
-loop, pool = Loop, Pool
+loop = UvLoop
+pool = UvPool

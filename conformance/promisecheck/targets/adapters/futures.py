@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from promisecheck.adapter import Callback, Future, Traits
 
-TRAITS: Traits = {
+FUTURE_TRAITS: Traits = {
     "second_settle": "raises",
     "chaining": "none",
     "adoption": "none",

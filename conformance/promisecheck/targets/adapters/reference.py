@@ -90,4 +90,5 @@ class Pool:
         self.pool.shutdown(wait=False)
 
 
-loop, pool = Loop, Pool
+loop = Loop
+pool = Pool

@@ -1,5 +1,6 @@
 """Rules on stray errors, size, cancellation and job counts."""
 
+from promisecheck.layers.core.sizes import LARGEST
 from promisecheck.layers.executor.steps import (
     Cancel,
     CountJobs,
@@ -9,7 +10,6 @@ from promisecheck.layers.executor.steps import (
     Resolve,
     yielding,
 )
-from promisecheck.layers.sizes import LARGEST
 from promisecheck.model.rule import Profile, Rule
 
 _WAITING = Deferred("p1"), yielding("p1")

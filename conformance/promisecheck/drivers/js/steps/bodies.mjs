@@ -1,0 +1,88 @@
+// The bodies that the executor layer starts, and the ways of starting them.
+
+import { engineDeferred, spell } from "./yieldables.mjs";
+
+/** @typedef {import("../run.mjs").Run} Run */
+/** @typedef {import("../run.mjs").Step} Step */
+/** @typedef {Generator<any, any, any>} Body */
+
+/** @param {Run} run @param {any} value */
+export const spelled = (run, value) => spell(value, run.values.names);
+
+/** @param {Run} run */
+export const newDeferred = (run) => (run.api.deferred ?? engineDeferred)();
+
+/** @param {Run} run @param {Step} step */
+export function viaOf({ api }, step) {
+  return step.via ?? (api.co ? "co" : api.wrap ? "wrap" : "await");
+}
+
+/** The engine awaits each thing that the body yields, and returns what it returns. @param {Body} body */
+async function natively(body) {
+  let next = body.next();
+  while (!next.done) {
+    let value;
+    try {
+      value = await next.value;
+    } catch (error) {
+      next = body.throw(error);
+      continue;
+    }
+    next = body.next(value);
+  }
+  return next.value;
+}
+
+/** Gives a function that starts `body`. @param {Run} run @param {string} via @param {(...args: any[]) => Body} body @returns {Function} */
+export function starter({ api, state }, via, body) {
+  if (via === "co") return () => api.co(body);
+  if (via === "wrap") return api.wrap(body);
+  if (via === "await") return () => natively(body());
+  state.shared ??= api.wrap(function* (/** @type {() => Body} */ inner) {
+    return yield* inner();
+  });
+  return () => state.shared(body);
+}
+
+/** The generator function for a step with a body. @param {Run} run @param {Step} step */
+export function routine(run, { id, body = [], returns = "undefined", throws }) {
+  /** @param {string} event @param {string} state @param {any} value */
+  const log = (event, state, value) =>
+    run.log({ event, body: id, state, value: spelled(run, value) });
+
+  /** @param {Step[]} steps @returns {Body} */
+  function* block(steps) {
+    for (const [index, step] of steps.entries()) {
+      if (step.step === "finally") {
+        try {
+          return yield* block(steps.slice(index + 1));
+        } finally {
+          run.log({ event: "cleaning_up", body: id });
+          yield* block(step.body ?? []);
+        }
+      } else if (step.step === "yield") {
+        const value = run.get(step.value);
+        run.log({ event: "yielded", body: id, value: run.show(value) });
+        try {
+          log("resumed", "fulfilled", yield value);
+        } catch (error) {
+          log("resumed", "rejected", error);
+          if (step.escapes) throw error;
+        }
+      } else run.perform([step]);
+    }
+  }
+
+  return function* (/** @type {any[]} */ ...args) {
+    run.log({ event: "began", body: id, arguments: args.map((arg) => spelled(run, arg)) });
+    try {
+      yield* block(body);
+      if (throws) throw run.get(throws);
+    } catch (error) {
+      log("ended", "rejected", error);
+      throw error;
+    }
+    log("ended", "fulfilled", run.get(returns));
+    return run.get(returns);
+  };
+}

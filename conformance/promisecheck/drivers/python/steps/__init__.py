@@ -1,0 +1,1 @@
+"""The steps of each layer, in a module of its name."""

@@ -1,0 +1,99 @@
+"""The bodies that the executor layer starts, and the ways of starting them."""
+
+from collections.abc import Callable, Generator
+from functools import partial
+from typing import Any
+
+from ..run import Run, Step
+from .yieldables import reason_of, spell
+
+Body = Generator[Any, Any, Any]
+
+
+def spelled(run: Run, value: object) -> str:
+    return spell(value, run.values.names, run.show)
+
+
+def via_of(run: Run, step: Step) -> str:
+    default = next((via for via in ("co", "wrap") if hasattr(run.api, via)), "await")
+    return str(step.get("via", default))
+
+
+async def natively(body: Callable[[], Body]) -> Any:
+    """Await each thing that the body yields, and return what it returns."""
+    generator = body()
+    resume: Callable[[], Any] = partial(generator.send, None)
+    while True:
+        try:
+            awaitable = resume()
+        except StopIteration as stop:
+            return stop.value
+        try:
+            resume = partial(generator.send, await awaitable)
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            resume = partial(generator.throw, error)
+
+
+def starter(run: Run, via: str, body: Callable[..., Body]) -> Any:
+    """Give a function that starts `body`."""
+
+    async def coroutine_function() -> Any:
+        return await natively(body)
+
+    if via == "await":
+        return partial(run.api.run_coroutine, coroutine_function)
+    return partial(run.api.co, body) if via == "co" else run.api.wrap(body)
+
+
+def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
+    """The generator function for a step with a body. Given none, it takes one as its argument.
+
+    It keeps a stack of `finally` blocks, as a throw into `yield from` makes Python 3.11 report
+    false coverage. Python closes a waiting generator whenever it collects it, so `GeneratorExit`
+    logs nothing.
+    """
+
+    def body(*args: Any) -> Body:
+        step, *arguments = (given, *args) if given else args
+
+        def log(event: str, state: str, value: object) -> None:
+            run.log(event, body=step["id"], state=state, value=spelled(run, value))
+
+        run.log("began", body=step["id"], arguments=[spelled(run, arg) for arg in arguments])
+        blocks, failure = [step.get("body", [])], None
+        while blocks:
+            try:
+                for inner in blocks.pop():
+                    if inner["step"] == "finally":
+                        blocks.append(inner.get("body", []))
+                    elif inner["step"] != "yield":
+                        run.perform([inner])
+                    else:
+                        value = run.get(inner["value"])
+                        run.log("yielded", body=step["id"], value=run.show(value))
+                        try:
+                            log("resumed", "fulfilled", (yield value))
+                        except GeneratorExit:
+                            raise
+                        except BaseException as error:
+                            log("resumed", "rejected", reason_of(error))
+                            if inner.get("escapes"):
+                                raise
+            except GeneratorExit:
+                raise
+            except BaseException as error:
+                failure = error
+            if blocks:
+                run.log("cleaning_up", body=step["id"])
+        if failure is None and "throws" in step:
+            failure = run.api.exception_for(run.get(step["throws"]))
+        if failure is not None:
+            log("ended", "rejected", reason_of(failure))
+            raise failure
+        value = run.get(step.get("returns", "undefined"))
+        log("ended", "fulfilled", value)
+        return value
+
+    return body

@@ -1,0 +1,135 @@
+"""Observations: what a violation comes down to, beside what was expected.
+
+Each is about occurrences that a script can log, so that it can be worded and asserted alike.
+"""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from promisecheck.model.program import Value, wire_name
+from promisecheck.model.trace import Event, Occurrence, Outcome, Threw, Uncaught
+
+TIMES = {0: "never", 1: "once", 2: "twice"}
+
+
+class Base(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=wire_name):
+    @property
+    def about(self) -> tuple[Occurrence, ...]:
+        return tuple(getattr(self, name) for name in ("of", "then") if hasattr(self, name))
+
+
+class Order(Base, frozen=True):
+    """`of` was due first, and `then` came ahead of it."""
+
+    of: Occurrence
+    then: Occurrence
+
+    def words(self) -> tuple[str, str]:
+        def before(first: Occurrence, second: Occurrence) -> str:
+            return f"{first} before {second.subject if first.event == second.event else second}"
+
+        return before(self.of, self.then), before(self.then, self.of)
+
+
+class Count(Base, frozen=True):
+    """Something happened too often or too seldom. Earlier times that were right need not count."""
+
+    of: Occurrence
+    expected: int
+    observed: int
+
+    def words(self) -> tuple[str, str]:
+        expected, observed = (TIMES.get(n, f"{n} times") for n in (self.expected, self.observed))
+        return f"{self.of}: {expected}", f"{self.of}: {observed}"
+
+
+class Outcomes(Base, frozen=True):
+    """A promise, a call or a wait had none of the right outcomes. None stands for pending."""
+
+    of: Occurrence
+    expected: tuple[Outcome | None, ...]
+    observed: tuple[Outcome, ...]
+    nth: int | None = None
+    """Which occurrence this is, from 0, where there may rightly be several."""
+
+    def words(self) -> tuple[str, str]:
+        expected = ", or ".join(str(outcome or "pending") for outcome in self.expected)
+        observed = ", then ".join(map(str, self.observed)) or "pending"
+        return f"{self.of.subject} {expected}", f"{self.of.subject} {observed}"
+
+
+class Detail(Base, frozen=True):
+    """An occurrence came with the wrong value, such as its arguments."""
+
+    of: Occurrence
+    field: str
+    expected: Value
+    observed: Value
+    nth: int | None = None
+
+    def words(self) -> tuple[str, str]:
+        what = f"{self.field} of {self.of.subject}"
+        return f"{what}: {self.expected}", f"{what}: {self.observed}"
+
+
+class Manner(Base, frozen=True):
+    """An occurrence came in the wrong one of two ways, as a flag of its event shows."""
+
+    of: Occurrence
+    field: str
+    observed: bool
+    ways: tuple[str, str]
+    """The words for false and for true."""
+
+    def words(self) -> tuple[str, str]:
+        return f"{self.of} {self.ways[not self.observed]}", f"{self.of} {self.ways[self.observed]}"
+
+
+class Measure(Base, frozen=True):
+    """A quantity was beyond its bound at an occurrence."""
+
+    of: Occurrence
+    field: str
+    bound: float
+    observed: float
+    unit: str
+    """The words that follow the number."""
+
+    def words(self) -> tuple[str, str]:
+        side = "most" if self.observed > self.bound else "least"
+        return f"at {side} {self.bound:g} {self.unit}", f"{self.observed:g} {self.unit}"
+
+
+class Error(Base, frozen=True):
+    """The target let an error out."""
+
+    event: Threw | Uncaught
+
+    def words(self) -> tuple[str, str]:
+        error = self.event.message or self.event.error
+        if isinstance(self.event, Threw):
+            return "the call returns", f"it threw {error}"
+        return "no uncaught error", f"uncaught {error}"
+
+
+class NoEnd(Base, frozen=True):
+    """The target hung, or its process died."""
+
+    event: Event
+
+    def words(self) -> tuple[str, str]:
+        return "the program ends", str(self.event)
+
+
+class Prose(Base, frozen=True):
+    expected: str
+    observed: str
+
+    def words(self) -> tuple[str, str]:
+        return self.expected, self.observed
+
+
+Observation: TypeAlias = (
+    Order | Count | Outcomes | Detail | Manner | Measure | Error | NoEnd | Prose
+)

@@ -1,0 +1,37 @@
+"""What a search may ask of one target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.target import Hello, TraitValue
+
+
+@dataclass(frozen=True)
+class Scope:
+    profile: Profile
+    features: frozenset[str]
+    """What the target has. A declared trait counts too, both as `name` and as `name=value`."""
+    values: frozenset[str]
+    """The constants and the kinds of value that the target's language has."""
+    traits: Mapping[str, TraitValue] = field(default_factory=dict)
+    broken: frozenset[Rule] = frozenset()
+    """Rules that have failed already, for generators to steer around."""
+    inexpressible: frozenset[str] = frozenset()
+    """The ids of the rules that the driver cannot check."""
+
+    @classmethod
+    def of(cls, hello: Hello, profile: Profile, *discovered: str) -> Self:
+        declared = (f"{name}={value}" for name, value in hello.traits.items())
+        features = hello.features.union(discovered, hello.traits, declared)
+        cannot_check = frozenset(hello.cannot_check)
+        return cls(profile, features, hello.values, hello.traits, inexpressible=cannot_check)
+
+    def allows(self, rule: Rule) -> bool:
+        if rule.id in self.inexpressible:
+            return False
+        return self.profile.includes(rule.profile) and self.features.issuperset(rule.needs)
+
+    def wants(self, rule: Rule) -> bool:
+        return self.allows(rule) and rule not in self.broken

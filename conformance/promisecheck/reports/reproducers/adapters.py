@@ -1,0 +1,71 @@
+"""How a script gets at a Python adapter: it loads the user's, and quotes from a built-in one."""
+
+import ast
+import json
+from pathlib import Path
+
+from promisecheck.model.target import Source, Target
+
+
+def source_of(target: Target, exported: Source) -> Source:
+    specifier, names = target.specifier, exported.parts
+    if target.builtin:
+        return Source(definitions=_definitions(Path(specifier)))
+    if not specifier.endswith(".py"):
+        setup = [f"adapter = vars(import_module({json.dumps(specifier)}))"]
+    else:
+        folder, file = (ascii(path) for path in (str(Path(specifier).parent), specifier))
+        setup = [f"sys.path.append({folder})", f"adapter = run_path({file})"]
+    definitions = {
+        "import_module": "from importlib import import_module",
+        "run_path": "from runpy import run_path",
+        **{name: f'{name} = adapter["{name}"]' for name in names},
+    }
+    return Source(definitions=definitions, setup=setup)
+
+
+def _definitions(path: Path) -> dict[str, str]:
+    """The statement that binds each name of a module, after those of the modules beside it."""
+    found: dict[str, str] = {}
+    for statement in _Untyped().visit(ast.parse(path.read_bytes())).body:
+        match statement:
+            case ast.ImportFrom(level=1, module=str(sibling)):
+                found |= _definitions(path.with_stem(sibling))
+            case ast.Import() | ast.ImportFrom():
+                for alias in list(statement.names):
+                    statement.names, name = [alias], alias.name.partition(".")[0]
+                    line = ast.unparse(statement)
+                    found[name] = (
+                        f"{found.get(name, '')}\n{line}".strip() if "." in alias.name else line
+                    )
+            case _:
+                for name in _bound_by(statement):
+                    found.pop(name, None)  # It may use what came in between.
+                    found[name] = ast.unparse(statement).replace("\n\n", "\n")
+    return found
+
+
+def _bound_by(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [statement.name]
+        case ast.If(test=ast.Call()):
+            return [name for each in statement.body for name in _bound_by(each)]
+        case ast.Assign(targets=[ast.Name(name)]):
+            return [name]
+    return []
+
+
+class _Untyped(ast.NodeTransformer):
+    """Takes out annotations and docstrings."""
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        for field in {"annotation", "returns"}.intersection(node._fields):
+            setattr(node, field, None)
+        return super().generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        return node.value and ast.Assign([node.target], node.value, lineno=node.lineno)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node

@@ -1,0 +1,146 @@
+"""Turns an observation into an assertion on a script's `log`."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from promisecheck.model import observation as o
+from promisecheck.model.program import Value
+from promisecheck.model.rule import Violation
+from promisecheck.model.trace import Occurrence, Outcome, Trace, until_idle
+from promisecheck.model.values import ANY_ERROR
+from promisecheck.reports.reproducers.language import Language, Test, Unprintable
+
+LONGEST_LITERAL = 8
+LABEL = r"(?:fulfilled|rejected|value|error) |AggregateError(?=\[)"
+TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|{LABEL}|[][]|[^][,\s][^][,]*')
+RUN = re.compile(r"(\D*)(\d{1,6})\.\.(\d{1,6})")
+ERROR_CLASS = re.compile(r"(?!NaN$)[A-Z]\w*", re.ASCII)
+
+
+class Wrapped(NamedTuple):
+    label: str
+    inner: "Tree"
+
+
+Tree: TypeAlias = "Value | Wrapped | list[Tree]"
+
+
+def parsed(value: Value) -> Tree:
+    """The structure of a value, as a driver spells it."""
+
+    def items(tokens: Iterator[str]) -> list[Tree]:
+        token = next(tokens, "]")
+        if token == "[":
+            return [[item for run in iter(lambda: items(tokens), []) for item in run]]
+        if token.endswith(" ") or token == "AggregateError":
+            return [Wrapped(token.strip(), item) for item in items(tokens)] or [token]
+        if run := RUN.fullmatch(token):
+            return [f"{run[1]}{number}" for number in range(int(run[2]), int(run[3]) + 1)]
+        return [] if token == "]" else [token]
+
+    return next(iter(items(iter(TOKEN.findall(value)))), value)
+
+
+def label(occurrence: Occurrence, about: Iterable[Occurrence]) -> str:
+    """What a script logs for an occurrence: its subject, where that says enough."""
+    is_plain = occurrence.subject and all(other.event == occurrence.event for other in about)
+    return json.dumps(occurrence.subject if is_plain else occurrence.words)
+
+
+class Assertion:
+    def __init__(self, language: Language, use: Callable[[Value], str]) -> None:
+        """`use` gives the expression for a value of the program."""
+        self.language, self.say, self.use = language, language.say, use
+
+    def against(self, violation: Violation, trace: Trace) -> str | None:
+        """None where it is enough that the script ends."""
+        observation, about = violation.observation, violation.observation.about
+        match observation:
+            case o.Order():
+                events = until_idle(trace, violation.at)
+                seen = [label(each, about) for e in events for each in about if each.matches(e)]
+                due = [label(each, about) for each in about]
+                form, labels = ("alike", due) if seen == due[::-1] else ("unlike", seen)
+                return self.say(f"assert {form}", "log", f"[{', '.join(labels)}]")
+            case o.Count(of):
+                so_far = sum(map(of.matches, trace[: violation.at + 1]))
+                count = so_far + observation.expected - observation.observed
+                return self._one_of([[label(of, about)] * count], [label(of, about)] * so_far)
+            case o.Outcomes():
+                options = [_entries([outcome]) for outcome in observation.expected]
+                return self._one_of(options, _entries(observation.observed), observation.nth)
+            case o.Detail():
+                expected, observed = parsed(observation.expected), parsed(observation.observed)
+                return self._one_of([[expected]], [observed], observation.nth)
+            case o.Manner(field=field, observed=flag):
+                return self.say("assert none", field, field if flag else self.say("not", field))
+            case o.Measure(field=field, bound=bound):
+                beyond = ">" if observation.observed > bound else "<"
+                return self.say("assert none", field, f"{field} {beyond} {bound:g}")
+            case o.Error():
+                return self.say("assert alike", "log", "[]")
+            case o.Prose():
+                raise Unprintable(observation)
+        return None
+
+    def test_for(self, actual: str, expected: Value) -> Test:
+        """That an expression has a value which is no list or wrapper."""
+        if expected == ANY_ERROR:
+            return Test(self.say("is error", actual))
+        if ERROR_CLASS.fullmatch(expected):
+            return Test(self.say("class name", actual), json.dumps(expected))
+        return Test(actual, self.use(expected), not re.fullmatch(r'[1-9]\d*|".+"', expected))
+
+    def _one_of(
+        self, options: list[list[Tree]], observed: list[Tree], nth: int | None = None
+    ) -> str:
+        """Compare all of the log where that is short and sure, or else where it went wrong."""
+        log = "log" if nth is None else self.say("slice", "log", nth, nth + 1)
+        tests = [test for option in options for test in self._difference(log, option, observed)[:1]]
+        if not tests:
+            raise Unprintable(observed)
+        actual, wanted, has_lookalikes = tests[0]
+        if len(options) == 1 and not has_lookalikes and (whole := self._literal(options[0])):
+            return self.say("assert alike", log, whole)
+        condition = self.say("or").join(dict.fromkeys(map(self.language.is_same, tests)))
+        if wanted and len(set(tests)) == 1:
+            return self.say("assert same", condition, actual, wanted)
+        return self.say("assert", condition)
+
+    def _difference(self, actual: str, expected: Tree, observed: Tree) -> list[Test]:
+        """Tests that hold of `expected` and not of `observed`. The first is the most telling."""
+        match expected, observed:
+            case list(), list():
+                for index, pair in enumerate(zip(expected, observed, strict=False)):
+                    if tests := self._difference(f"{actual}[{index}]", *pair):
+                        return tests
+                same = len(expected) == len(observed)
+                return [] if same else [Test(self.say("length", actual), str(len(expected)))]
+            case list(), _:
+                return [Test(self.say("is list", actual))]
+            case Wrapped(name, inner), _:
+                wrapper = self.language.wrappers[name]
+                if isinstance(observed, Wrapped) and observed.label == name:
+                    return self._difference(wrapper.inner.format(actual), inner, observed.inner)
+                return [Test(wrapper.test.format(actual))]
+        assert isinstance(expected, str)
+        fits = expected == observed or (expected == ANY_ERROR and ERROR_CLASS.match(str(observed)))
+        return [] if fits else [self.test_for(actual, expected)]
+
+    def _literal(self, tree: Tree) -> str | None:
+        if isinstance(tree, list):
+            items = list(filter(None, map(self._literal, tree[:LONGEST_LITERAL])))
+            return f"[{', '.join(items)}]" if len(items) == len(tree) else None
+        if isinstance(tree, Wrapped):
+            template, inner = self.language.wrappers[tree.label].literal, self._literal(tree.inner)
+            return template and inner and template.format(inner)
+        try:
+            return self.use(tree)
+        except Unprintable:
+            return None
+
+
+def _entries(outcomes: Iterable[Outcome | None]) -> list[Tree]:
+    return [Wrapped(f"{each.state} with", parsed(each.value)) for each in outcomes if each]

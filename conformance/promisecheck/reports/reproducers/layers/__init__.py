@@ -1,0 +1,1 @@
+"""A printer for each layer, found by the layer's name."""

@@ -1,1 +1,0 @@
-"""Reproducers for the promise layer."""

@@ -1,0 +1,82 @@
+"""Shows that a rule catches a fault, with a script that tells the fault from a correct library."""
+
+from contextlib import chdir, closing
+from itertools import chain
+from pathlib import Path
+from random import Random
+
+from promisecheck import targets
+from promisecheck.engine.reducer import reduce, renumber
+from promisecheck.engine.runner import Runner
+from promisecheck.layers.registry import LAYERS, RULES
+from promisecheck.model.finding import Finding
+from promisecheck.model.rule import Profile
+from promisecheck.reports.reproducers.reproducer import checked_reproducer
+from support import generated, mutant, run_script, scope_of
+
+MOST_LINES = 120
+
+
+def assert_catches(rule_id, source, edits, folder, program=None, also=()):
+    """`edits` make `source` break the rule: on `program`, or else on one that a search makes.
+
+    `also` are edits to the correct library too.
+    """
+    faulty, correct = folder / "faulty", folder / "correct"
+    for place, changes in ((faulty, [*also, *edits]), (correct, also)):
+        place.mkdir()
+        mutant(source, place, *changes)
+    with chdir(faulty):  # A script loads its target from the current directory.
+        script = script_for(rule_id, source.name, program)
+    assert_passes(script, correct)
+
+
+def script_for(rule_id, name, program=None):
+    """One that has been seen to fail.
+
+    All is judged in one child, which spares the fresh processes that a run confirms a failure in.
+    """
+    rule = RULES[rule_id]
+    layer = LAYERS[rule.layer]
+    with Runner(targets.resolve(str(name)), layer) as runner:
+        scope = scope_of(
+            runner, layer, max(rule.profile, Profile.STANDARD, key=list(Profile).index)
+        )
+
+        def breach(run):
+            violation = layer.judge(run.program, run.trace, scope).breach_of(rule)
+            return violation and Finding(layer, run.program, run.trace, violation)
+
+        def still_fails(candidate):
+            return candidate and breach(runner.run(candidate, runner.pace.hasty))
+
+        found = breach(runner.run(program or rule.example, runner.pace.usual))
+        if not found and not program:
+            sweep = generated(layer, scope, layer.budget(scope))
+            others = chain(layer.examples(scope), sweep, layer.shapes(scope, Random(0)))
+            with closing(runner.run_all(others)) as runs:
+                found = next(filter(None, map(breach, runs)), None)
+            assert found, f"no program breaks {rule_id}"
+            small = reduce(found.program, still_fails, lambda node: layer.simpler(node, scope))
+            found = still_fails(renumber(small)) or found
+        assert found, f"the program does not break {rule_id}"
+        reproducer = checked_reproducer(found, runner.target, runner.hello())
+    assert reproducer.reproduces, reproducer.unprintable or reproducer.script
+    assert len(reproducer.script.splitlines()) <= MOST_LINES, reproducer.script
+    return reproducer.script
+
+
+def assert_fails(script, cwd, env=None):
+    """By its assertion, or where that is the failure, by never coming to its end."""
+    assert len(script.splitlines()) <= MOST_LINES, script
+    done = run_script(script, Path(cwd), env)
+    story = f"{script}\nexited with {done.returncode}\n{done.stdout}{done.stderr}"
+    if "Observed: it hung" in script or "Observed: the process" in script:
+        assert done.returncode not in (0, 2), story
+    else:
+        assert (done.returncode, "AssertionError" in done.stderr) == (1, True), story
+
+
+def assert_passes(script, cwd, env=None):
+    done = run_script(script, Path(cwd), env)
+    assert done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"
