@@ -21,7 +21,7 @@ import msgspec
 
 from promisecheck import targets
 from promisecheck.engine.check import Check
-from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
@@ -113,18 +113,18 @@ def layers_for(fault: Fault) -> list[str]:
     return sorted(["promise", "combinator"], key=lambda name: not fault.breaks.startswith(name))
 
 
-def search(check: Check, name: str, seed: int) -> Harvest:
-    layer, harvest = LAYERS[name], Harvest()
+def search(check: Check, name: str, seed: int) -> Evidence:
+    layer, evidence = LAYERS[name], Evidence()
 
     def stop_if_found() -> None:
-        if any(finding.recurs for finding in harvest.findings.values()):
+        if any(finding.recurs for finding in evidence.findings.values()):
             raise Found
 
     # A run that gives up has caught nothing.
     with Runner(check.target, layer) as driver, suppress(Found, CannotCheck):
         steering = Steering(layer, check.scope(layer))
-        Search(driver, steering, harvest, stop_if_found).run(Effort(seed), {})
-    return harvest
+        Search(driver, steering, evidence, stop_if_found).run(Effort(seed), {})
+    return evidence
 
 
 def reproduces(finding: Finding, check: Check, fault: Fault) -> bool:
@@ -144,10 +144,10 @@ def score(fault: Fault, seed: int) -> Score:
         target = targets.resolve(fault.build(Path(folder)).name)
         with Check(target, Profile.STANDARD, {n: LAYERS[n] for n in layers_for(fault)}) as check:
             for name in check.layers:
-                harvest = search(check, name, seed)
-                result.programs += harvest.programs
-                if harvest.findings:
-                    finding = max(harvest.findings.values(), key=lambda found: found.recurs)
+                evidence = search(check, name, seed)
+                result.programs += evidence.programs
+                if evidence.findings:
+                    finding = max(evidence.findings.values(), key=lambda found: found.recurs)
                     result.rule = finding.violation.rule.id
                     result.steps = len(all_steps(finding.program))
                     result.reproduces = reproduces(finding, check, fault)

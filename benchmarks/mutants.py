@@ -100,9 +100,9 @@ class Killed(Exception):
 
 
 class StopAtFirstViolation(Triage):
-    def examine(self, sighting: Finding) -> None:
-        rule = sighting.violation.rule
-        if sighting.ending is Ending.COMPLETED or self.lab.confirm(sighting.program, rule):
+    def examine(self, suspect: Finding) -> None:
+        rule = suspect.violation.rule
+        if suspect.ending is Ending.COMPLETED or self.examiner.confirm(suspect.program, rule):
             raise Killed(rule.id)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from coverage import Coverage
 
 from promisecheck import targets
-from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
@@ -23,15 +23,15 @@ SLACK_SECONDS = 60
 """A driver that is taken for stuck is killed, and what it has measured is lost."""
 
 
-def search(driver: Runner, layer: Layer, effort: Effort, triage: type[Triage] = Triage) -> Harvest:
+def search(driver: Runner, layer: Layer, effort: Effort, triage: type[Triage] = Triage) -> Evidence:
     """One layer of `run --profile exact`."""
-    hello, harvest = driver.hello(), Harvest()
+    hello, evidence = driver.hello(), Evidence()
     features = hello.features.union(layer.discover(driver.trace))
     scope = Scope(Profile.EXACT, features, hello.values, hello.traits)
-    run = Search(driver, Steering(layer, scope), harvest, lambda: None)
-    run.triage = triage(driver, run.steering, harvest)
+    run = Search(driver, Steering(layer, scope), evidence, lambda: None)
+    run.triage = triage(driver, run.steering, evidence)
     run.run(effort, {})
-    return harvest
+    return evidence
 
 
 def coverage_by(layers: Iterable[Layer], folder: Path) -> Coverage:
@@ -39,7 +39,7 @@ def coverage_by(layers: Iterable[Layer], folder: Path) -> Coverage:
     target = measured(REFERENCE, "", folder)
     for layer in layers:
         with Runner(target, layer) as driver:
-            driver.pace.slack = SLACK_SECONDS
+            driver.allowances.slack = SLACK_SECONDS
             assert not search(driver, layer, SMALL).findings
     coverage = Coverage(data_file=folder / "data", config_file=False)
     coverage.combine()

@@ -48,9 +48,9 @@ def script_for(rule_id, name, program=None):
             return violation and Finding(layer, run.program, run.trace, violation)
 
         def still_fails(candidate):
-            return candidate and breach(runner.run(candidate, runner.pace.hasty))
+            return candidate and breach(runner.run(candidate, runner.allowances.short))
 
-        found = breach(runner.run(program or rule.example, runner.pace.usual))
+        found = breach(runner.run(program or rule.example, runner.allowances.usual))
         if not found and not program:
             sweep = generated(layer, scope, layer.budget(scope))
             others = chain(layer.examples(scope), sweep, layer.shapes(scope, Random(0)))

@@ -26,7 +26,7 @@ def search_until(enough, check, layer, programs=None):
     """Searches a layer in this process, until `enough` holds of its findings by rule id."""
 
     def found():
-        return {rule.id: each for rule, each in check.harvests[layer.name].findings.items()}
+        return {rule.id: each for rule, each in check.evidence[layer.name].findings.items()}
 
     def on_progress(*_):
         if enough(found()):
@@ -35,7 +35,7 @@ def search_until(enough, check, layer, programs=None):
     check.on_progress = on_progress
     with suppress(Enough):
         check.search(layer, Effort(programs=programs), Known())
-    assert not check.harvests[layer.name].error
+    assert not check.evidence[layer.name].error
     return found()
 
 

@@ -112,12 +112,12 @@ class Gate:
         """What is known so far, which after `search` is everything."""
         partial = not all(map(self._is_settled, self.rules))
         results = [self._against_baseline(self.check.verdict(rule)) for rule in self.rules]
-        programs = sum(harvest.programs for harvest in self.check.harvests.values())
+        programs = sum(evidence.programs for evidence in self.check.evidence.values())
         report = build_report(self.check, self.effort.seed, results, programs, partial)
         return structs.replace(report, named=[*self.settings.layers, *self.settings.rules])
 
     def _is_settled(self, rule: Rule) -> bool:
-        return self.check.harvests[rule.layer].finished or not self.check.has(LAYERS[rule.layer])
+        return self.check.evidence[rule.layer].finished or not self.check.has(LAYERS[rule.layer])
 
     def _against_baseline(self, verdict: Verdict) -> RuleResult:
         result, rule = self.results.of(verdict), verdict.rule
@@ -132,7 +132,7 @@ class Gate:
             change = f"{novelty} is a new failure. Fix it, or {UPDATE} to accept it."
         elif entry and verdict.status == "pass":
             change = f"This known failure now passes. To keep it so, {UPDATE}."
-        elif entry and not self.check.harvests[rule.layer].error:
+        elif entry and not self.check.evidence[rule.layer].error:
             change = (
                 f"This known failure is gone, and it is unchecked: {verdict.reason}. Now {UPDATE}."
             )

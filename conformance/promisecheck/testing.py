@@ -204,9 +204,9 @@ def _loaded(settings: Settings) -> Gate:
 
 def _assert_kept(gate: Gate, rule: Rule, item: pytest.Item) -> None:
     with _explained(item), gate:
-        result, harvest = gate.result(rule), gate.check.harvests[rule.layer]
-        if harvest.error and not result.counterexample:
-            raise harvest.error
+        result, evidence = gate.result(rule), gate.check.evidence[rule.layer]
+        if evidence.error and not result.counterexample:
+            raise evidence.error
         if result.status == "unchecked" and not result.change and _goes_unanswered(gate, rule):
             raise CannotCheck(f"{rule.id} was asked for, but not checked: {result.reason}")
     if result.is_problem:

@@ -30,7 +30,7 @@ def results(target, profile="standard", name="", programs=600):
         rules = [rule for layer in layers for rule in layer.rules if check.applies(rule)]
         for layer in layers:
             check.search(layer, Effort(crc32(name.encode()), programs), Known())
-            assert not check.harvests[layer.name].error
+            assert not check.evidence[layer.name].error
         return {rule.id: Results(check).of(check.verdict(rule)) for rule in rules}
 
 

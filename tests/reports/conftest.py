@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from promisecheck.reports.html import as_html
+from promisecheck.reports.html.page import as_html
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from click import unstyle
 
 from promisecheck.reports import terminal
-from promisecheck.reports.html import as_html
+from promisecheck.reports.html.page import as_html
 from promisecheck.reports.markdown import as_markdown
 from promisecheck.reports.summary import remarks
 from reports.samples import counterexample, failed, passed, report

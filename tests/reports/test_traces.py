@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 from promisecheck.layers.registry import LAYERS
-from promisecheck.reports.html import as_html
 from promisecheck.reports.html.lanes import Span, charts_of
+from promisecheck.reports.html.page import as_html
 from promisecheck.reports.html.timeline import FIELD, MOST_ROWS, WORDINGS, timeline_of
 from reports.samples import counterexample, failed, report
 

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import click
 
-from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.evidence import Evidence
 from promisecheck.model.result import Report
 from promisecheck.model.target import LOAD_SECONDS
 from promisecheck.reports.files import FORMATS, ReportFiles
@@ -60,8 +60,8 @@ def exit_status(reports: Sequence[Report]) -> int:
 class Progress:
     """One line that keeps being rewritten, on a terminal only."""
 
-    def __init__(self, harvests: Collection[Harvest]) -> None:
-        self.harvests = harvests
+    def __init__(self, evidence: Collection[Evidence]) -> None:
+        self.evidence = evidence
         self.enabled = sys.stderr.isatty()
         self.due = 0.0
 
@@ -75,7 +75,7 @@ class Progress:
     def show(self, *_: object) -> None:
         if self.enabled and monotonic() >= self.due:
             self.due = monotonic() + REFRESH_SECONDS
-            programs = sum(harvest.programs for harvest in self.harvests)
-            failures = sum(len(harvest.findings) for harvest in self.harvests)
+            programs = sum(evidence.programs for evidence in self.evidence)
+            failures = sum(len(evidence.findings) for evidence in self.evidence)
             line = f"programs: {programs:,}  failures: {failures}"
             click.echo(CLEAR_LINE + line, nl=False, err=True)

@@ -93,7 +93,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
 
 def _searched(gate: Gate) -> Report:
     """The report, which is partial after Ctrl-C."""
-    with gate, Progress(gate.check.harvests.values()) as progress:
+    with gate, Progress(gate.check.evidence.values()) as progress:
         gate.check.on_progress = progress.show
         start = gate.report()
         click.echo(terminal.header(start) + "\n")

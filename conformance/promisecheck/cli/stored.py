@@ -8,7 +8,7 @@ import click
 from promisecheck.cli.output import present, report_options, runtime_options
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Verdict
-from promisecheck.engine.lab import Lab
+from promisecheck.engine.examiner import Examiner
 from promisecheck.gate import target_of
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.files import read_json
@@ -93,7 +93,7 @@ def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:
             verdicts[rule] = check.verdict(rule)
         elif foreign_values or check.hello.missing_steps(program):
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the driver cannot run its program")
-        elif (findings := Lab(check.runners[layer.name], scope).replay(program)) is None:
+        elif (findings := Examiner(check.runners[layer.name], scope).replay(program)) is None:
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the target is too slow for its program")
         elif not findings:
             verdicts[rule] = Verdict(rule, "pass", 1)

@@ -43,7 +43,7 @@ def update_baseline(settings: Settings, target: Target, run: Callable[[Gate], ob
         ):
             click.echo(harmless(f"{path} is left as it was, as there is no whole verdict.\n"))
             return plain
-        records = (harvest.record for harvest in gate.check.harvests.values() if harvest.record)
+        records = (evidence.record for evidence in gate.check.evidence.values() if evidence.record)
         before, baseline = baseline, baseline.updated(gate.search(), records)
         if offset == 0 and baseline.known == before.known and (attempt or not baseline.known):
             break

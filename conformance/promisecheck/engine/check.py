@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from threading import Lock
 from typing import Self
 
-from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.pace import Pace, Waiting
+from promisecheck.engine.allowances import Allowances, HangBudget
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.regressions import Regressions
 from promisecheck.engine.runner import Runner
@@ -64,14 +64,14 @@ class Check:
 
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
-        self.on_progress: Callable[[Layer, Harvest], None] = lambda layer, harvest: None
+        self.on_progress: Callable[[Layer, Evidence], None] = lambda layer, evidence: None
         self.on_finding: Callable[[Finding], object] = lambda finding: None
-        self.harvests = {name: Harvest() for name in layers}
+        self.evidence = {name: Evidence() for name in layers}
         self._turns = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
-        waiting = Waiting(target.load_seconds)
+        hang_budget = HangBudget(target.load_seconds)
         self.runners = {
-            name: Runner(target, layer, Pace(waiting)) for name, layer in layers.items()
+            name: Runner(target, layer, Allowances(hang_budget)) for name, layer in layers.items()
         }
 
     def __enter__(self) -> Self:
@@ -112,7 +112,7 @@ class Check:
             self._scopes[layer.name] = Scope.of(hello, self.profile, *discovered)
             if self.has(layer) and (ms := _find_timeout(runner, self._scopes[layer.name])):
                 note = f"It ends work that has run for {ms:,} ms. No program lets that timer fire."
-                self.harvests[layer.name].notes["timeout"] = note
+                self.evidence[layer.name].notes["timeout"] = note
         return self._scopes[layer.name]
 
     def applies(self, rule: Rule) -> bool:
@@ -132,9 +132,9 @@ class Check:
         side_by_side(jobs, 1 if effort.seconds else cores())  # Layers share the seconds.
 
     def search(self, layer: Layer, effort: Effort, known: Known) -> None:
-        harvest = self.harvests[layer.name]
+        evidence = self.evidence[layer.name]
         with self._turns[layer.name]:
-            if harvest.finished or not self.has(layer):
+            if evidence.finished or not self.has(layer):
                 return
             for base in layer.builds_on:
                 self.search(self.layers[base], effort, known)
@@ -142,11 +142,11 @@ class Check:
                 with self.runners[layer.name] as runner:
                     self._search(runner, layer, effort, known)
             except Exception as error:  # What was found so far stands, as do the other layers.
-                harvest.error = explained(error)
-            harvest.finished = True
+                evidence.error = explained(error)
+            evidence.finished = True
 
     def _search(self, runner: Runner, layer: Layer, effort: Effort, known: Known) -> None:
-        scope, harvest = self.scope(layer), self.harvests[layer.name]
+        scope, evidence = self.scope(layer), self.evidence[layer.name]
         ours = {
             rule: program
             for rule, program in known.programs.items()
@@ -154,44 +154,44 @@ class Check:
         }
         steering = Steering(layer, scope)
         for base in layer.builds_on:
-            for finding in self.harvests[base].findings.values():
+            for finding in self.evidence[base].findings.values():
                 steering.avoid(finding)
 
         def on_program() -> None:
-            for finding in harvest.findings.values():
+            for finding in evidence.findings.values():
                 self.on_finding(finding)
-            self.on_progress(layer, harvest)
+            self.on_progress(layer, evidence)
 
-        search = Search(runner, steering, harvest, on_program)
+        search = Search(runner, steering, evidence, on_program)
         search.run(effort, ours)
         runner.close()
-        with search.triage.lab.runner:
+        with search.triage.examiner.runner:
             self._hold_to_record(Regressions(search.triage, scope, on_program), known)
 
     def _hold_to_record(self, regressions: Regressions, known: Known) -> None:
         """Where there are failures that might hide others, and no new one stops the gate."""
         layer = regressions.layer
-        harvests = [self.harvests[name] for name in (layer.name, *layer.builds_on)]
+        evidence = [self.evidence[name] for name in (layer.name, *layer.builds_on)]
         is_gated = any(rule.layer == layer.name for rule in known.gated)
-        if not is_gated or not any(each.findings for each in harvests):
+        if not is_gated or not any(each.findings for each in evidence):
             return
         if not known.recording:
-            if all(known.gated.isdisjoint(each.findings.keys() - each.known) for each in harvests):
+            if all(known.gated.isdisjoint(each.findings.keys() - each.known) for each in evidence):
                 regressions.compare(known.records.get(layer.name))
         elif not layer.real_time and layer.name not in known.records:
-            regressions.harvest.record = regressions.record(known.recording)
+            regressions.evidence.record = regressions.record(known.recording)
 
     def verdict(self, rule: Rule) -> Verdict:
-        layer, harvest = self.layers[rule.layer], self.harvests[rule.layer]
-        exercised = harvest.exercised[rule]
-        if finding := harvest.findings.get(rule):
+        layer, evidence = self.layers[rule.layer], self.evidence[rule.layer]
+        exercised = evidence.exercised[rule]
+        if finding := evidence.findings.get(rule):
             return Verdict(
-                rule, "known" if rule in harvest.known else "fail", exercised, None, finding
+                rule, "known" if rule in evidence.known else "fail", exercised, None, finding
             )
         lack = self.hello.cannot_check.get(rule.id)
         if lack := lack or (None if exercised else self._lack(layer, rule)):
             return Verdict(rule, "unchecked", exercised, lack, is_lacking=True)
-        reason = harvest.doubt_about(rule)
+        reason = evidence.doubt_about(rule)
         return Verdict(rule, "unchecked" if reason else "pass", exercised, reason)
 
     def _lack(self, layer: Layer, rule: Rule) -> str | None:
@@ -215,17 +215,17 @@ def _find_timeout(runner: Runner, scope: Scope) -> int | None:
     """Have the runner hold back a timer that would end running work, and give its delay."""
 
     def fires(ms: int) -> bool:
-        runner.pace.timeout_ms = ms + 1
+        runner.allowances.timeout_ms = ms + 1
         return runner.layer.times_out(partial(_probe, runner), scope)
 
     is_timer = fires(LONGEST_TIMER_MS) and not fires(0)
     ms = bisect_left(range(LONGEST_TIMER_MS), True, key=fires) if is_timer else None
-    runner.pace.timeout_ms = ms
+    runner.allowances.timeout_ms = ms
     return ms
 
 
 def _probe(runner: Runner, program: Program) -> Trace:
     """A probe decides no verdict, so a target that keeps hanging is not waited for again."""
-    if runner.pace.waiting.is_used_up:
-        return runner.run(program, runner.pace.usual).trace
+    if runner.allowances.hang_budget.is_used_up:
+        return runner.run(program, runner.allowances.usual).trace
     return runner.trace(program)

@@ -159,11 +159,11 @@ class Comparison:
 
 
 def _hastily(runner: Runner, program: Program) -> Run:
-    return runner.run(program, runner.pace.hasty)
+    return runner.run(program, runner.allowances.short)
 
 
 def _as_usual(runner: Runner, program: Program) -> Run:
-    return runner.run(program, runner.pace.usual)
+    return runner.run(program, runner.allowances.usual)
 
 
 def _happenings(story: list[str]) -> list[str]:

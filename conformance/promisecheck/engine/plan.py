@@ -1,4 +1,4 @@
-"""The programs of a search, stage by stage. The seed, the effort and the steering fix them."""
+"""The programs of a search, phase by phase. The seed, the effort and the steering fix them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import filterfalse, islice, takewhile
 from random import Random
 from time import monotonic
 
-from promisecheck.engine.pace import LARGE
+from promisecheck.engine.allowances import LARGE
 from promisecheck.engine.steering import Steering
 from promisecheck.model.layer import CHUNK_BYTES, Decoder
 from promisecheck.model.program import Program
@@ -26,7 +26,7 @@ def random_program(decode: Decoder, random: Random) -> Program:
 
 
 class Plan:
-    """Each stage is made as it is read, so that it heeds what has been found by then."""
+    """Each phase is made as it is read, so that it heeds what has been found by then."""
 
     def __init__(self, steering: Steering, effort: Effort) -> None:
         self.layer, self.steering, self.seconds = steering.layer, steering, effort.seconds

@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec import structs
 
 from promisecheck.engine.plan import Effort
-from promisecheck.engine.survey import Survey, release
+from promisecheck.engine.recorder import Recorder, release
 from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
@@ -23,15 +23,15 @@ class Regressions:
 
     def __init__(self, triage: Triage, scope: Scope, on_program: Callable[[], None]) -> None:
         self.triage, self.scope, self.on_program = triage, scope, on_program
-        self.layer, self.harvest, self.lab = triage.layer, triage.harvest, triage.lab
+        self.layer, self.evidence, self.examiner = triage.layer, triage.evidence, triage.examiner
 
     def record(self, effort: Effort) -> Record:
         """What only these programs break is examined too, so that it is not put up with unseen."""
-        record, sightings = self._survey(effort, None)
-        for sighting in chain(*sightings.values()):
-            if sighting.violation.rule not in self.harvest.echoes:
-                self.triage.examine(sighting)
-        _, varying = self._survey(effort, record)
+        record, suspects = self._run_recorder(effort, None)
+        for suspect in chain(*suspects.values()):
+            if suspect.violation.rule not in self.evidence.hidden_behind:
+                self.triage.examine(suspect)
+        _, varying = self._run_recorder(effort, record)
         if any(not each.ending.is_timeout for each in chain(*varying.values())):
             return structs.replace(record, checksum="", broken={})
         return record
@@ -42,22 +42,22 @@ class Regressions:
             self._compare_by_rule(reason)
             return
         assert record
-        now, sightings = self._survey(Effort(record.seed, record.programs), record)
+        now, suspects = self._run_recorder(Effort(record.seed, record.programs), record)
         if now.checksum != record.checksum:
             self._compare_by_rule(f"its programs are no longer those of the baseline. {HINT}")
             return
         if left_out := len(unpack(now.left_out)):
-            self.harvest.notes["baseline"] = (
+            self.evidence.notes["baseline"] = (
                 f"The {self.layer.name} layer is compared with the baseline without {left_out:,} "
                 "of its programs, which might hang or kill the target, or take too long."
             )
         scope = self.scope
-        for candidates in sorted(sightings.values(), key=lambda each: weight(each[0].program)):
+        for candidates in sorted(suspects.values(), key=lambda each: weight(each[0].program)):
             if finding := next(self._confirmed(candidates, scope), None):
                 rule = finding.violation.rule
                 if rule not in scope.broken:
-                    self.harvest.findings[rule] = finding
-                    self.harvest.known.discard(rule)
+                    self.evidence.findings[rule] = finding
+                    self.evidence.known.discard(rule)
                     scope = replace(scope, broken=scope.broken | {rule})
 
     def _obstacle(self, record: Record | None) -> str | None:
@@ -70,38 +70,38 @@ class Regressions:
         return None if record.checksum else "its results vary from run to run."
 
     def _compare_by_rule(self, reason: str) -> None:
-        self.harvest.notes["baseline"] = (
+        self.evidence.notes["baseline"] = (
             f"The {self.layer.name} layer is compared with the baseline only by rule, as {reason}"
         )
 
-    def _survey(
+    def _run_recorder(
         self, effort: Effort, earlier: Record | None
     ) -> tuple[Record, dict[Rule, list[Finding]]]:
         def admits(program: Program) -> bool:
             return self.triage.admit(program) is program
 
         def count() -> None:
-            self.harvest.programs += 1
+            self.evidence.programs += 1
             self.on_program()
 
-        survey = Survey(self.triage.runner, self.scope, effort, earlier)
-        return survey.run(admits, count), survey.sightings
+        recorder = Recorder(self.triage.runner, self.scope, effort, earlier)
+        return recorder.run(admits, count), recorder.suspects
 
-    def _confirmed(self, sightings: list[Finding], scope: Scope) -> Iterator[Finding]:
+    def _confirmed(self, suspects: list[Finding], scope: Scope) -> Iterator[Finding]:
         """Reduced, unless that ends at a known failure, which would hide what is new."""
-        for sighting in sightings:
-            small = self.lab.examine(sighting, scope)
+        for suspect in suspects:
+            small = self.examiner.examine(suspect, scope)
             if small.recurs and not self._is_known(small):
                 yield small
             elif small.recurs:
-                findings = self.lab.replay(sighting.program) or []
+                findings = self.examiner.replay(suspect.program) or []
                 yield from (
-                    each for each in findings if each.violation.rule is sighting.violation.rule
+                    each for each in findings if each.violation.rule is suspect.violation.rule
                 )
 
     def _is_known(self, finding: Finding) -> bool:
         rule = finding.violation.rule
-        known = self.harvest.findings.get(rule) if rule in self.harvest.known else None
+        known = self.evidence.findings.get(rule) if rule in self.evidence.known else None
         return known is not None and (
             finding.program == known.program or finding.violation == known.violation
         )

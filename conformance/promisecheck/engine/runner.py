@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
+from promisecheck.engine.allowances import Allowance, Allowances, HangBudget
 from promisecheck.engine.child import Child, Ended
-from promisecheck.engine.pace import Allowance, Pace, Waiting
 from promisecheck.engine.protocol import PROTOCOL, Greeting, Reply, Request, decode, hello_in
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight, written_out
@@ -32,10 +32,14 @@ class Runner:
     """Starts its child when first needed, and again after `close`."""
 
     def __init__(
-        self, target: Target, layer: Layer, pace: Pace | None = None, patient: bool = False
+        self,
+        target: Target,
+        layer: Layer,
+        allowances: Allowances | None = None,
+        patient: bool = False,
     ) -> None:
         self.target, self.layer = target, layer
-        self.pace = pace or Pace(Waiting(target.load_seconds))
+        self.allowances = allowances or Allowances(HangBudget(target.load_seconds))
         self._greeting = Greeting(PROTOCOL, layer.name, target.specifier, patient)
         self._replies: Any = msgspec.json.Decoder(Reply[layer.event_type])  # type: ignore[name-defined]
         self._encoder = msgspec.json.Encoder()
@@ -53,8 +57,8 @@ class Runner:
         self.close()
 
     def another(self, patient: bool = False) -> "Runner":
-        """One with a child of its own, which shares what is known of the target's pace."""
-        return Runner(self.target, self.layer, self.pace, patient)
+        """One with a child of its own, which shares what is known of the target's allowances."""
+        return Runner(self.target, self.layer, self.allowances, patient)
 
     def start(self) -> Child:
         """Start the child if there is none, without waiting for it to load the target."""
@@ -92,15 +96,15 @@ class Runner:
 
     def run_at_length(self, program: Program) -> Run:
         """With all the time that a correct target could need."""
-        allowance = self.pace.ample
+        allowance = self.allowances.long
         run = self.run(program, allowance)
         if run.ending.is_timeout:
-            self.pace.waiting.lost_seconds += allowance.seconds
+            self.allowances.hang_budget.lost_seconds += allowance.seconds
         return run
 
     def trace(self, program: Program) -> Trace:
         """Outside a search. It shows a timeout only if a fresh process had that at length."""
-        if self._used and not (run := self.run(program, self.pace.usual)).ending.is_timeout:
+        if self._used and not (run := self.run(program, self.allowances.usual)).ending.is_timeout:
             return run.trace
         return self.run_at_length(program).trace
 
@@ -111,13 +115,13 @@ class Runner:
         programs, batch = iter(programs), REAL_TIME_BATCH if self.layer.real_time else BATCH
         try:
             while True:
-                allowed = allowance() if allowance else self.pace.usual
+                allowed = allowance() if allowance else self.allowances.usual
                 if len(self._in_flight) <= batch:
                     self._submit(list(islice(programs, batch)), allowed)
                 if not self._in_flight:
                     return
                 run = self._next_run(allowed)
-                self.pace.is_in_use |= run.ending is Ending.COMPLETED
+                self.allowances.is_in_use |= run.ending is Ending.COMPLETED
                 yield run
         finally:
             if self._in_flight:
@@ -144,7 +148,8 @@ class Runner:
         if unsent:
             patience = allowance.patience if self.layer.real_time else None
             requests = [
-                Request(written_out(program), patience, self.pace.timeout_ms) for program in unsent
+                Request(written_out(program), patience, self.allowances.timeout_ms)
+                for program in unsent
             ]
             self.start().send(self._encoder.encode_lines(requests))
 

@@ -1,7 +1,7 @@
 """Fits large programs to a target that has turned out to be slow."""
 
-from promisecheck.engine.harvest import Harvest
-from promisecheck.engine.pace import LARGE, SMALL, STEP_SECONDS, Pace
+from promisecheck.engine.allowances import LARGE, SMALL, STEP_SECONDS, Allowances
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.reducer import resized
 from promisecheck.engine.steering import Steering
 from promisecheck.model.program import Program, weight
@@ -16,14 +16,14 @@ RULED_SIZE = 1000
 
 
 class Scaling:
-    def __init__(self, pace: Pace, steering: Steering, harvest: Harvest) -> None:
-        self.pace, self.steering, self.harvest = pace, steering, harvest
+    def __init__(self, allowances: Allowances, steering: Steering, evidence: Evidence) -> None:
+        self.allowances, self.steering, self.evidence = allowances, steering, evidence
         self.seconds_left: float = BUDGET_SECONDS
         self.too_slow: set[Rule | None] = set()
 
     def fit(self, program: Program) -> Program | None:
         """The program, a smaller form of it, or nothing."""
-        step = self.pace.step_seconds
+        step = self.allowances.step_seconds
         if not step or (size := weight(program)) <= SMALL:
             return program
         if size > LARGE and step < STEP_SECONDS and self.steering.aim(program) not in self.too_slow:
@@ -44,10 +44,11 @@ class Scaling:
         self._note()
         self.too_slow.add(rule := self.steering.aim(program))
         if rule:
-            self.harvest.doubts[rule] = "the target is too slow for the largest size"
+            self.evidence.doubts[rule] = "the target is too slow for the largest size"
 
     def _note(self) -> None:
-        self.harvest.notes["slow"] = (
+        ms = self.allowances.step_seconds * 1000
+        self.evidence.notes["slow"] = (
             f"In the {self.steering.layer.name} layer the target took up to "
-            f"{self.pace.step_seconds * 1000:,.2f} ms a step, so large programs were scaled down."
+            f"{ms:,.2f} ms a step, so large programs were scaled down."
         )

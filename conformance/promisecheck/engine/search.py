@@ -1,4 +1,4 @@
-"""Searches one layer of one target for broken rules, in stages."""
+"""Searches one layer of one target for broken rules, in phases."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
@@ -7,7 +7,7 @@ from itertools import filterfalse
 from random import Random
 from threading import Thread
 
-from promisecheck.engine.harvest import Harvest
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort, Plan
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.steering import Steering
@@ -22,30 +22,30 @@ PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
 
 class Search:
     def __init__(
-        self, runner: Runner, steering: Steering, harvest: Harvest, on_program: Callable[[], None]
+        self, runner: Runner, steering: Steering, evidence: Evidence, on_program: Callable[[], None]
     ) -> None:
         self.runner, self.steering = runner, steering
-        self.harvest, self.on_program = harvest, on_program
-        self.triage = Triage(runner, steering, harvest)
+        self.evidence, self.on_program = evidence, on_program
+        self.triage = Triage(runner, steering, evidence)
 
     def run(self, effort: Effort, known: Mapping[Rule, Program]) -> None:
         """Hypothesis comes last: its draws are not wholly fixed by the seed, so it may only add."""
         plan = Plan(self.steering, effort)
         draws = plan.budget // PROGRAMS_PER_HYPOTHESIS_EXAMPLE
-        with self.triage.lab.runner:
+        with self.triage.examiner.runner:
             self.triage.replay(known)
-            if self._stage(plan.examples()) and self._stage(plan.sweep()):
+            if self._phase(plan.examples()) and self._phase(plan.sweep()):
                 if draws:  # Hypothesis is slow to import, and shapes leave us waiting.
                     Thread(target=import_module, args=["promisecheck.engine.strategy"]).start()
-                self._stage(filterfalse(self._is_too_costly, plan.shapes()))
+                self._phase(filterfalse(self._is_too_costly, plan.shapes()))
                 self._explore(plan.random, draws)
             else:
-                self.harvest.cut_short = True
-        self.harvest.prefer_what_recurs()
+                self.evidence.cut_short = True
+        self.evidence.prefer_what_recurs()
         # A target that keeps stale handlers strays too, which a failure here or in a base explains.
         if self.runner.strays and not self.steering.scope.broken:
             raise self.runner.never_idle()
-        if self.triage.stalls.total() >= MAX_HANGS and not self.harvest.findings:
+        if self.triage.stalls.total() >= MAX_HANGS and not self.evidence.findings:
             name = self.runner.target.name
             raise CannotCheck(f"{name} kept timing out, though never in a fresh process")
 
@@ -53,17 +53,17 @@ class Search:
         """Once shapes have cost a restart, more for a rule that has failed would only cost more."""
         return bool(self.triage.restarts) and self.steering.aims_at_a_broken_rule(shape)
 
-    def _stage(self, programs: Iterable[Program]) -> bool:
-        """Whether the stage ran to its end, which a target that keeps dying prevents."""
-        self.triage.begin_stage()
+    def _phase(self, programs: Iterable[Program]) -> bool:
+        """Whether the phase ran to its end, which a target that keeps dying prevents."""
+        self.triage.begin_phase()
         admitted = filter(None, map(self.triage.admit, filter(self.runner.supports, programs)))
         with closing(self.runner.run_all(admitted, self.triage.allowance)) as runs:
             for run in runs:
-                self.harvest.programs += 1
-                for sighting in self.triage.judge(run):
-                    self.triage.examine(sighting)
+                self.evidence.programs += 1
+                for suspect in self.triage.judge(run):
+                    self.triage.examine(suspect)
                 self.on_program()
-                if self.triage.worn_out:
+                if self.triage.must_stop:
                     return False
         return True
 
@@ -72,18 +72,18 @@ class Search:
             return
         from promisecheck.engine.strategy import explore
 
-        self.triage.begin_stage()
+        self.triage.begin_phase()
         smallest: list[Finding] = []
 
         def fails(program: Program) -> bool:
             usable = self.runner.supports(program) and self.triage.admit(program) == program
-            if self.triage.worn_out or not usable:
+            if self.triage.must_stop or not usable:
                 return False
-            self.harvest.programs += not smallest
-            sightings = self.triage.judge(self.runner.run(program, self.triage.allowance()))
-            smallest[:] = sightings or smallest
-            return bool(sightings)
+            self.evidence.programs += not smallest
+            suspects = self.triage.judge(self.runner.run(program, self.triage.allowance()))
+            smallest[:] = suspects or smallest
+            return bool(suspects)
 
         explore(self.steering.decode, fails, draws, random)
-        for sighting in smallest:
-            self.triage.examine(sighting)
+        for suspect in smallest:
+            self.triage.examine(suspect)

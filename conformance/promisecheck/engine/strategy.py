@@ -1,4 +1,4 @@
-"""The Hypothesis stage of a search."""
+"""The Hypothesis phase of a search."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -38,7 +38,7 @@ FORMATS = {
     "html": Format(
         "Write a page with a matrix of the rules, in which each failure opens.",
         ".html",
-        "html:as_html",
+        "html.page:as_html",
     ),
     "markdown": Format("Write a summary for a CI job.", ".md", "markdown:as_markdown"),
 }

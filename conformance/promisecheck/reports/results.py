@@ -17,8 +17,8 @@ if TYPE_CHECKING:  # A passing run needs no printer.
 def build_report(
     check: Check, seed: int, results: list[RuleResult], programs: int, partial: bool = False
 ) -> Report:
-    errors = [harvest.error for harvest in check.harvests.values() if harvest.error]
-    notes = (note for harvest in check.harvests.values() for note in harvest.notes.values())
+    errors = [evidence.error for evidence in check.evidence.values() if evidence.error]
+    notes = (note for evidence in check.evidence.values() for note in evidence.notes.values())
     unprintable = any(r.counterexample and r.counterexample.unprintable for r in results)
     return Report(
         target=check.target.name,

@@ -1,10 +1,10 @@
-"""Turns a sighting of a violation into a small counterexample that a fresh process confirms."""
+"""Turns a suspect of a violation into a small counterexample that a fresh process confirms."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from promisecheck.engine.pace import SMALL
+from promisecheck.engine.allowances import SMALL
 from promisecheck.engine.reducer import reduce, renumber, resized
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.model.finding import Finding
@@ -20,29 +20,29 @@ MAX_TIMINGS = 2
 """The first may show only a warm-up."""
 
 
-class Lab:
+class Examiner:
     def __init__(self, runner: Runner, scope: Scope) -> None:
         self.runner, self.layer, self.scope = runner.another(), runner.layer, scope
-        self.pace = runner.pace
+        self.allowances = runner.allowances
         self.tried: dict[Program, list[Finding]] = {}
         self.hangs = 0
-        self.hasty = False
+        self.is_hurried = False
 
-    def examine(self, sighting: Finding, scope: Scope) -> Finding:
-        """The best counterexample to be had, or the sighting if it does not recur.
+    def examine(self, suspect: Finding, scope: Scope) -> Finding:
+        """The best counterexample to be had, or the suspect if it does not recur.
 
-        If a simpler form of the program breaks a rule that is known to be broken, the sighting was
+        If a simpler form of the program breaks a rule that is known to be broken, the suspect was
         an echo of that failure, and the finding is for that rule.
         """
         self.scope = scope
-        if sighting.ending.is_timeout:
-            return self._examine_timeout(sighting) or sighting
-        self._begin(hasty=False)
-        if self._repeats(sighting) and (confirmed := self._confirm_small(self._small(sighting))):
+        if suspect.ending.is_timeout:
+            return self._examine_timeout(suspect) or suspect
+        self._begin(is_hurried=False)
+        if self._repeats(suspect) and (confirmed := self._confirm_small(self._small(suspect))):
             return confirmed
         # It may rest on the state of the process, in which every candidate here would pass.
-        confirmed = self.confirm(sighting.program, sighting.violation.rule)
-        return self._reduce_in_isolation(confirmed) if confirmed else sighting
+        confirmed = self.confirm(suspect.program, suspect.violation.rule)
+        return self._reduce_in_isolation(confirmed) if confirmed else suspect
 
     def confirm(self, program: Program, rule: Rule) -> Finding | None:
         return _breach_of(rule, self.in_fresh_process(program))
@@ -66,57 +66,59 @@ class Lab:
             cold = fresh.run_at_length(timeout.program)
             if cold.ending.is_timeout:
                 return False
-            warm = fresh.run(timeout.program, self.pace.ample)
-        return self.pace.learn(timeout.ending, weight(timeout.program), cold.seconds, warm.seconds)
+            warm = fresh.run(timeout.program, self.allowances.long)
+        return self.allowances.learn(
+            timeout.ending, weight(timeout.program), cold.seconds, warm.seconds
+        )
 
     def findings_of(self, run: Run) -> list[Finding]:
         violations = self.layer.judge(run.program, run.trace, self.scope).violations
         return [Finding(self.layer, run.program, run.trace, each) for each in violations]
 
-    def _examine_timeout(self, sighting: Finding) -> Finding | None:
+    def _examine_timeout(self, suspect: Finding) -> Finding | None:
         """Slowness shrinks with the program, and a hang does not.
 
-        So the smallest program that outlasts a short allowance must outlast an ample one too.
+        So the smallest program that outlasts a short allowance must outlast a long one too.
         """
-        rule = sighting.violation.rule
+        rule = suspect.violation.rule
         for _ in range(MAX_TIMINGS):
-            self._begin(hasty=True)
-            repeats = _breach_of(rule, self._try(sighting.program))
-            small = self._small(self._quartered(sighting)) if repeats else sighting
+            self._begin(is_hurried=True)
+            repeats = _breach_of(rule, self._try(suspect.program))
+            small = self._small(self._quartered(suspect)) if repeats else suspect
             if confirmed := self._confirm_small(small):
                 return confirmed
-            if self.time(small) or small is sighting:
+            if self.time(small) or small is suspect:
                 return None
-            if weight(sighting.program) <= SMALL:
+            if weight(suspect.program) <= SMALL:
                 break
         # It is not slow, so the reduction leant on what earlier candidates had left behind.
-        return self.confirm(sighting.program, rule)
+        return self.confirm(suspect.program, rule)
 
     def _quartered(self, finding: Finding) -> Finding:
         """The reducer has few hangs to spend, and might not get the sizes down."""
         while (quarter := resized(finding.program, lambda size: size // 4)) != finding.program:
-            run = self.runner.run(quarter, self.pace.hasty)
+            run = self.runner.run(quarter, self.allowances.short)
             if not (smaller := _breach_of(finding.violation.rule, self.findings_of(run))):
                 break
             finding = smaller
         return finding
 
-    def _begin(self, hasty: bool) -> None:
-        self.tried, self.hangs, self.hasty = {}, 0, hasty
+    def _begin(self, is_hurried: bool) -> None:
+        self.tried, self.hangs, self.is_hurried = {}, 0, is_hurried
 
-    def _repeats(self, sighting: Finding) -> bool:
-        runs = [self.runner.run(sighting.program, self.pace.usual) for _ in range(2)]
+    def _repeats(self, suspect: Finding) -> bool:
+        runs = [self.runner.run(suspect.program, self.allowances.usual) for _ in range(2)]
         return bool(self.findings_of(runs[-1]))
 
-    def _small(self, sighting: Finding) -> Finding:
-        rule, broken = sighting.violation.rule, self.scope.broken
+    def _small(self, suspect: Finding) -> Finding:
+        rule, broken = suspect.violation.rule, self.scope.broken
 
         def is_alike(other: Finding) -> bool:
             return other.violation.rule is rule and (
-                sighting.ending.is_timeout or not other.ending.is_timeout
+                suspect.ending.is_timeout or not other.ending.is_timeout
             )
 
-        small = self._reduce(sighting, is_alike)
+        small = self._reduce(suspect, is_alike)
         judgement = self.layer.judge(small.program, small.trace, self.scope)
         besides = {violation.rule for violation in judgement.violations}
         odd_values = _odd_values(small.program)
@@ -126,7 +128,7 @@ class Lab:
             # Nor does a failure on an odd value that the simpler form has brought in.
             return (
                 other.violation.rule not in besides
-                and other.violation.derails >= sighting.violation.derails
+                and other.violation.derails >= suspect.violation.derails
                 and _odd_values(other.program) <= odd_values
             )
 
@@ -179,9 +181,11 @@ class Lab:
     def _try(self, program: Program) -> list[Finding]:
         affordable = self.hangs < MAX_HANGING_CANDIDATES and len(self.tried) < MAX_CANDIDATES
         if affordable and program and program not in self.tried and self.runner.supports(program):
-            run = self.runner.run(program, self.pace.hasty if self.hasty else self.pace.usual)
+            run = self.runner.run(
+                program, self.allowances.short if self.is_hurried else self.allowances.usual
+            )
             self.hangs += run.ending.is_timeout
-            self.hasty |= run.ending.is_timeout
+            self.is_hurried |= run.ending.is_timeout
             self.tried[program] = self.findings_of(run)
         return self.tried.get(program, [])
 

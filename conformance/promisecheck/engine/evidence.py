@@ -13,13 +13,13 @@ ENOUGH_EXERCISE = 100
 
 
 @dataclass
-class Harvest:
+class Evidence:
     programs: int = 0
     exercised: Counter[Rule] = field(default_factory=Counter)
     findings: dict[Rule, Finding] = field(default_factory=dict)
     known: set[Rule] = field(default_factory=set)
     """The rules whose finding is a baseline's program, which failed again."""
-    echoes: dict[Rule, Rule] = field(default_factory=dict)
+    hidden_behind: dict[Rule, Rule] = field(default_factory=dict)
     """Rules that were only seen to break together with another, each with that other."""
     doubts: dict[Rule, str] = field(default_factory=dict)
     """Other reasons why a rule with no finding cannot be said to pass."""
@@ -36,7 +36,7 @@ class Harvest:
         new = [rule for rule in findings if findings[rule].recurs and rule not in self.known]
         for rule in [rule for rule in findings if new and not findings[rule].recurs]:
             del findings[rule]
-            self.echoes[rule] = new[0]
+            self.hidden_behind[rule] = new[0]
 
     def doubt_about(self, rule: Rule) -> str | None:
         exercised = self.exercised[rule]
@@ -48,8 +48,8 @@ class Harvest:
             return self.doubts[rule]
         if self.cut_short and exercised < ENOUGH_EXERCISE:
             return "the search stopped, as the target kept hanging or dying"
-        if rule in self.echoes:
-            return f"it is hidden behind {self.echoes[rule].id}"
+        if rule in self.hidden_behind:
+            return f"it is hidden behind {self.hidden_behind[rule].id}"
         if not exercised and self.findings:
             return "every program that reached it broke another rule"
         return None if exercised else "no program exercised it"

@@ -13,7 +13,7 @@ from itertools import chain, tee
 
 import msgspec
 
-from promisecheck.engine.pace import LARGE
+from promisecheck.engine.allowances import LARGE
 from promisecheck.engine.plan import Effort, Plan
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.steering import Steering
@@ -37,13 +37,13 @@ def release() -> str:
     return version("promisecheck")
 
 
-class Survey:
+class Recorder:
     def __init__(
         self, runner: Runner, scope: Scope, effort: Effort, earlier: Record | None = None
     ) -> None:
         self.runner, self.layer, self.scope = runner.another(), runner.layer, scope
         self.effort = replace(effort, seconds=None)
-        self.sightings: dict[Rule, list[Finding]] = defaultdict(list)
+        self.suspects: dict[Rule, list[Finding]] = defaultdict(list)
         """Of rules that their programs kept in the earlier record."""
         self._broke_earlier = {r: unpack(at) for r, at in earlier.broken.items()} if earlier else {}
         self._left_out: Container[int] = unpack(earlier.left_out) if earlier else ()
@@ -101,7 +101,7 @@ class Survey:
         # One that gets past an old failure, now mended, may well meet another that is as old.
         for rule, violation in by_rule.items() if before <= by_rule.keys() else ():
             if rule not in before and self.scope.profile.includes(violation.rule.profile):
-                kept = self.sightings[violation.rule]
+                kept = self.suspects[violation.rule]
                 kept.append(Finding(self.layer, run.program, run.trace, violation))
                 kept[:] = sorted(kept, key=lambda each: weight(each.program))[:SIGHTINGS_KEPT]
         may_be_spoilt = self._in_a_row >= FAILURES_IN_A_ROW or weight(run.program) > LARGE

@@ -28,7 +28,7 @@ class Allowance(NamedTuple):
 
 
 @dataclass
-class Waiting:
+class HangBudget:
     """For one target, in all of its layers."""
 
     load_seconds: float
@@ -41,11 +41,11 @@ class Waiting:
         return self.lost_seconds >= self.load_seconds
 
 
-class Pace:
+class Allowances:
     """Of one layer of one target."""
 
-    def __init__(self, waiting: Waiting) -> None:
-        self.waiting = waiting
+    def __init__(self, hang_budget: HangBudget) -> None:
+        self.hang_budget = hang_budget
         self.is_in_use = False
         """The search is under way. Other programs may not have touched the library."""
         self.slack = 0.06
@@ -59,7 +59,7 @@ class Pace:
         """The delay of the target's own timeout, if it has a short one."""
 
     @property
-    def hasty(self) -> Allowance:
+    def short(self) -> Allowance:
         """Where a false suspicion costs no more than a miss, as in reducing a hang."""
         return self._allowance(0.04, STEP_SECONDS / 10, self.patience)
 
@@ -69,10 +69,10 @@ class Pace:
         return self._allowance(0.5, STEP_SECONDS, self.patience)
 
     @property
-    def ample(self) -> Allowance:
+    def long(self) -> Allowance:
         """What a hang has to outlast. A library may load parts of itself on first use, or later."""
-        share = 1 / 10 if self.waiting.is_used_up else 1 / 3 if self.is_in_use else 1
-        seconds = share * self.waiting.load_seconds
+        share = 1 / 10 if self.hang_budget.is_used_up else 1 / 3 if self.is_in_use else 1
+        seconds = share * self.hang_budget.load_seconds
         return self._allowance(seconds, STEP_SECONDS, 0.75 * seconds + self.patience)
 
     def learn(self, ending: Ending, weight: int, cold: float, warm: float) -> bool:
