@@ -52,11 +52,14 @@ class Outcomes(Base, frozen=True):
     observed: tuple[Outcome, ...]
     nth: int | None = None
     """Which occurrence this is, from 0, where there may rightly be several."""
+    what: str = ""
+    """The words for what had the outcome, if that is not the subject itself."""
 
     def words(self) -> tuple[str, str]:
         expected = ", or ".join(str(outcome or "pending") for outcome in self.expected)
         observed = ", then ".join(map(str, self.observed)) or "pending"
-        return f"{self.of.subject} {expected}", f"{self.of.subject} {observed}"
+        what = self.what or self.of.subject
+        return f"{what} {expected}", f"{what} {observed}"
 
 
 class Detail(Base, frozen=True):

@@ -34,6 +34,8 @@ CANCELLED = "CancelledError"
 """The reason that a cancelled promise shows."""
 ANY_ERROR = "an error"
 """In an expected value, any error of the target's own making."""
+LONGEST_LIST_IN_FULL = 32
+"""Drivers shorten a longer one to runs, such as `0..99`."""
 
 
 def kind(value: Value) -> str:

@@ -14,7 +14,7 @@ from promisecheck.reports.reproducers.language import Language, Test, Unprintabl
 
 LONGEST_LITERAL = 8
 LABEL = r"(?:fulfilled|rejected|value|error) |AggregateError(?=\[)"
-TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|{LABEL}|[][]|[^][,\s][^][,]*')
+TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|{LABEL}|\w+: |[][{{}}]|[^][{{}},\s][^][{{}},]*')
 RUN = re.compile(r"(\D*)(\d{1,6})\.\.(\d{1,6})")
 ERROR_CLASS = re.compile(r"(?!NaN$)[A-Z]\w*", re.ASCII)
 
@@ -34,11 +34,15 @@ def parsed(value: Value) -> Tree:
         token = next(tokens, "]")
         if token == "[":
             return [[item for run in iter(lambda: items(tokens), []) for item in run]]
+        if token == "{":
+            return [Wrapped("dict", [run[0] for run in iter(lambda: items(tokens), [])])]
+        if token.endswith(": "):
+            return [[f'"{token[:-2]}"', *items(tokens)]]
         if token.endswith(" ") or token == "AggregateError":
             return [Wrapped(token.strip(), item) for item in items(tokens)] or [token]
         if run := RUN.fullmatch(token):
             return [f"{run[1]}{number}" for number in range(int(run[2]), int(run[3]) + 1)]
-        return [] if token == "]" else [token]
+        return [] if token in "]}" else [token]
 
     return next(iter(items(iter(TOKEN.findall(value)))), value)
 
@@ -53,6 +57,8 @@ class Assertion:
     def __init__(self, language: Language, use: Callable[[Value], str]) -> None:
         """`use` gives the expression for a value of the program."""
         self.language, self.say, self.use = language, language.say, use
+        self.collections: set[Value] = set()
+        """The program's own lists and dicts, which no test of type could tell from a result."""
 
     def against(self, violation: Violation, trace: Trace) -> str | None:
         """None where it is enough that the script ends."""
@@ -118,6 +124,8 @@ class Assertion:
                         return tests
                 same = len(expected) == len(observed)
                 return [] if same else [Test(self.say("length", actual), str(len(expected)))]
+            case list() | Wrapped("dict"), str() if observed in self.collections:
+                return [Test(self.say("is not", actual, self.use(observed)))]
             case list(), _:
                 return [Test(self.say("is list", actual))]
             case Wrapped(name, inner), _:

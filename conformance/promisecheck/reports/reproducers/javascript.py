@@ -49,6 +49,7 @@ class JavaScript(Language):
         "value": Wrapper("{}?.isError === false", "{}.value"),
         "error": Wrapper("{}?.isError === true", "{}.error"),
         "AggregateError": Wrapper('{}?.name === "AggregateError"', "{}.errors"),
+        "dict": Wrapper("{}?.constructor === Object", "Object.entries({})"),
     }
     syntax = {
         "let": "const {} = {}",
@@ -61,6 +62,7 @@ class JavaScript(Language):
         "not": "!{}",
         "or": " || ",
         "idle": "await idle()",
+        "is not": "{} !== {}",
         "is list": "Array.isArray({})",
         "is error": "{} instanceof Error",
         "class name": "{}?.name",

@@ -55,6 +55,7 @@ class Python(Language):
         "value": Wrapper('getattr({}, "is_error", None) is False', "{}.value"),
         "error": Wrapper('getattr({}, "is_error", None) is True', "{}.error"),
         "AggregateError": _class("AggregateError", "errors"),
+        "dict": Wrapper("isinstance({}, dict)", "list({}.items())"),
     }
     syntax = {
         "let": "{} = {}",
@@ -67,6 +68,7 @@ class Python(Language):
         "not": "not {}",
         "or": " or ",
         "idle": "idle()",
+        "is not": "{} is not {}",
         "is list": "isinstance({}, list)",
         "is error": "isinstance({}, BaseException)",
         "class name": "type({}).__name__",
