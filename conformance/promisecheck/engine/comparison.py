@@ -1,35 +1,40 @@
 """Finds the smallest programs on which two targets behave differently."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import chain, islice, tee
-from random import Random
+from dataclasses import dataclass
+from itertools import chain, islice, tee, zip_longest
 from typing import NamedTuple
+
+from msgspec import structs
 
 from promisecheck.engine.check import Check
 from promisecheck.engine.plan import Effort, random_program
-from promisecheck.engine.reducer import reduce, renumber
+from promisecheck.engine.reducer import confirmed, shrink
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.triage import MAX_HANGS
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight
-from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import AT_ONCE, Hung, Trace
+from promisecheck.model.trace import Event, Trace, in_words
 
 SHARE_OF_A_SEARCH = 4
 MAX_REDUCTIONS = 30
 REPEATS = 12
 """Real schedulers vary, so each side must do the same so many times for a difference to count."""
+TIMING_FLAGS = ("sync", "nested")
+"""The fields of an event which say only that it came while the program was on the stack."""
 
 
 class Kind(NamedTuple):
     in_outcome: bool
     """Other things happened, and not just in another order."""
-    cause: tuple[Rule | None, Rule | None] | str
-    """The rule that each side breaks, or if both conform, the shape of what differs first."""
+    rules: tuple[Rule | None, ...] = ()
+    """The one that each side breaks, unless that is the same."""
+    events: tuple[type, ...] = ()
+    """Otherwise, the kinds of the first events that differ."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Difference:
     program: Program
     left: list[str]
     right: list[str]
+    timed_out: bool
 
 
 class Comparison:
@@ -64,7 +70,7 @@ class Comparison:
         inherited = [each for each in earlier if each.layer.name in self.layer.builds_on]
         for difference in inherited:
             self._accept(difference)
-        random = Random(f"{effort.seed} {self.layer.name}")
+        random = effort.random(self.layer)
         sweep = iter(lambda: random_program(self.decode, random), None)
         count = effort.programs or self.layer.budget(self.shared) // SHARE_OF_A_SEARCH
         programs = chain(dict.fromkeys(self.layer.examples(self.shared)), islice(sweep, count))
@@ -75,7 +81,7 @@ class Comparison:
 
     def _suspects(self, programs: Iterator[Program]) -> Generator[Difference, None, None]:
         runners = [runner.another() for runner in self.runners]
-        runnable = (p for p in programs if all(runner.supports(p) for runner in runners))
+        runnable = filter(self._is_runnable, programs)
         seen: set[Kind] = set()
         with runners[0], runners[1]:
             runs = [
@@ -83,8 +89,7 @@ class Comparison:
             ]
             for left, right in zip(*runs, strict=True):
                 self.programs += 1
-                self.hangs += left.ending.is_timeout or right.ending.is_timeout
-                difference = self._compare(left.program, left.trace, right.trace)
+                difference = self._compare(left, right)
                 if difference and difference.kind not in seen | self.found.keys():
                     seen.add(difference.kind)
                     yield difference
@@ -95,85 +100,77 @@ class Comparison:
     def _examine(self, suspect: Difference) -> None:
         if not self._is_steady(suspect, repeats=2):
             return
-        small, tries = suspect, iter(range(500 if weight(suspect.program) < 100 else 50))
 
-        def still_differs(program: Program) -> bool:
-            nonlocal small
-            usable = program and next(tries, None) is not None and self.hangs < MAX_HANGS
-            difference = self._run(program, _hastily) if usable else None
-            if difference is None or not self._is_alike(difference, suspect):
-                return False
-            steady = self._is_steady(difference, repeats=1)
-            small = difference if steady else small
-            return steady
+        def attempt(program: Program) -> Difference | None:
+            difference = self._run(program, _briefly) if self.hangs < MAX_HANGS else None
+            is_alike = difference and self._is_alike(difference.kind, suspect.kind)
+            return difference if difference and is_alike and self._is_steady(difference) else None
 
-        reduce(suspect.program, still_differs, lambda node: self.layer.simpler(node, self.shared))
-        for runner in self.runners:
-            runner.close()
-        final = self._run(renumber(small.program), Runner.run_at_length)
-        if final and final.kind not in self.found and self._is_steady(final, REPEATS):
+        tries = 500 if weight(suspect.program) < 100 else 50
+        small = shrink(suspect, attempt, lambda node: self.layer.simpler(node, self.shared), tries)
+        if (final := confirmed(small.program, self._confirm)) and final.kind not in self.found:
             self._accept(final)
 
+    def _confirm(self, program: Program) -> Difference | None:
+        for runner in self.runners:
+            runner.close()
+        found = self._run(program, Runner.run_at_length)
+        is_real = found and (found.kind in self.found or self._is_steady(found, REPEATS))
+        return found if is_real else None
+
     def _accept(self, difference: Difference) -> None:
-        """Keep it, and steer around its cause."""
+        """Keep it, and steer around the rules that it breaks."""
         self.found[difference.kind] = difference
-        cause = difference.kind.cause
-        if not isinstance(cause, str):
-            self.shared = replace(self.shared, broken=self.shared.broken.union(filter(None, cause)))
-            self.decode = self.layer.decoder(self.shared)
+        self.shared = self.shared.avoiding(*filter(None, difference.kind.rules))
+        self.decode = self.layer.decoder(self.shared)
 
-    def _is_alike(self, difference: Difference, suspect: Difference) -> bool:
+    def _is_alike(self, kind: Kind, first: Kind) -> bool:
         """A reduction may slide into a kind that is known, which shows that it was nothing new."""
-        if difference.kind == suspect.kind or difference.kind in self.found:
-            return True
-        conforming = isinstance(difference.kind.cause, str) and isinstance(suspect.kind.cause, str)
-        return conforming and difference.kind.in_outcome == suspect.kind.in_outcome
+        conforming = not kind.rules and not first.rules and kind.in_outcome == first.in_outcome
+        return conforming or kind == first or kind in self.found
 
-    def _is_steady(self, difference: Difference, repeats: int) -> bool:
-        if Hung().lines() in (difference.left, difference.right):
-            return True  # Each repeat would take seconds.
-        return all(self._run(difference.program, _as_usual) == difference for _ in range(repeats))
+    def _is_steady(self, difference: Difference, repeats: int = 1) -> bool:
+        runs = (self._run(difference.program, Runner.run) for _ in range(repeats))
+        # Each repeat of a timeout would take seconds.
+        return difference.timed_out or all(again == difference for again in runs)
+
+    def _is_runnable(self, program: Program) -> bool:
+        return all(runner.supports(program) for runner in self.runners)
 
     def _run(self, program: Program, run: Callable[[Runner, Program], Run]) -> Difference | None:
-        if not all(runner.supports(program) for runner in self.runners):
-            return None
-        runs = [run(runner, program) for runner in self.runners]
-        self.hangs += sum(each.ending.is_timeout for each in runs)
-        return self._compare(program, *(each.trace for each in runs))
+        runs = (run(runner, program) for runner in self.runners)
+        return self._compare(*runs) if self._is_runnable(program) else None
 
-    def _compare(self, program: Program, *traces: Trace) -> Difference | None:
-        left, right = (self.layer.story(trace, self.shared) for trace in traces)
+    def _compare(self, *runs: Run) -> Difference | None:
+        self.hangs += (timed_out := any(run.ending.is_timeout for run in runs))
+        stories = [self.layer.story(run.trace, self.shared) for run in runs]
+        left, right = map(in_words, stories)
         if left == right:
             return None
-        in_outcome = _happenings(left) != _happenings(right)
-        one, other = (
-            next((v.rule for v in self._violations(program, trace, scope)), None)
-            for trace, scope in zip(traces, self.scopes, strict=True)
-        )
-        cause = (one, other) if one is not other else _first_divergence(left, right)
-        return Difference(self.layer, Kind(in_outcome, cause), program, left, right)
+        in_outcome = _happenings(stories[0]) != _happenings(stories[1])
+        rules = tuple(map(self._broken_by, runs, self.scopes))
+        if rules[0] is rules[1]:
+            kind = Kind(in_outcome, events=_first_to_differ(*stories))
+        else:
+            kind = Kind(in_outcome, rules)
+        return Difference(self.layer, kind, runs[0].program, left, right, timed_out)
 
-    def _violations(self, program: Program, trace: Trace, scope: Scope) -> list[Violation]:
-        scope = replace(scope, broken=self.shared.broken)
-        return self.layer.judge(program, trace, scope).violations
+    def _broken_by(self, run: Run, scope: Scope) -> Rule | None:
+        judgement = self.layer.judge(run.program, run.trace, scope.avoiding(*self.shared.broken))
+        return next((violation.rule for violation in judgement.violations), None)
 
 
-def _hastily(runner: Runner, program: Program) -> Run:
+def _briefly(runner: Runner, program: Program) -> Run:
     return runner.run(program, runner.allowances.short)
 
 
-def _as_usual(runner: Runner, program: Program) -> Run:
-    return runner.run(program, runner.allowances.usual)
+def _happenings(story: Trace) -> Counter[str]:
+    def untimed(event: Event) -> Event:
+        return structs.replace(event, **{f: False for f in TIMING_FLAGS if hasattr(event, f)})
+
+    return Counter(in_words([untimed(event) for event in story]))
 
 
-def _happenings(story: list[str]) -> list[str]:
-    return sorted(line.removesuffix(AT_ONCE) for line in story)
-
-
-def _first_divergence(left: list[str], right: list[str]) -> str:
-    pairs = zip([*left, ""], [*right, ""], strict=False)
-    differing = next(pair for pair in pairs if pair[0] != pair[1])
-    # Only the first two words count, without their numbers: the rest are values.
-    return " / ".join(
-        " ".join(re.findall(r"[a-z]+", line.partition("(")[0])[:2]) for line in differing
-    )
+def _first_to_differ(left: Trace, right: Trace) -> tuple[type, type]:
+    pairs = zip_longest(left, right)
+    return next((type(a), type(b)) for a, b in pairs if not (a and b and a.lines() == b.lines()))

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain
-from typing import Any, TypeAlias
+from itertools import chain, count
+from math import inf
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import msgspec
 from msgspec.structs import asdict, astuple, fields, replace
@@ -28,6 +29,14 @@ Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
 NUMBERED = re.compile(r"([a-z]*)([1-9]\d*)")
 
 
+class Found(Protocol):
+    @property
+    def program(self) -> Program: ...
+
+
+F = TypeVar("F", bound=Found)
+
+
 def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Simpler) -> Program:
     """Apply simplifications for as long as one keeps the program failing."""
     tried: set[Program] = set()
@@ -48,6 +57,27 @@ def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Si
             if not improved:
                 return program
             skip, improved = 0, False
+
+
+def shrink(
+    found: F, attempt: Callable[[Program], F | None], simpler: Simpler, tries: float = inf
+) -> F:
+    """What `attempt` finds on the smallest program on which it finds anything, in so many tries."""
+    tried = count()
+
+    def still_fails(program: Program) -> bool:
+        nonlocal found
+        smaller = attempt(program) if program and next(tried) < tries else None
+        found = smaller or found
+        return smaller is not None
+
+    reduce(found.program, still_fails, simpler)
+    return found
+
+
+def confirmed(program: Program, confirm: Callable[[Program], F | None]) -> F | None:
+    """With its names and values numbered afresh, unless those matter."""
+    return next(filter(None, map(confirm, dict.fromkeys((renumber(program), program)))), None)
 
 
 def neighbours(program: Program, simpler: Simpler) -> Iterator[Program]:

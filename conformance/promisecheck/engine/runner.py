@@ -90,7 +90,8 @@ class Runner:
             cause = f"the driver did not answer an empty program in {seconds:g} seconds"
             raise CannotCheck(cause, "End each reply with a newline, and flush it.")
 
-    def run(self, program: Program, allowance: Allowance) -> Run:
+    def run(self, program: Program, allowance: Allowance | None = None) -> Run:
+        allowance = allowance or self.allowances.usual
         self._submit([program], allowance)
         return self._next_run(allowance)
 
@@ -104,7 +105,7 @@ class Runner:
 
     def trace(self, program: Program) -> Trace:
         """Outside a search. It shows a timeout only if a fresh process had that at length."""
-        if self._used and not (run := self.run(program, self.allowances.usual)).ending.is_timeout:
+        if self._used and not (run := self.run(program)).ending.is_timeout:
             return run.trace
         return self.run_at_length(program).trace
 

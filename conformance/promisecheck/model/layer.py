@@ -23,11 +23,11 @@ def _nothing(*_: object) -> tuple[()]:
     return ()
 
 
-def story(trace: Trace, scope: Scope) -> list[str]:
-    """What the target did, in words, without what differs from run to run."""
+def story(trace: Trace, scope: Scope) -> Trace:
+    """What the target did. Its words leave out what differs from run to run."""
     reports = "reports" in scope.features
     told = (event for event in trace if reports or not isinstance(event, ReportEvent))
-    return [line for event in told if event.actor != "program" for line in event.lines()]
+    return [event for event in told if event.actor != "program"]
 
 
 def has_uncaught(trace: Trace) -> bool:
@@ -74,7 +74,7 @@ class Layer:
     """Whether the target gives up on work that is still running, which a timer may have it do."""
     beyond_language: Callable[[Scope], Iterable[Rule]] = _nothing
     """The rules that the target's language cannot break."""
-    story: Callable[[Trace, Scope], list[str]] = story
+    story: Callable[[Trace, Scope], Trace] = story
     mismatches: Callable[[Program, Trace], Iterable[str]] = _nothing
     """Why no target could make a correct driver give this trace, if that is plain to see."""
     left_unusable: Callable[[Trace], bool] = has_uncaught

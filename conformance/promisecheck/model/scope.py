@@ -1,7 +1,7 @@
 """What a search may ask of one target."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from promisecheck.model.rule import Profile, Rule
@@ -27,6 +27,9 @@ class Scope:
         features = hello.features.union(discovered, hello.traits, declared)
         cannot_check = frozenset(hello.cannot_check)
         return cls(profile, features, hello.values, hello.traits, inexpressible=cannot_check)
+
+    def avoiding(self, *broken: Rule) -> Self:
+        return replace(self, broken=self.broken.union(broken))
 
     def allows(self, rule: Rule) -> bool:
         if rule.id in self.inexpressible:

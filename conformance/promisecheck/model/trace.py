@@ -16,8 +16,6 @@ Actor: TypeAlias = Literal["program", "target", "idle", "end"]
 State: TypeAlias = Literal["fulfilled", "rejected"]
 
 EVENT_NAMES: set[str] = set()
-AT_ONCE = ", at once"
-"""Ends the words for a call that came while the program was on the stack."""
 
 
 class Occurrence(Struct, frozen=True, gc=False):
@@ -179,6 +177,10 @@ class Ending(Enum):
     @property
     def is_timeout(self) -> bool:
         return self in (Ending.HUNG, Ending.GAVE_UP)
+
+
+def in_words(trace: Trace) -> list[str]:
+    return [line for event in trace for line in event.lines()]
 
 
 def until_idle(trace: Trace, index: int) -> Trace:

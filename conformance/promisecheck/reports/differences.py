@@ -17,12 +17,9 @@ COLUMN = 46
 def side_by_side(difference: Difference, left: Check, right: Check) -> str:
     title = "DIFFERENT OUTCOME" if difference.kind.in_outcome else "DIFFERENT TIMING"
     lines = [f"{style(title, fg='yellow', bold=True)} in the {difference.layer.name} layer"]
-    if not isinstance(difference.kind.cause, str):
-        for check, rule in zip((left, right), difference.kind.cause, strict=True):
-            if rule:
-                lines.append(
-                    f"  {one_line(check.target.name)} departs from {rule.id} ({rule.profile})"
-                )
+    for check, rule in zip((left, right), difference.kind.rules, strict=False):
+        if rule:
+            lines.append(f"  {one_line(check.target.name)} departs from {rule.id} ({rule.profile})")
     snippet = snippet_of(difference.layer, difference.program, left.target, left.hello)
     lines += ["", indent(harmless(snippet), "    "), ""]
     lines.append(style(_row(" ", left.target.name, right.target.name), bold=True))

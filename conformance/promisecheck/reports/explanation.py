@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from promisecheck.engine.check import Check
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import Source
+from promisecheck.model.trace import in_words
 from promisecheck.reports.reproducers.language import Unprintable
 from promisecheck.reports.reproducers.reproducer import snippet_of
 
@@ -31,7 +32,7 @@ def example_of(rule: Rule, reference: Check, others: Iterable[Check], language: 
         language = runtime.hello.language
     layer = runtime.layers[rule.layer]
     events = layer.story(runtime.runners[layer.name].trace(rule.example), runtime.scope(layer))
-    return Example(*_code(rule, runtime, language), runtime.target.name, events)
+    return Example(*_code(rule, runtime, language), runtime.target.name, in_words(events))
 
 
 def _code(rule: Rule, runtime: Check, preferred: str) -> tuple[str, str]:

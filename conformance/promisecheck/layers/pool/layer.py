@@ -24,10 +24,10 @@ from promisecheck.model.traits import Trait
 RULES = rules_in(pool_rules)
 
 
-def _story(trace: Trace, scope: Scope) -> list[str]:
+def _story(trace: Trace, scope: Scope) -> Trace:
     """Between idle points the threads race, so what happens there is listed by task."""
-    turns = groupby(story(trace, scope), key=lambda line: line == "idle")
-    return [line for _, turn in turns for line in sorted(turn, key=lambda x: x.split()[0])]
+    turns = groupby(story(trace, scope), key=lambda event: event.actor == "idle")
+    return [event for _, turn in turns for event in sorted(turn, key=lambda x: str(x.subject))]
 
 
 def sizes(scope: Scope, random: Random) -> Iterator[Program]:

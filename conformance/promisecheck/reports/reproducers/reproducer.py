@@ -64,7 +64,9 @@ def write_reproducer(
     return Reproducer(printer().snippet(), language.text_of(printer().script(comments, remark)))
 
 
-def checked_reproducer(finding: Finding, target: Target, hello: Hello) -> Reproducer:
+def checked_reproducer(
+    finding: Finding, target: Target, hello: Hello, run: bool = True
+) -> Reproducer:
     """The short script if that fails as the check did, and otherwise the thorough one."""
     try:
         forms = dict.fromkeys(
@@ -72,7 +74,7 @@ def checked_reproducer(finding: Finding, target: Target, hello: Hello) -> Reprod
         )
     except Exception as error:  # The failure is no less real.
         return Reproducer(words.snippet(finding.program), "", None, str(InternalError(error)))
-    if target.has_own_driver:
+    if target.has_own_driver or not run:
         return next(iter(forms))
     for reproducer in forms:
         with TemporaryDirectory(prefix="promisecheck-") as folder:
