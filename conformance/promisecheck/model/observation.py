@@ -16,7 +16,7 @@ TIMES = {0: "never", 1: "once", 2: "twice"}
 class Base(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=wire_name):
     @property
     def about(self) -> tuple[Occurrence, ...]:
-        return tuple(getattr(self, name) for name in ("of", "then") if hasattr(self, name))
+        return (self.of,) if hasattr(self, "of") else ()
 
 
 class Order(Base, frozen=True):
@@ -24,6 +24,12 @@ class Order(Base, frozen=True):
 
     of: Occurrence
     then: Occurrence
+    given: tuple[Occurrence, ...] = ()
+    """What made it due first, where another run might rightly go another way."""
+
+    @property
+    def about(self) -> tuple[Occurrence, ...]:
+        return (*self.given, self.of, self.then)
 
     def words(self) -> tuple[str, str]:
         def before(first: Occurrence, second: Occurrence) -> str:
@@ -84,6 +90,7 @@ class Manner(Base, frozen=True):
     observed: bool
     ways: tuple[str, str]
     """The words for false and for true."""
+    nth: int | None = None
 
     def words(self) -> tuple[str, str]:
         return f"{self.of} {self.ways[not self.observed]}", f"{self.of} {self.ways[self.observed]}"

@@ -68,7 +68,8 @@ class Assertion:
                 events = until_idle(trace, violation.at)
                 seen = [label(each, about) for e in events for each in about if each.matches(e)]
                 due = [label(each, about) for each in about]
-                form, labels = ("alike", due) if seen == due[::-1] else ("unlike", seen)
+                is_sure = seen == due[::-1] and not observation.given
+                form, labels = ("alike", due) if is_sure else ("unlike", seen)
                 return self.say(f"assert {form}", "log", f"[{', '.join(labels)}]")
             case o.Count(of):
                 so_far = sum(map(of.matches, trace[: violation.at + 1]))
@@ -81,10 +82,11 @@ class Assertion:
                 expected, observed = parsed(observation.expected), parsed(observation.observed)
                 return self._one_of([[expected]], [observed], observation.nth)
             case o.Manner(field=field, observed=flag):
-                return self.say("assert none", field, field if flag else self.say("not", field))
+                wrong = field if flag else self.say("not", field)
+                return self.say("assert none", field, wrong, self._log(observation.nth))
             case o.Measure(field=field, bound=bound):
                 beyond = ">" if observation.observed > bound else "<"
-                return self.say("assert none", field, f"{field} {beyond} {bound:g}")
+                return self.say("assert none", field, f"{field} {beyond} {bound:g}", "log")
             case o.Error():
                 return self.say("assert alike", "log", "[]")
             case o.Prose():
@@ -99,11 +101,14 @@ class Assertion:
             return Test(self.say("class name", actual), json.dumps(expected))
         return Test(actual, self.use(expected), not re.fullmatch(r'[1-9]\d*|".+"', expected))
 
+    def _log(self, nth: int | None) -> str:
+        return "log" if nth is None else self.say("slice", "log", nth, nth + 1)
+
     def _one_of(
         self, options: list[list[Tree]], observed: list[Tree], nth: int | None = None
     ) -> str:
         """Compare all of the log where that is short and sure, or else where it went wrong."""
-        log = "log" if nth is None else self.say("slice", "log", nth, nth + 1)
+        log = self._log(nth)
         tests = [test for option in options for test in self._difference(log, option, observed)[:1]]
         if not tests:
             raise Unprintable(observed)

@@ -70,7 +70,7 @@ class JavaScript(Language):
         "assert same": "assert.equal({1}, {2})",
         "assert alike": "assert.deepEqual({}, {})",
         "assert unlike": "assert.notDeepEqual({}, {})",
-        "assert none": "assert.deepEqual(log.filter(({0}) => {1}), [])",
+        "assert none": "assert.deepEqual({2}.filter(({0}) => {1}), [])",
     }
 
     def names_in(self, code: str) -> set[str]:

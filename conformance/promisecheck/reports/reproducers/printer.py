@@ -215,7 +215,7 @@ class Printer:
         elif any(isinstance(event, Uncaught) for event in self.trace) and self.is_python:
             with self.guarded(lambda: self._note_error(Uncaught)):
                 self.do(self.say("idle"))
-        elif not self.is_python or self.has("running") or not self.finding:
+        elif not (self.is_python and self.finding) or self.has("running") or "idle" in self.helpers:
             self.do(self.say("idle"))
 
     def print_repeat(self, step: Repeat) -> None:
@@ -299,6 +299,9 @@ class Printer:
             return None
         if occurrence.subject in ("", subject):
             return ""
+        if subject.endswith("[index]"):  # One of many, which a loop over `index` makes.
+            stem, _, number = occurrence.subject.partition("[")
+            return number.removesuffix("]") if subject == f"{stem}[index]" else None
         number = occurrence.subject.removeprefix(subject)
         return number if subject in self._in_rounds and re.fullmatch(r"\d{5}", number) else None
 

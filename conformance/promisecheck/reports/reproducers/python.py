@@ -76,7 +76,7 @@ class Python(Language):
         "assert same": "assert {0}, {1}",
         "assert alike": "assert {} == {}, log",
         "assert unlike": "assert {} != {}, log",
-        "assert none": "assert not [{0} for {0} in log if {1}], log",
+        "assert none": "assert not [{0} for {0} in {2} if {1}], log",
     }
 
     def names_in(self, code: str) -> set[str]:
@@ -111,7 +111,8 @@ class Python(Language):
 
     def text_of(self, script: Script) -> str:
         main = [*script.program, *script.assertion]
-        if "running" in self.source.parts and "idle" in self.names_in("\n".join(main)):
+        undefined = self.names_in("\n".join(main)).difference(script.helpers)
+        if "running" in self.source.parts and "idle" in undefined:
             observer = ", ".join(f"{event}={call}" for event, call in script.listeners.items())
             main = self.block(f"with running(Mock({observer})) as idle", main)
         if script.seconds:
