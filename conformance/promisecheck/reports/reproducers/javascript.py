@@ -59,6 +59,7 @@ class JavaScript(Language):
         "count": "for (let {0} = 0; {0} < {1}; {0}++)",
         "each": "for (const {} of {})",
         "if": "if ({})",
+        "else": "else",
         "not": "!{}",
         "or": " || ",
         "idle": "await idle()",

@@ -24,6 +24,7 @@ from promisecheck.model.program import (
     weight,
     wire_name,
 )
+from promisecheck.model.rule import Violation
 from promisecheck.model.trace import (
     Event,
     HandledLate,
@@ -80,6 +81,9 @@ class Printer:
     def print_end(self) -> None:
         """What comes after the last idle point."""
 
+    def asserted(self, violation: Violation) -> str | None:
+        return self.assertion.against(violation, self.trace)
+
     # Statements
 
     def either(self, javascript: str, python: str) -> str:
@@ -107,7 +111,7 @@ class Printer:
 
     @contextmanager
     def block(self, what: str, *parts: object) -> Iterator[None]:
-        """Print under `if`, `each` or `count`."""
+        """Print under `if`, `else`, `each` or `count`."""
         with self._captured() as body:
             yield
         self.lines += self.language.block(self.say(what, *parts), body)
@@ -255,7 +259,7 @@ class Printer:
     def script(self, heading: list[str], remark: str) -> Script:
         assert self.finding
         program, listeners = self.listing(), self._listeners()
-        assertion = self.assertion.against(self.finding.violation, self.trace)
+        assertion = self.asserted(self.finding.violation)
         helpers = {name: self.either(*codes) for name, codes in self.helpers.items()}
         seconds = HANG_SECONDS + weight(self.program) // STEPS_PER_SECOND
         return Script(

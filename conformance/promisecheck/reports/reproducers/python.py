@@ -65,6 +65,7 @@ class Python(Language):
         "count": "for {} in range({})",
         "each": "for {} in {}",
         "if": "if {}",
+        "else": "else",
         "not": "not {}",
         "or": " or ",
         "idle": "idle()",
