@@ -26,6 +26,7 @@ from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
+from promisecheck.engine.triage import Triage
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import all_steps
@@ -123,7 +124,8 @@ def search(check: Check, name: str, seed: int) -> Evidence:
     # A run that gives up has caught nothing.
     with Runner(check.target, layer) as driver, suppress(Found, CannotCheck):
         steering = Steering(layer, check.scope(layer))
-        Search(driver, steering, evidence, stop_if_found).run(Effort(seed), {})
+        with Triage(driver, steering, evidence, stop_if_found) as triage:
+            Search(triage).run(Effort(seed), {})
     return evidence
 
 

@@ -101,7 +101,7 @@ class Killed(Exception):
 
 class StopAtFirstViolation(Triage):
     def examine(self, suspect: Finding) -> None:
-        rule = suspect.violation.rule
+        rule = suspect.rule
         if suspect.ending is Ending.COMPLETED or self.examiner.confirm(suspect.program, rule):
             raise Killed(rule.id)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from coverage import Coverage
 
 from promisecheck import targets
+from promisecheck.engine.discovery import discover
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.runner import Runner
@@ -14,7 +15,6 @@ from promisecheck.engine.steering import Steering
 from promisecheck.engine.triage import Triage
 from promisecheck.model.layer import Layer
 from promisecheck.model.rule import Profile
-from promisecheck.model.scope import Scope
 from promisecheck.reports.line_coverage import measured
 
 REFERENCE = targets.resolve("reference")
@@ -25,13 +25,10 @@ SLACK_SECONDS = 60
 
 def search(driver: Runner, layer: Layer, effort: Effort, triage: type[Triage] = Triage) -> Evidence:
     """One layer of `run --profile exact`."""
-    hello, evidence = driver.hello(), Evidence()
-    features = hello.features.union(layer.discover(driver.trace))
-    scope = Scope(Profile.EXACT, features, hello.values, hello.traits)
-    run = Search(driver, Steering(layer, scope), evidence, lambda: None)
-    run.triage = triage(driver, run.steering, evidence)
-    run.run(effort, {})
-    return evidence
+    steering = Steering(layer, discover(driver, Profile.EXACT))
+    with triage(driver, steering, Evidence()) as judge:
+        Search(judge).run(effort, {})
+    return judge.evidence
 
 
 def coverage_by(layers: Iterable[Layer], folder: Path) -> Coverage:

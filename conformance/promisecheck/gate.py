@@ -1,5 +1,7 @@
 """One run, from settings to results. The command and the pytest plugin are faces on this."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import wait
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +12,16 @@ from msgspec import structs
 from promisecheck import targets
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Known, Verdict
+from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
+from promisecheck.engine.stopping import Closing
 from promisecheck.layers.registry import LAYERS
+from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck, Target
-from promisecheck.reports.results import Results, build_report
+from promisecheck.reports.results import Results
 from promisecheck.selection import find_rule, parse_program, select
 from promisecheck.settings import Settings
 
@@ -39,7 +44,7 @@ def baseline_of(settings: Settings) -> Baseline | None:
     return Baseline.read(Path(settings.baseline))
 
 
-class Gate:
+class Gate(Closing):
     """Searches each layer when one of its rules is first asked for."""
 
     def __init__(
@@ -54,6 +59,7 @@ class Gate:
         self.layers = [LAYERS[name] for name in dict.fromkeys(r.layer for r in self.selected)]
         self.check = Check(target, settings.profile, LAYERS)
         self.results = Results(self.check)
+        self.on_progress: Callable[[], None] = lambda: None
         programs: dict[Rule, Program] = {}
         for entry in baseline.known if baseline else ():
             place = f"{settings.baseline}, in the entry for {entry.rule}"
@@ -73,18 +79,13 @@ class Gate:
     def open(cls, settings: Settings) -> Self:
         return cls(settings, target_of(settings), baseline_of(settings))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self.check.close()
 
     @cached_property
     def rules(self) -> list[Rule]:
         """The selected rules that apply to the target, which this loads."""
-        if not any(map(self.check.has, LAYERS.values())):
-            cause = f"{self.check.target.name} loads, but exports nothing that can be checked"
-            raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+        self.check.require_a_layer()
         self.check.load(self.layers)
         # An optional rule that the user or the baseline speaks of must not vanish without a word.
         passing = self.baseline.passing if self.baseline else ()
@@ -100,21 +101,34 @@ class Gate:
         return replace(effort, seconds=effort.seconds and effort.seconds / max(searched, 1))
 
     def result(self, rule: Rule) -> RuleResult:
-        self.check.search(LAYERS[rule.layer], self.effort, self.known)
+        self.search([rule])
         return self._against_baseline(self.check.verdict(rule))
 
-    def search(self) -> list[Verdict]:
-        names = dict.fromkeys(rule.layer for rule in self.rules)
-        self.check.search_all((LAYERS[name] for name in names), self.effort, self.known)
-        return [self.check.verdict(rule) for rule in self.rules]
+    def search(self, rules: Iterable[Rule] = ()) -> list[Verdict]:
+        """For these rules, or else for all. A finding's script runs beside the search."""
+        wanted = dict.fromkeys(rules or self.rules)
+        layers = [LAYERS[name] for name in dict.fromkeys(rule.layer for rule in wanted)]
+        with self.results.in_background() as run_scripts:
+
+            def on_progress(_: Layer, evidence: Evidence) -> None:
+                run_scripts(each for rule, each in evidence.findings.items() if rule in wanted)
+                self.on_progress()
+
+            self.check.on_progress = on_progress
+            self.check.search_all(layers, self.effort, self.known)
+            verdicts = list(map(self.check.verdict, wanted))
+            wait(run_scripts(each.finding for each in verdicts if each.finding))
+        return verdicts
 
     def report(self) -> Report:
         """What is known so far, which after `search` is everything."""
-        partial = not all(map(self._is_settled, self.rules))
         results = [self._against_baseline(self.check.verdict(rule)) for rule in self.rules]
-        programs = sum(evidence.programs for evidence in self.check.evidence.values())
-        report = build_report(self.check, self.effort.seed, results, programs, partial)
-        return structs.replace(report, named=[*self.settings.layers, *self.settings.rules])
+        programs = sum(each.programs for each in self.check.evidence.values())
+        return structs.replace(
+            self.results.report(results, self.effort.seed, programs),
+            partial=self.results.is_interrupted or not all(map(self._is_settled, self.rules)),
+            named=[*self.settings.layers, *self.settings.rules],
+        )
 
     def _is_settled(self, rule: Rule) -> bool:
         return self.check.evidence[rule.layer].finished or not self.check.has(LAYERS[rule.layer])

@@ -32,6 +32,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     junit: str | None = None
     html: str | None = None
     markdown: str | None = None
+    reproducers: str | None = None
     engine: Literal["node", "deno", "bun"] | None = None
     python: str | None = None
     load_seconds: Annotated[float, Meta(ge=1, le=1e6)] | None = None

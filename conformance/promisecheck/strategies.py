@@ -9,8 +9,6 @@ def test_when(program):
 """
 
 from collections.abc import Collection
-from dataclasses import replace
-from typing import Self
 from weakref import finalize
 
 from hypothesis import strategies as st
@@ -18,6 +16,7 @@ from hypothesis import strategies as st
 from promisecheck import targets
 from promisecheck.engine import strategy
 from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.stopping import Closing
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program
@@ -31,19 +30,16 @@ from promisecheck.selection import find_layer, find_rule
 __all__ = ["Checker"]
 
 
-class Checker:
+class Checker(Closing):
     """One layer of one target. Its child process starts when first needed, and ends with it."""
 
     def __init__(self, target: str, layer: str = "promise", profile: str = "standard") -> None:
         self._layer = find_layer(layer)
         self._check = Check(targets.resolve(target), Profile(profile), LAYERS)
-        self.close = finalize(self, self._check.close)
+        finalize(self, self._check.close)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def close(self) -> None:
+        self._check.close()
 
     def programs(self) -> st.SearchStrategy[Program]:
         """Valid programs that use only what the target has."""
@@ -53,14 +49,14 @@ class Checker:
         return strategy.programs(decoder).filter(lambda p: not self._check.hello.missing_steps(p))
 
     def run(self, program: Program) -> Trace:
-        return self._check.runners[self._layer.name].trace(program)
+        return self._check.runner(self._layer).trace(program)
 
     def check(self, program: Program, ignore: Collection[str] = ()) -> None:
         """Raise AssertionError, with the text of the command, if the program breaks a rule."""
         ignored, trace = {find_rule(rule_id) for rule_id in ignore}, self.run(program)
-        scope = replace(self._check.scope(self._layer), broken=frozenset(ignored))
+        scope = self._check.scope(self._layer).avoiding(*ignored)
         for violation in self._layer.judge(program, trace, scope).violations:
             if violation.rule not in ignored and scope.profile.includes(violation.rule.profile):
                 finding = Finding(self._layer, program, trace, violation, recurs=True)
-                result = Results(self._check).of(Verdict(violation.rule, "fail", 0, None, finding))
+                result = Results(self._check).of(Verdict(violation.rule, "fail", finding=finding))
                 raise AssertionError(terminal.plain_problem(result))

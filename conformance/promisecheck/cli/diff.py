@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from promisecheck.cli.output import BROKEN, CONFORMS, runtime_options
+from promisecheck.cli.output import BROKEN, CONFORMS, programs_option, runtime_options
 from promisecheck.engine.check import Check
 from promisecheck.engine.plan import Effort
 from promisecheck.gate import target_of
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
+from promisecheck.reports import terminal
 from promisecheck.settings import Settings
 
 
@@ -19,9 +20,7 @@ from promisecheck.settings import Settings
 @click.argument("b")
 @click.option("--layer", "names", type=click.Choice(list(LAYERS)), multiple=True, help="Only this.")
 @click.option("--seed", type=int, default=0, help="Fixes the programs; 0 by default.")
-@click.option(
-    "--programs", type=click.IntRange(min=1), metavar="N", help="Random programs a layer."
-)
+@programs_option
 @runtime_options
 def diff(
     a: str, b: str, names: tuple[str, ...], seed: int, programs: int | None, **runtime: Any
@@ -47,6 +46,9 @@ def diff(
     if not layers:
         hint = "\n".join(f"{side.target.name} has: {_parts(side)}" for side in (left, right))
         raise CannotCheck(f"{a} and {b} have nothing in common to compare", hint)
+    for side in (left, right):
+        for text in side.notes:
+            click.echo(terminal.note(f"{side.target.name}: {text}"))
     found: list[Difference] = []
     for comparison in comparisons:
         found += comparison.search(Effort(seed, programs), found)

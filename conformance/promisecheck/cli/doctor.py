@@ -43,16 +43,12 @@ def doctor(**options: Any) -> None:
             raise SystemExit(CANNOT_CHECK)
         sound = {}
         for layer in LAYERS.values():
-            if check.has(layer):
+            if lack := check.lack_of(layer):
+                _say(f"\n{layer.name}: not found, as {lack}")
+            else:
                 _say(f"\n{layer.name}: found")
                 sound[layer.name] = _attempt(check, layer, "first programs", partial(_try, layer))
-            elif layer.needs_one_of & check.hello.features:
-                _say(f"\n{layer.name}: not found, as the driver does not have this layer")
-            else:
-                _say(f"\n{layer.name}: not found, as the target has no {layer.lacking}")
-    if not sound:
-        cause = f"{target.name} loads, but exports nothing that can be checked"
-        raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+        check.require_a_layer()
     if failed := [name for name, works in sound.items() if not works]:
         hint = "Look at the adapter and its traits first, as few libraries fail so early."
         raise CannotCheck(f"the first programs went wrong in: {', '.join(failed)}", hint)
@@ -105,7 +101,7 @@ def _try(layer: Layer, check: Check, runner: Runner) -> str:
     if not broken:
         return "ok"
     first = broken[0]
-    rule, account = first.violation.rule, _account(first, check)
+    rule, account = first.rule, _account(first, check)
     # A library's bug breaks a few programs, where an adapter's mistake breaks most.
     if (first.program is programs[0] and _errors(first.trace)) or len(broken) > len(programs) / 2:
         raise CannotCheck(rule.id, account)

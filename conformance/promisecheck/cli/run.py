@@ -15,6 +15,7 @@ from promisecheck.cli.output import (
     INTERRUPTED,
     Progress,
     present,
+    programs_option,
     report_options,
     runtime_options,
 )
@@ -45,9 +46,7 @@ def _seed(text: str) -> int | str:
 )
 @click.option("--rule", "rules", metavar="ID", multiple=True, help="Only this.")
 @click.option("--seed", type=_seed, metavar="N|random", help="Fixes the programs; 0 by default.")
-@click.option(
-    "--programs", type=click.IntRange(min=1), metavar="N", help="Random programs a layer."
-)
+@programs_option
 @click.option("--seconds", type=float, metavar="S", help="Run random programs this long instead.")
 @click.option("--baseline", metavar="FILE", help="Put up with the failures in this file.")
 @click.option("--update-baseline", is_flag=True, help="Write the failures to that file.")
@@ -84,8 +83,6 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
         status = present([report], files, terminal.body)
         if report.partial:
             raise SystemExit(INTERRUPTED)
-        if report.with_status("fail") and not settings.json and not target.has_own_driver:
-            click.echo("Add --json FILE to get each failure as a script that runs by itself.")
         if cov is not None:
             click.echo(terminal.harmless(f"\n{line_coverage.missed(target, Path(scratch))}"))
     raise SystemExit(status)
@@ -94,7 +91,7 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
 def _searched(gate: Gate) -> Report:
     """The report, which is partial after Ctrl-C."""
     with gate, Progress(gate.check.evidence.values()) as progress:
-        gate.check.on_progress = progress.show
+        gate.on_progress = progress.show
         start = gate.report()
         click.echo(terminal.header(start) + "\n")
         with suppress(KeyboardInterrupt):

@@ -1,7 +1,7 @@
 """The commands that work on stored files: `replay` and `report`."""
 
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -13,13 +13,12 @@ from promisecheck.gate import target_of
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.files import read_json
 from promisecheck.model.program import Program
-from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.values import CONSTANTS, KINDS, kinds_in
 from promisecheck.reports import terminal
 from promisecheck.reports.files import ReportFiles, files_of
-from promisecheck.reports.results import Results, build_report
+from promisecheck.reports.results import Results
 from promisecheck.reports.stored import merge, read_report
 from promisecheck.selection import find_rule, parse_program
 from promisecheck.settings import load_settings
@@ -31,7 +30,7 @@ from promisecheck.settings import load_settings
 def report(files: tuple[Path, ...], **options: Any) -> None:
     """Show JSON reports. The runs of each target are merged into one."""
     outputs = ReportFiles(options, files)
-    _present(merge(map(read_report, files)), outputs)
+    raise SystemExit(present(merge(map(read_report, files)), outputs, terminal.in_full))
 
 
 @click.command()
@@ -57,12 +56,9 @@ def replay(file: Path, target: str | None, **options: Any) -> None:
     outputs = ReportFiles(options, [file, settings.baseline, *files_of(resolved)])
     profile = max((rule.profile for rule in stored), key=list(Profile).index)
     with Check(resolved, profile, LAYERS) as check:
-        results = list(map(Results(check).of, _replay(check, stored)))
-    _present([build_report(check, 0, results, programs=len(stored))], outputs)
-
-
-def _present(reports: list[Report], outputs: ReportFiles) -> NoReturn:
-    raise SystemExit(present(reports, outputs, terminal.in_full))
+        results = Results(check)
+        replayed = results.report(list(map(results.of, _replay(check, stored))), 0, len(stored))
+    raise SystemExit(present([replayed], outputs, terminal.in_full))
 
 
 def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
@@ -93,14 +89,14 @@ def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:
             verdicts[rule] = check.verdict(rule)
         elif foreign_values or check.hello.missing_steps(program):
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the driver cannot run its program")
-        elif (findings := Examiner(check.runners[layer.name], scope).replay(program)) is None:
+        elif (findings := Examiner(check.runner(layer), scope).replay(program)) is None:
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the target is too slow for its program")
         elif not findings:
             verdicts[rule] = Verdict(rule, "pass", 1)
         else:
-            finding = next((f for f in findings if f.violation.rule is rule), findings[0])
-            broken = finding.violation.rule
+            finding = next((f for f in findings if f.rule is rule), findings[0])
+            broken = finding.rule
             verdicts[rule] = Verdict(rule, "unchecked", 0, f"its program now breaks {broken.id}")
             if broken is rule or broken not in failures:
-                failures[broken] = Verdict(broken, "fail", 0, finding=finding)
+                failures[broken] = Verdict(broken, "fail", finding=finding)
     return list((verdicts | failures).values())

@@ -4,12 +4,14 @@ All times are the child's own, as `stopwatch` measures them.
 """
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from promisecheck.model.trace import Ending
 
 SMALL, LARGE = 50, 5000
 """Weights. A large program may be slow on a correct target, or overflow its stack."""
+SHORT_SECONDS, USUAL_SECONDS = 0.04, 0.5
 STEP_SECONDS = 1 / 4000
 """What each step adds to an allowance. Most targets need a hundredth of it, or less."""
 MARGIN = 4
@@ -25,6 +27,14 @@ class Allowance(NamedTuple):
     per_step: float
     patience: float
     """How long a driver waits for one event of a real scheduler."""
+
+
+class Cause(IntEnum):
+    """Why a program failed, and then did not in a fresh process."""
+
+    UNKNOWN = auto()
+    WARM_UP = auto()
+    SLOWNESS = auto()
 
 
 @dataclass
@@ -53,20 +63,18 @@ class Allowances:
         self.patience = 0.06
         self.step_seconds = 0.0
         """The most that a step has been seen to take, in a target that is slow."""
-        self.explained = 0
-        """How many timeouts these have accounted for."""
         self.timeout_ms: int | None = None
         """The delay of the target's own timeout, if it has a short one."""
 
     @property
     def short(self) -> Allowance:
         """Where a false suspicion costs no more than a miss, as in reducing a hang."""
-        return self._allowance(0.04, STEP_SECONDS / 10, self.patience)
+        return self._allowance(SHORT_SECONDS, STEP_SECONDS / 10, self.patience)
 
     @property
     def usual(self) -> Allowance:
         """After this, a program is suspected of hanging. A small one needs about 0.0001 seconds."""
-        return self._allowance(0.5, STEP_SECONDS, self.patience)
+        return self._allowance(USUAL_SECONDS, STEP_SECONDS, self.patience)
 
     @property
     def long(self) -> Allowance:
@@ -75,18 +83,15 @@ class Allowances:
         seconds = share * self.hang_budget.load_seconds
         return self._allowance(seconds, STEP_SECONDS, 0.75 * seconds + self.patience)
 
-    def learn(self, ending: Ending, weight: int, cold: float, warm: float) -> bool:
-        """From a program that timed out, and then ran twice in a new process.
-
-        Returns whether it is slow.
-        """
-        self.explained += max(cold, warm) >= NOTICEABLE_SECONDS
-        if is_slow := warm >= NOTICEABLE_SECONDS:
-            self.step_seconds = max(self.step_seconds, warm / weight)
+    def learn(self, ending: Ending, weight: int, cold: float, warm: float) -> Cause:
+        """From a program that timed out, and then ran twice in a new process."""
         if ending is Ending.GAVE_UP:
             self.patience = max(_doubled(self.patience), 2 * cold)
         self.slack = max(_doubled(self.slack), 2 * (cold - warm), self.patience)
-        return is_slow
+        if warm < NOTICEABLE_SECONDS:
+            return Cause.UNKNOWN if cold < NOTICEABLE_SECONDS else Cause.WARM_UP
+        self.step_seconds = max(self.step_seconds, warm / weight)
+        return Cause.SLOWNESS
 
     def _allowance(self, seconds: float, per_step: float, patience: float) -> Allowance:
         return Allowance(seconds + self.slack, per_step + MARGIN * self.step_seconds, patience)

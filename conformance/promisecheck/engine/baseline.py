@@ -93,11 +93,12 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def write(self, path: Path) -> None:
         """Each step stands on one line, so that a program can be read and a diff is short."""
-        data = msgspec.to_builtins(self)
-        for entry in data["known"]:
-            steps = ",\n".join(f"        {json.dumps(step)}" for step in entry["program"])
-            entry["program"] = msgspec.Raw(f"[\n{steps}\n      ]")
-        write_atomically(path, f"{_laid_out(data)}\n".encode(errors="backslashreplace"))
+        unlaid = replace(self, known=tuple(replace(entry, program=[]) for entry in self.known))
+        text = json.dumps(msgspec.to_builtins(unlaid), indent=2, ensure_ascii=False)
+        for entry in self.known:
+            steps = ",\n".join(f"        {json.dumps(step)}" for step in entry.program)
+            text = text.replace('"program": []', f'"program": [\n{steps}\n      ]', 1)
+        write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
 
 
 def _layer_of(rule_id: str) -> str:
@@ -106,17 +107,3 @@ def _layer_of(rule_id: str) -> str:
 
 def _in_order(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     return tuple(sorted(entries, key=lambda entry: entry.rule))
-
-
-def _laid_out(data: Any, margin: str = "") -> str:
-    if isinstance(data, msgspec.Raw):
-        return bytes(data).decode()
-    if not data or not isinstance(data, dict | list | tuple):
-        return json.dumps(data, ensure_ascii=False)
-    inner = margin + "  "
-    if isinstance(data, dict):
-        items = [
-            f"{inner}{json.dumps(key)}: {_laid_out(value, inner)}" for key, value in data.items()
-        ]
-        return "{\n" + ",\n".join(items) + f"\n{margin}}}"
-    return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in data) + f"\n{margin}]"

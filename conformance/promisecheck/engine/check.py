@@ -1,21 +1,21 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from threading import Lock
-from typing import Self
 
 from promisecheck.engine.allowances import Allowances, HangBudget
+from promisecheck.engine.discovery import check_traits, discover
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.regressions import Regressions
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
+from promisecheck.engine.stopping import Closing
 from promisecheck.engine.threads import cores, side_by_side
-from promisecheck.engine.traits import check_traits
+from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.internal import explained
 from promisecheck.model.layer import Layer
@@ -24,18 +24,14 @@ from promisecheck.model.record import Record
 from promisecheck.model.result import Status
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.target import Hello, Target
-from promisecheck.model.trace import Trace
-
-LONGEST_TIMER_MS = 4999
-"""Going idle never fires a longer one."""
+from promisecheck.model.target import CannotCheck, Hello, Target
 
 
 @dataclass(frozen=True)
 class Verdict:
     rule: Rule
     status: Status
-    exercised: int
+    exercised: int = 0
     reason: str | None = None
     finding: Finding | None = None
     is_lacking: bool = False
@@ -55,7 +51,7 @@ class Known:
     """Set in an update, which makes the missing records with this effort and compares none."""
 
 
-class Check:
+class Check(Closing):
     """One target under one profile.
 
     A layer is searched at most once, and its verdicts depend only on the layers that it builds on.
@@ -65,7 +61,6 @@ class Check:
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
         self.on_progress: Callable[[Layer, Evidence], None] = lambda layer, evidence: None
-        self.on_finding: Callable[[Finding], object] = lambda finding: None
         self.evidence = {name: Evidence() for name in layers}
         self._turns = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
@@ -73,12 +68,6 @@ class Check:
         self.runners = {
             name: Runner(target, layer, Allowances(hang_budget)) for name, layer in layers.items()
         }
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         for runner in self.runners.values():
@@ -91,8 +80,18 @@ class Check:
         return hello
 
     def has(self, layer: Layer) -> bool:
-        spoken = self.hello.layers is None or layer.name in self.hello.layers
-        return spoken and bool(layer.needs_one_of & self.hello.features)
+        return not self.lack_of(layer)
+
+    def require_a_layer(self) -> None:
+        if not any(map(self.has, self.layers.values())):
+            cause = f"{self.target.name} loads, but exports nothing that can be checked"
+            raise CannotCheck(cause, "`promisecheck init` writes an adapter for its parts.")
+
+    def lack_of(self, layer: Layer) -> str | None:
+        if not layer.needs_one_of & self.hello.features:
+            return f"the target has no {layer.lacking}"
+        is_spoken = self.hello.layers is None or layer.name in self.hello.layers
+        return None if is_spoken else "the driver does not have this layer"
 
     def load(self, layers: Iterable[Layer]) -> None:
         """Start the children of these layers together, as each takes a while to load the target."""
@@ -101,19 +100,24 @@ class Check:
 
     def scope(self, layer: Layer) -> Scope:
         """It uses the layer's runner, so while searches run, only the layer's own may ask."""
+        if not self.has(layer):
+            return Scope.of(self.hello, self.profile)
         if layer.name not in self._scopes:
-            hello, runner = self.hello, self.runners[layer.name]
-            discovered: Iterable[str] = ()
-            if self.has(layer):
-                hello = runner.hello()
-                if self.target.has_own_driver:
-                    runner.vet()
-                discovered = layer.discover(partial(_probe, runner))
-            self._scopes[layer.name] = Scope.of(hello, self.profile, *discovered)
-            if self.has(layer) and (ms := _find_timeout(runner, self._scopes[layer.name])):
+            self._scopes[layer.name] = discover(runner := self.runners[layer.name], self.profile)
+            if ms := runner.allowances.timeout_ms:
                 note = f"It ends work that has run for {ms:,} ms. No program lets that timer fire."
                 self.evidence[layer.name].notes["timeout"] = note
         return self._scopes[layer.name]
+
+    def runner(self, layer: Layer) -> Runner:
+        """One that knows the target's timeout."""
+        self.scope(layer)
+        return self.runners[layer.name]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the searches have to say."""
+        return [note for each in self.evidence.values() for note in each.notes.values()]
 
     def applies(self, rule: Rule) -> bool:
         """False for a rule that reports leave out."""
@@ -156,17 +160,11 @@ class Check:
         for base in layer.builds_on:
             for finding in self.evidence[base].findings.values():
                 steering.avoid(finding)
-
-        def on_program() -> None:
-            for finding in evidence.findings.values():
-                self.on_finding(finding)
-            self.on_progress(layer, evidence)
-
-        search = Search(runner, steering, evidence, on_program)
-        search.run(effort, ours)
-        runner.close()
-        with search.triage.examiner.runner:
-            self._hold_to_record(Regressions(search.triage, scope, on_program), known)
+        on_program = partial(self.on_progress, layer, evidence)
+        with Triage(runner, steering, evidence, on_program) as triage:
+            Search(triage).run(effort, ours)
+            triage.close()
+            self._hold_to_record(Regressions(triage, scope), known)
 
     def _hold_to_record(self, regressions: Regressions, known: Known) -> None:
         """Where there are failures that might hide others, and no new one stops the gate."""
@@ -185,9 +183,8 @@ class Check:
         layer, evidence = self.layers[rule.layer], self.evidence[rule.layer]
         exercised = evidence.exercised[rule]
         if finding := evidence.findings.get(rule):
-            return Verdict(
-                rule, "known" if rule in evidence.known else "fail", exercised, None, finding
-            )
+            status: Status = "known" if rule in evidence.known else "fail"
+            return Verdict(rule, status, exercised, finding=finding)
         lack = self.hello.cannot_check.get(rule.id)
         if lack := lack or (None if exercised else self._lack(layer, rule)):
             return Verdict(rule, "unchecked", exercised, lack, is_lacking=True)
@@ -195,12 +192,8 @@ class Check:
         return Verdict(rule, "unchecked" if reason else "pass", exercised, reason)
 
     def _lack(self, layer: Layer, rule: Rule) -> str | None:
-        if not layer.needs_one_of & self.hello.features:
-            return f"the target has no {layer.lacking}"
-        if not self.has(layer):
-            return "the driver does not have this layer"
         if layer.name not in self._scopes:
-            return None
+            return self.lack_of(layer)
         for feature in rule.needs:
             if feature not in self._scopes[layer.name].features:
                 return f"the target has no {layer.features.get(feature, feature)}"
@@ -209,23 +202,3 @@ class Check:
         if rule in layer.left_out(self._scopes[layer.name]):
             return "it is for another dialect than the one that the target declares"
         return None
-
-
-def _find_timeout(runner: Runner, scope: Scope) -> int | None:
-    """Have the runner hold back a timer that would end running work, and give its delay."""
-
-    def fires(ms: int) -> bool:
-        runner.allowances.timeout_ms = ms + 1
-        return runner.layer.times_out(partial(_probe, runner), scope)
-
-    is_timer = fires(LONGEST_TIMER_MS) and not fires(0)
-    ms = bisect_left(range(LONGEST_TIMER_MS), True, key=fires) if is_timer else None
-    runner.allowances.timeout_ms = ms
-    return ms
-
-
-def _probe(runner: Runner, program: Program) -> Trace:
-    """A probe decides no verdict, so a target that keeps hanging is not waited for again."""
-    if runner.allowances.hang_budget.is_used_up:
-        return runner.run(program, runner.allowances.usual).trace
-    return runner.trace(program)

@@ -6,7 +6,7 @@ That shows a new bug under a known rule, or behind one.
 
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, tee
@@ -15,8 +15,9 @@ import msgspec
 
 from promisecheck.engine.allowances import LARGE
 from promisecheck.engine.plan import Effort, Plan
-from promisecheck.engine.runner import Run, Runner
+from promisecheck.engine.runner import Run
 from promisecheck.engine.steering import Steering
+from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
 from promisecheck.model.record import Record, pack, unpack
@@ -39,12 +40,12 @@ def release() -> str:
 
 class Recorder:
     def __init__(
-        self, runner: Runner, scope: Scope, effort: Effort, earlier: Record | None = None
+        self, triage: Triage, scope: Scope, effort: Effort, earlier: Record | None = None
     ) -> None:
-        self.runner, self.layer, self.scope = runner.another(), runner.layer, scope
+        self.triage, self.scope = triage, scope
+        self.runner, self.layer = triage.runner.another(), triage.layer
         self.effort = replace(effort, seconds=None)
         self.suspects: dict[Rule, list[Finding]] = defaultdict(list)
-        """Of rules that their programs kept in the earlier record."""
         self._broke_earlier = {r: unpack(at) for r, at in earlier.broken.items()} if earlier else {}
         self._left_out: Container[int] = unpack(earlier.left_out) if earlier else ()
         judged_by = sorted(scope.features), sorted(scope.traits.items())
@@ -53,21 +54,23 @@ class Recorder:
         self._unfinished: set[int] = set()
         self._deaths = self._in_a_row = self._restarts = 0
 
-    def run(self, admits: Callable[[Program], bool], on_program: Callable[[], None]) -> Record:
+    def run(self) -> tuple[Record, list[list[Finding]]]:
+        """The record, and for each rule the suspects among the programs that kept it earlier."""
         numbered = self._numbered_programs()
         places, programs = tee(
             (place, program)
             for place, program in numbered
-            if place not in self._left_out and self.runner.supports(program) and admits(program)
+            if place not in self._left_out and self.triage.admit(program) is program
         )
         with self.runner, closing(self.runner.run_all(program for _, program in programs)) as runs:
             for run, (place, _) in zip(runs, places, strict=True):
                 self._note(place, run)
-                on_program()
+                self.triage.evidence.programs += 1
+                self.triage.on_program()
                 if self._deaths >= MAX_DEATHS:
                     break
         deque(numbered, maxlen=0)  # The checksum is of them all.
-        return Record(
+        record = Record(
             layer=self.layer.name,
             profile=self.scope.profile,
             release=release(),
@@ -77,6 +80,7 @@ class Recorder:
             broken={rule: pack(self._broken[rule]) for rule in sorted(self._broken)},
             left_out=pack(self._unfinished),
         )
+        return record, list(self.suspects.values())
 
     def _numbered_programs(self) -> Iterator[tuple[int, Program]]:
         plan = Plan(Steering(self.layer, self.scope), self.effort)

@@ -60,14 +60,19 @@ def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Si
 
 
 def shrink(
-    found: F, attempt: Callable[[Program], F | None], simpler: Simpler, tries: float = inf
+    found: F,
+    attempt: Callable[[Program], F | None],
+    simpler: Simpler,
+    tries: float = inf,
+    once: bool = False,
 ) -> F:
-    """What `attempt` finds on the smallest program on which it finds anything, in so many tries."""
-    tried = count()
+    """What `attempt` finds on the smallest program, or with `once`, on the first smaller one."""
+    tried, first = count(), found
 
     def still_fails(program: Program) -> bool:
         nonlocal found
-        smaller = attempt(program) if program and next(tried) < tries else None
+        goes_on = next(tried) < tries and (found is first or not once)
+        smaller = attempt(program) if program and goes_on else None
         found = smaller or found
         return smaller is not None
 

@@ -1,18 +1,17 @@
 """Makes a baseline's record of one layer, and holds a target to it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import chain
 
 from msgspec import structs
 
+from promisecheck.engine.allowances import Cause
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.recorder import Recorder, release
 from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
-from promisecheck.model.program import Program, weight
+from promisecheck.model.program import weight
 from promisecheck.model.record import Record, unpack
-from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 
 HINT = "Run with --update-baseline to compare it program by program."
@@ -21,87 +20,71 @@ HINT = "Run with --update-baseline to compare it program by program."
 class Regressions:
     """For a layer whose search has ended with failures. `scope` is from before it met any."""
 
-    def __init__(self, triage: Triage, scope: Scope, on_program: Callable[[], None]) -> None:
-        self.triage, self.scope, self.on_program = triage, scope, on_program
+    def __init__(self, triage: Triage, scope: Scope) -> None:
+        self.triage, self.scope = triage, scope
         self.layer, self.evidence, self.examiner = triage.layer, triage.evidence, triage.examiner
 
     def record(self, effort: Effort) -> Record:
         """What only these programs break is examined too, so that it is not put up with unseen."""
-        record, suspects = self._run_recorder(effort, None)
-        for suspect in chain(*suspects.values()):
-            if suspect.violation.rule not in self.evidence.hidden_behind:
+        record, suspects = Recorder(self.triage, self.scope, effort).run()
+        for suspect in chain(*suspects):
+            if suspect.rule not in self.evidence.hidden_behind:
                 self.triage.examine(suspect)
-        _, varying = self._run_recorder(effort, record)
-        if any(not each.ending.is_timeout for each in chain(*varying.values())):
+        _, varying = Recorder(self.triage, self.scope, effort, record).run()
+        if any(not each.ending.is_timeout for each in chain(*varying)):
             return structs.replace(record, checksum="", broken={})
         return record
 
     def compare(self, record: Record | None) -> None:
         """Add a finding for each rule that is now broken by a program which kept it."""
-        if reason := self._obstacle(record):
-            self._compare_by_rule(reason)
-            return
-        assert record
-        now, suspects = self._run_recorder(Effort(record.seed, record.programs), record)
-        if now.checksum != record.checksum:
-            self._compare_by_rule(f"its programs are no longer those of the baseline. {HINT}")
-            return
-        if left_out := len(unpack(now.left_out)):
-            self.evidence.notes["baseline"] = (
-                f"The {self.layer.name} layer is compared with the baseline without {left_out:,} "
-                "of its programs, which might hang or kill the target, or take too long."
-            )
-        scope = self.scope
-        for candidates in sorted(suspects.values(), key=lambda each: weight(each[0].program)):
-            if finding := next(self._confirmed(candidates, scope), None):
-                rule = finding.violation.rule
-                if rule not in scope.broken:
-                    self.evidence.findings[rule] = finding
-                    self.evidence.known.discard(rule)
-                    scope = replace(scope, broken=scope.broken | {rule})
-
-    def _obstacle(self, record: Record | None) -> str | None:
+        by_rule = "only by rule, as"
         if self.layer.real_time:
-            return "it runs on real schedulers."
-        if record is None:
-            return f"the baseline has no record of its programs under this profile. {HINT}"
-        if record.release != release():
-            return f"the baseline is from promisecheck {record.release}. {HINT}"
-        return None if record.checksum else "its results vary from run to run."
+            self._note(f"{by_rule} it runs on real schedulers.")
+        elif record is None:
+            lack = "the baseline has no record of its programs under this profile"
+            self._note(f"{by_rule} {lack}. {HINT}")
+        elif record.release != release():
+            self._note(f"{by_rule} the baseline is from promisecheck {record.release}. {HINT}")
+        elif not record.checksum:
+            self._note(f"{by_rule} its results vary from run to run.")
+        elif not self._compare_programs(record):
+            self._note(f"{by_rule} its programs are no longer those of the baseline. {HINT}")
 
-    def _compare_by_rule(self, reason: str) -> None:
-        self.evidence.notes["baseline"] = (
-            f"The {self.layer.name} layer is compared with the baseline only by rule, as {reason}"
-        )
+    def _compare_programs(self, record: Record) -> bool:
+        """Whether they are still those of the record."""
+        scope, effort = self.scope, Effort(record.seed, record.programs)
+        now, suspects = Recorder(self.triage, scope, effort, record).run()
+        if now.checksum != record.checksum:
+            return False
+        if left_out := len(unpack(now.left_out)):
+            risk = "which might hang or kill the target, or take too long"
+            self._note(f"without {left_out:,} of its programs, {risk}.")
+        for candidates in sorted(suspects, key=lambda each: weight(each[0].program)):
+            finding = next(self._confirmed(candidates, scope), None)
+            if finding and finding.rule not in scope.broken:
+                self.evidence.findings[finding.rule] = finding
+                self.evidence.known.discard(finding.rule)
+                scope = scope.avoiding(finding.rule)
+        return True
 
-    def _run_recorder(
-        self, effort: Effort, earlier: Record | None
-    ) -> tuple[Record, dict[Rule, list[Finding]]]:
-        def admits(program: Program) -> bool:
-            return self.triage.admit(program) is program
-
-        def count() -> None:
-            self.evidence.programs += 1
-            self.on_program()
-
-        recorder = Recorder(self.triage.runner, self.scope, effort, earlier)
-        return recorder.run(admits, count), recorder.suspects
+    def _note(self, how: str) -> None:
+        note = f"The {self.layer.name} layer is compared with the baseline {how}"
+        self.evidence.notes["baseline"] = note
 
     def _confirmed(self, suspects: list[Finding], scope: Scope) -> Iterator[Finding]:
         """Reduced, unless that ends at a known failure, which would hide what is new."""
         for suspect in suspects:
-            small = self.examiner.examine(suspect, scope)
-            if small.recurs and not self._is_known(small):
-                yield small
-            elif small.recurs:
+            if isinstance(small := self.examiner.examine(suspect, scope), Cause):
+                continue
+            if self._is_known(small):
                 findings = self.examiner.replay(suspect.program) or []
-                yield from (
-                    each for each in findings if each.violation.rule is suspect.violation.rule
-                )
+                yield from (each for each in findings if each.rule is suspect.rule)
+            else:
+                yield small
 
     def _is_known(self, finding: Finding) -> bool:
-        rule = finding.violation.rule
-        known = self.evidence.findings.get(rule) if rule in self.evidence.known else None
-        return known is not None and (
-            finding.program == known.program or finding.violation == known.violation
-        )
+        known = self.evidence.findings.get(finding.rule)
+        if not known or finding.rule not in self.evidence.known:
+            return False
+        is_alike = finding.violation.observation == known.violation.observation
+        return is_alike or finding.program == known.program

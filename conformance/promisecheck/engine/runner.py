@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import msgspec
 
 from promisecheck.engine.allowances import Allowance, Allowances, HangBudget
 from promisecheck.engine.child import Child, Ended
 from promisecheck.engine.protocol import PROTOCOL, Greeting, Reply, Request, decode, hello_in
+from promisecheck.engine.stopping import Closing
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight, written_out
 from promisecheck.model.target import CannotCheck, Hello, Target
@@ -26,9 +27,11 @@ class Run(NamedTuple):
     ending: Ending
     seconds: float
     """The child's own time, for as long as we waited."""
+    spoilt: bool
+    """The child was in no state to run another program, so it has been ended."""
 
 
-class Runner:
+class Runner(Closing):
     """Starts its child when first needed, and again after `close`."""
 
     def __init__(
@@ -49,12 +52,6 @@ class Runner:
         self._in_flight: deque[Program] = deque()
         self.strays = 0
         """How often something that an earlier program had left behind went on in a later one."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def another(self, patient: bool = False) -> "Runner":
         """One with a child of its own, which shares what is known of the target's allowances."""
@@ -167,15 +164,12 @@ class Runner:
             self.strays += 1
             self.close()
             return self._next_run(allowance)
-        ending = Ending.of(trace)
-        self._used = True
+        ending, self._used = Ending.of(trace), True
         # What a driver gave up waiting for may yet happen, or may hold a thread for good.
-        if ending is not Ending.COMPLETED:
+        if spoilt := ending is not Ending.COMPLETED or self.layer.left_unusable(trace):
             self.close()
         self._in_flight.popleft()
-        if self.layer.left_unusable(trace):
-            self.close()
-        return Run(program, trace, ending, child.seconds - start)
+        return Run(program, trace, ending, child.seconds - start, spoilt)
 
     def _await_trace(self, child: Child, program: Program, allowance: Allowance) -> Trace:
         try:

@@ -20,16 +20,21 @@ class Scaling:
         self.allowances, self.steering, self.evidence = allowances, steering, evidence
         self.seconds_left: float = BUDGET_SECONDS
         self.too_slow: set[Rule | None] = set()
+        self._paid: dict[int, tuple[Program, float]] = {}
+        """By identity. A program that has been sent ahead is fitted again when we learn more."""
 
     def fit(self, program: Program) -> Program | None:
         """The program, a smaller form of it, or nothing."""
         step = self.allowances.step_seconds
         if not step or (size := weight(program)) <= SMALL:
             return program
-        if size > LARGE and step < STEP_SECONDS and self.steering.aim(program) not in self.too_slow:
+        self.seconds_left += self._paid.pop(id(program), (program, 0))[1]
+        is_for_a_rule = size > LARGE and step < STEP_SECONDS
+        if is_for_a_rule and self.steering.blame(program) not in self.too_slow:
             return program
         largest = max(SMALL, int(SHARE * self.seconds_left / step))
         if size <= min(largest, LARGE):
+            self._paid[id(program)] = program, size * step
             self.seconds_left -= size * step
             return program
         self._note()
@@ -42,8 +47,8 @@ class Scaling:
     def give_up(self, program: Program) -> None:
         """Leave unchecked the rule that it was for."""
         self._note()
-        self.too_slow.add(rule := self.steering.aim(program))
-        if rule:
+        self.too_slow.add(rule := self.steering.blame(program))
+        if rule and rule is not self.steering.catch_all:
             self.evidence.doubts[rule] = "the target is too slow for the largest size"
 
     def _note(self) -> None:

@@ -1,7 +1,5 @@
 """Keeps a search away from the failures that it has found, so that it reaches what they hide."""
 
-from dataclasses import replace
-
 from promisecheck.model.finding import Finding
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
@@ -15,7 +13,7 @@ class Steering:
     def __init__(self, layer: Layer, scope: Scope) -> None:
         self.layer, self.scope = layer, scope
         self.decode = layer.decoder(scope)
-        self._catch_all = layer.blame(layer.rules[0].example, scope)
+        self.catch_all = self.blame(layer.rules[0].example)
         """The rule that takes the blame for any program at all, and so is no guide."""
         self._failing_uses: set[frozenset[Use]] = set()
         self._fatal_uses: set[frozenset[Use]] = set()
@@ -23,14 +21,14 @@ class Steering:
 
     def avoid(self, finding: Finding) -> None:
         """Generators avoid the rule's feature, and we the use that it made of an odd value."""
-        rule, uses = finding.violation.rule, odd_uses(finding.program)
+        rule, uses = finding.rule, odd_uses(finding.program)
         if rule not in self.scope.broken:
-            self.scope = replace(self.scope, broken=self.scope.broken | {rule})
+            self.scope = self.scope.avoiding(rule)
             self.decode = self.layer.decoder(self.scope)
         fatal = finding.ending is not Ending.COMPLETED
         if uses:
             (self._fatal_uses if fatal else self._failing_uses).add(uses)
-        if fatal and rule is not self._catch_all:
+        if fatal and rule is not self.catch_all:
             self._fatal_rules.add(rule)
 
     def learn_from_death(self, program: Program) -> bool:
@@ -44,20 +42,15 @@ class Steering:
 
     def is_fatal(self, program: Program) -> bool:
         """Whether it would only repeat a failure that costs a process."""
-        if self._fatal_rules and self.aim(program) in self._fatal_rules:
+        if self._fatal_rules and self.blame(program) in self._fatal_rules:
             return True
         return _has_any(self._fatal_uses, program)
 
     def repeats_a_failure(self, program: Program) -> bool:
         return _has_any(self._failing_uses, program)
 
-    def aim(self, program: Program) -> Rule | None:
-        """The rule that it is for, if its shape tells."""
-        rule = self.layer.blame(program, self.scope)
-        return None if rule is self._catch_all else rule
-
-    def aims_at_a_broken_rule(self, shape: Program) -> bool:
-        return self.layer.blame(shape, self.scope) in self.scope.broken
+    def blame(self, program: Program) -> Rule | None:
+        return self.layer.blame(program, self.scope)
 
 
 def _has_any(avoided: set[frozenset[Use]], program: Program) -> bool:

@@ -1,8 +1,9 @@
-"""Runs searches side by side, and ends them together."""
+"""Runs jobs side by side, and ends them together."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 
@@ -14,16 +15,22 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def side_by_side(jobs: Iterable[Callable[[], object]], threads: int) -> None:
-    """An error in one job, or Ctrl-C, ends each of the others at its next `heed_stop`."""
+@contextmanager
+def thread_pool(threads: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """Leaving it, as on an error or Ctrl-C, ends each job at its next `heed_stop`."""
     stop = Event()
     pool = ThreadPoolExecutor(threads, initializer=_STOP.set, initargs=(stop,))
     try:
-        for job in as_completed([pool.submit(job) for job in jobs]):
-            job.result()
+        yield pool
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(jobs: Iterable[Callable[[], object]], threads: int) -> None:
+    with thread_pool(threads) as pool:
+        for job in as_completed([pool.submit(job) for job in jobs]):
+            job.result()
 
 
 def heed_stop() -> None:

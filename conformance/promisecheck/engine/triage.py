@@ -1,15 +1,17 @@
-"""Decides what each violation in a search is: a finding, an echo of one, or mere slowness."""
+"""Decides what each violation in a search is: a new finding, a known one, or mere slowness."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from promisecheck.engine.allowances import LARGE, Allowance
+import msgspec
+
+from promisecheck.engine.allowances import LARGE, Allowance, Cause
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.examiner import Examiner
 from promisecheck.engine.runner import Run, Runner
 from promisecheck.engine.scaling import RULED_SIZE, Scaling
 from promisecheck.engine.steering import Steering
+from promisecheck.engine.stopping import Closing
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program, weight
 from promisecheck.model.rule import Rule, Violation
@@ -17,37 +19,48 @@ from promisecheck.model.trace import Ending
 
 MAX_EXAMINATIONS, MAX_ALIKE = 12, 3
 """How often to reduce suspects of one rule that turn out to be something else, and those that
-read alike. Echoes of one failure tend to, so they leave room for a suspect of another."""
+look alike. Those of one failure tend to, so they leave room for a suspect of another."""
 MAX_HANGS, MAX_RESTARTS = 8, 40
 EXCUSES = {Ending.HUNG: 1, Ending.GAVE_UP: 5}
 """Timeouts with no cause that may be the machine's. A driver's own waits are in wall time."""
 
 
-class Triage:
-    def __init__(self, runner: Runner, steering: Steering, evidence: Evidence) -> None:
+class Triage(Closing):
+    def __init__(
+        self,
+        runner: Runner,
+        steering: Steering,
+        evidence: Evidence,
+        on_program: Callable[[], None] = lambda: None,
+    ) -> None:
         self.runner, self.steering, self.evidence = runner, steering, evidence
-        self.layer, self.allowances = runner.layer, runner.allowances
+        self.layer, self.allowances, self.on_program = runner.layer, runner.allowances, on_program
         self.examiner = Examiner(runner, steering.scope)
         self.scaling = Scaling(self.allowances, steering, evidence)
-        self.examinations: dict[Rule, list[str]] = defaultdict(list)
+        self.examinations: dict[Rule, list[bytes]] = defaultdict(list)
         """The gist of each suspect that was examined."""
-        self.stalls: Counter[Ending] = Counter()
-        self.hangs = self.restarts = 0
+        self.restarts: list[Ending] = []
+        """How each program of this phase that cost a child ended, unless it was excused."""
+        self.unexplained: Counter[Ending] = Counter()
+        """Timeouts that no fresh process repeated, and for which there was no cause."""
         self.child_has_failed = self.keeps_hanging = False
 
-    def begin_phase(self) -> None:
-        self.hangs = self.restarts = 0
+    def close(self) -> None:
+        self.examiner.runner.close()
+        self.runner.close()
 
     @property
     def must_stop(self) -> bool:
-        return self.hangs >= MAX_HANGS or self.restarts + self.runner.strays >= MAX_RESTARTS
+        hangs = sum(ending.is_timeout for ending in self.restarts)
+        return hangs >= MAX_HANGS or len(self.restarts) + self.runner.strays >= MAX_RESTARTS
 
     def allowance(self) -> Allowance:
         return self.allowances.short if self.keeps_hanging else self.allowances.usual
 
     def admit(self, program: Program) -> Program | None:
         """The form in which a program is still worth running, if any."""
-        return None if self.steering.is_fatal(program) else self.scaling.fit(program)
+        is_futile = not self.runner.supports(program) or self.steering.is_fatal(program)
+        return None if is_futile else self.scaling.fit(program)
 
     def replay(self, known: Mapping[Rule, Program]) -> None:
         self.allowances.is_in_use |= bool(known)  # Or each known hang would cost the whole wait.
@@ -56,7 +69,7 @@ class Triage:
         if self.layer.real_time:  # A known race need not show in its own program each time.
             self.evidence.known.update(known)
         for finding in filter(None, findings):
-            self.evidence.known.add(finding.violation.rule)
+            self.evidence.known.add(finding.rule)
             self._accept(finding)
 
     def judge(self, run: Run) -> list[Finding]:
@@ -67,41 +80,36 @@ class Triage:
         if not judgement.violations:
             return []
         violations = {found.rule: found for found in judgement.violations}
-        suspects = [
-            Finding(self.layer, program, run.trace, violation)
-            for violation in violations.values()
-            if self._is_open(violation)
-        ]
+        open_ones = filter(self._is_open, violations.values())
+        suspects = [Finding(self.layer, program, run.trace, each) for each in open_ones]
         self.child_has_failed |= not suspects
+        # A large program may have overflowed the stack at any point in the target.
+        if run.spoilt or weight(program) > LARGE:
+            self._restart(run.ending)
         died = run.ending is not Ending.COMPLETED
         if died and not suspects and self.steering.learn_from_death(program):
-            self.runner.revise(self.admit)
-            self.hangs, self.restarts = self.hangs - run.ending.is_timeout, self.restarts - 1
-        if run.ending.is_timeout:
-            self.hangs += 1
-            if not self.keeps_hanging and not scope.broken.isdisjoint(violations):
-                self._doubt_known_hang(
-                    Finding(self.layer, program, run.trace, judgement.violations[0])
-                )
-        # A large program may have overflowed the stack at any point in the target.
-        if died or weight(program) > LARGE or self.layer.left_unusable(run.trace):
-            self._restart()
+            self._excuse(run.ending)
+        if run.ending.is_timeout and not self.keeps_hanging and violations.keys() & scope.broken:
+            # A warm-up is charged to the same rule, and would end the search if it went unnoticed.
+            self.keeps_hanging = self.examiner.time(run) is Cause.UNKNOWN
         return suspects
 
     def examine(self, suspect: Finding) -> None:
-        rule = suspect.violation.rule
         if not self._is_open(suspect.violation):
             return
-        explained = self.allowances.explained
-        finding = self.examiner.examine(suspect, self.steering.scope)
-        if finding.recurs or not finding.ending.is_timeout:
-            self.examinations[rule].append(_gist(suspect.violation))
-        if finding.recurs:
-            self._note_recurring(finding, rule)
-        elif finding.ending.is_timeout:
-            self._note_timeout(finding, is_explained=self.allowances.explained > explained)
-        else:
-            self._note_transient(finding)
+        result = self.examiner.examine(suspect, self.steering.scope)
+        if isinstance(result, Cause) and suspect.ending.is_timeout:
+            self._note_timeout(suspect, result)
+            return
+        self.examinations[suspect.rule].append(_gist(suspect.violation))
+        if isinstance(result, Cause):
+            self._note_transient(suspect)
+            return
+        self.child_has_failed = True
+        if result.rule not in self.steering.scope.broken:
+            self._accept(result)
+        if result.rule is not suspect.rule:
+            self.evidence.hidden_behind[suspect.rule] = result.rule
 
     def _is_open(self, violation: Violation) -> bool:
         rule, scope = violation.rule, self.steering.scope
@@ -113,56 +121,48 @@ class Triage:
         )
 
     def _accept(self, finding: Finding) -> None:
-        self.evidence.findings[finding.violation.rule] = finding
+        self.evidence.findings[finding.rule] = finding
         self.steering.avoid(finding)
         self.runner.revise(self.admit)
 
-    def _doubt_known_hang(self, timeout: Finding) -> None:
-        """A warm-up is charged to the same rule, and would end the search if it went unnoticed."""
-        explained = self.allowances.explained
-        self.examiner.time(timeout)
-        self.keeps_hanging = self.allowances.explained == explained
-
-    def _note_recurring(self, finding: Finding, rule: Rule) -> None:
-        self.child_has_failed = True
-        if finding.violation.rule not in self.steering.scope.broken:
-            self._accept(finding)
-        if finding.violation.rule is not rule:
-            self.evidence.hidden_behind[rule] = finding.violation.rule
-
-    def _note_timeout(self, finding: Finding, is_explained: bool) -> None:
+    def _note_timeout(self, suspect: Finding, cause: Cause) -> None:
         """Take one that a fresh process did not repeat. It never fails a rule."""
-        self.stalls[finding.ending] += not is_explained
-        if not is_explained and self.stalls[finding.ending] > EXCUSES[finding.ending]:
-            reason = "it kept timing out, though never in a fresh process"
-            self.evidence.doubts[finding.violation.rule] = reason
-            return
-        self.hangs, self.restarts = self.hangs - 1, self.restarts - 1
+        if cause is Cause.UNKNOWN:
+            self.unexplained[suspect.ending] += 1
+            if self.unexplained[suspect.ending] > EXCUSES[suspect.ending]:
+                reason = "it kept timing out, though never in a fresh process"
+                self.evidence.doubts[suspect.rule] = reason
+                return
         self.keeps_hanging = False
-        if is_explained and self.allowances.step_seconds and weight(finding.program) > RULED_SIZE:
-            self.scaling.give_up(finding.program)
-        else:
-            # It may be the only program for its rule.
-            again = self.examiner.runner.run(finding.program, self.allowances.usual)
-            for suspect in [] if again.ending.is_timeout else self.judge(again):
-                self.examine(suspect)
-        self.runner.revise(self.admit)
+        is_slow = cause is not Cause.UNKNOWN and self.allowances.step_seconds
+        if is_slow and weight(suspect.program) > RULED_SIZE:
+            self.scaling.give_up(suspect.program)
+        # It may be the only program for its rule.
+        elif not (again := self.examiner.runner.run(suspect.program)).ending.is_timeout:
+            for other in self.judge(again):
+                self.examine(other)
+        self._excuse(suspect.ending)
 
-    def _note_transient(self, finding: Finding) -> None:
+    def _note_transient(self, suspect: Finding) -> None:
         """Take another failure that a fresh process did not repeat."""
-        rule = finding.violation.rule
         if self.child_has_failed:
-            self.evidence.doubts[rule] = "it broke only in a process where another rule had"
+            self.evidence.doubts[suspect.rule] = "it broke only in a process where another rule had"
         else:
-            self.evidence.findings.setdefault(rule, finding)
-        self._restart()
+            self.evidence.findings.setdefault(suspect.rule, suspect)
+        self._restart(suspect.ending)
 
-    def _restart(self) -> None:
+    def _restart(self, ending: Ending) -> None:
         self.runner.close()
-        self.restarts += 1
+        self.restarts.append(ending)
         self.child_has_failed = False
 
+    def _excuse(self, ending: Ending) -> None:
+        """Do not count a restart that has taught us how to avoid the next."""
+        if ending in self.restarts:
+            self.restarts.remove(ending)
+        self.runner.revise(self.admit)
 
-def _gist(violation: Violation) -> str:
-    """What was expected and observed, without the numbers of names and values."""
-    return re.sub(r"\d+", "", "\n".join(violation.observation.words()))
+
+def _gist(violation: Violation) -> bytes:
+    """The observation, without the numbers of its names and values."""
+    return msgspec.json.encode(violation.observation).translate(None, b"123456789")

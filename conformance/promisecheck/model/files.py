@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,6 +17,7 @@ from promisecheck.model.target import CannotCheck
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 64 * 2**20
+HEAD_BYTES = 4096
 
 
 def read_text(path: Path) -> str:
@@ -28,6 +30,15 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise CannotCheck(f"{path}:{line}: this is not UTF-8", "Save it as UTF-8.") from None
+
+
+def head_of(path: Path) -> str | None:
+    """Enough of a regular file to tell what it is, if it can be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(HEAD_BYTES).decode("utf-8-sig", errors="replace").lstrip()
+    return None
 
 
 def read_json(path: Path) -> Any:
@@ -56,8 +67,10 @@ def parse_stored(data: Any, kind: type[T], newest_format: int, path: Path) -> T:
         raise CannotCheck(f"{path} is not a valid {noun}: {error}") from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, make_folder: bool = False) -> None:
     with _writing(path):
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and not path.is_file():
             raise CannotCheck(f"cannot write {path}: it is not a regular file")
         draft = _draft_of(file := path.resolve())
@@ -105,6 +118,15 @@ def check_writable(path: Path) -> None:
         trial = _draft_of(path.resolve())
         trial.touch()
         trial.unlink()
+
+
+def check_folder(path: Path) -> None:
+    """Likewise for a directory, which need not be there yet."""
+    with _writing(path):
+        with suppress(FileNotFoundError):
+            path.stat()
+        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        TemporaryFile(dir=nearest).close()
 
 
 def is_stream(path: Path) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program
-from promisecheck.model.rule import Violation
+from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.trace import Ending, Trace
 
 
@@ -16,6 +16,10 @@ class Finding:
     violation: Violation
     recurs: bool = False
     """A fresh process broke the rule with this program."""
+
+    @property
+    def rule(self) -> Rule:
+        return self.violation.rule
 
     @property
     def ending(self) -> Ending:

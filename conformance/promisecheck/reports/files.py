@@ -1,6 +1,5 @@
 """The files that a user asks for: each is written if it can be, and none over a file of theirs."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from promisecheck.model.files import (
     append,
     check_writable,
+    head_of,
     is_stream,
     read_json,
     same_file,
@@ -19,6 +19,7 @@ from promisecheck.model.files import (
 from promisecheck.model.internal import explained
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck, Target
+from promisecheck.reports.scripts import ScriptFiles
 from promisecheck.settings import OWN_FILE, PROJECT_FILE
 from promisecheck.targets import LANGUAGES
 
@@ -42,7 +43,6 @@ FORMATS = {
     ),
     "markdown": Format("Write a summary for a CI job.", ".md", "markdown:as_markdown"),
 }
-HEAD_BYTES = 4096
 OUR_DOCUMENT = re.compile(
     r'<\?xml .*\n<testsuites name="promisecheck"|<!doctype html>(?s:.*)promisecheck|## [✅❌⚠]'
 )
@@ -53,7 +53,9 @@ class ReportFiles:
 
     def __init__(self, options: Mapping[str, Any], inputs: Iterable[Path | str | None]) -> None:
         self.paths = {name: Path(options[name]) for name in FORMATS if options.get(name)}
-        taken = [OWN_FILE, PROJECT_FILE, *(Path(path) for path in inputs if path)]
+        self.scripts = ScriptFiles(options.get("reproducers"))
+        others = (*inputs, self.scripts.folder)
+        taken = [OWN_FILE, PROJECT_FILE, *(Path(path) for path in others if path)]
         for name, path in self.paths.items():
             check_writable(path)
             refusal = f"the {name} report would overwrite {path}"
@@ -79,7 +81,7 @@ class ReportFiles:
                 write(path, content)
             except CannotCheck as error:
                 errors.append(error)
-        return errors
+        return [*errors, *self.scripts.write(reports)]
 
 
 def files_of(target: Target) -> list[str]:
@@ -89,15 +91,14 @@ def files_of(target: Target) -> list[str]:
 
 def _is_replaceable(path: Path, wanted: Format) -> bool:
     """Whether a file is an earlier report, or is at least nothing that a check could be reading."""
-    with suppress(OSError), path.open("rb") as file:
-        head = file.read(HEAD_BYTES).decode("utf-8-sig", errors="replace").lstrip()
-        suffix, links = path.resolve().suffix, os.fstat(file.fileno()).st_nlink
-        if not head:
-            return suffix not in LANGUAGES and links == 1  # Not a library's __init__.py.
-        if head.startswith(("{", "[")):  # It may be a baseline, a manifest or a library's data.
-            return _is_json_report(path)
-        return bool(OUR_DOCUMENT.match(head)) or (suffix, links) == (wanted.suffix, 1)
-    return False
+    if (head := head_of(path)) is None:
+        return False
+    suffix, links = path.resolve().suffix, path.stat().st_nlink
+    if not head:
+        return suffix not in LANGUAGES and links == 1  # Not a library's __init__.py.
+    if head.startswith(("{", "[")):  # It may be a baseline, a manifest or a library's data.
+        return _is_json_report(path)
+    return bool(OUR_DOCUMENT.match(head)) or (suffix, links) == (wanted.suffix, 1)
 
 
 def _is_json_report(path: Path) -> bool:

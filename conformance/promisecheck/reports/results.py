@@ -1,10 +1,12 @@
-"""Turns the verdicts of a check into a report."""
+"""Turns the verdicts of a check into a report, with a script for each failure."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from promisecheck.engine.check import Check, Verdict
+from promisecheck.engine.threads import thread_pool
 from promisecheck.model.finding import Finding
 from promisecheck.model.internal import InternalError
 from promisecheck.model.program import all_steps
@@ -14,37 +16,50 @@ if TYPE_CHECKING:  # A passing run needs no printer.
     from promisecheck.reports.reproducers.reproducer import Reproducer
 
 
-def build_report(
-    check: Check, seed: int, results: list[RuleResult], programs: int, partial: bool = False
-) -> Report:
-    errors = [evidence.error for evidence in check.evidence.values() if evidence.error]
-    notes = (note for evidence in check.evidence.values() for note in evidence.notes.values())
-    unprintable = any(r.counterexample and r.counterexample.unprintable for r in results)
-    return Report(
-        target=check.target.name,
-        version=check.hello.version,
-        runtime=check.hello.runtime,
-        language=check.hello.language,
-        traits=check.hello.traits,
-        notes=[*check.hello.notes, *notes],
-        profile=check.profile,
-        seed=seed,
-        seeds=[seed],
-        programs=programs,
-        partial=partial,
-        errors=list(dict.fromkeys(error.in_full for error in errors)),
-        internal_error=unprintable or any(isinstance(error, InternalError) for error in errors),
-        rules=results,
-    )
-
-
 class Results:
-    """Makes the result for each verdict. Scripts are written and run beside the search."""
-
     def __init__(self, check: Check) -> None:
-        self.check, self._pool = check, ThreadPoolExecutor()
-        self._reproducers: dict[Finding, Future[Reproducer]] = {}
-        check.on_finding = self._reproducer
+        self.check = check
+        self.is_interrupted = False
+        """No more scripts are run, as one may take as long as a hang does."""
+        self._reproducers: dict[Finding, Reproducer] = {}
+
+    @contextmanager
+    def in_background(self) -> Iterator[Callable[[Iterable[Finding]], list[Future[object]]]]:
+        """Gives a function that starts the scripts of findings. Leaving ends those that run."""
+        jobs: dict[Finding, Future[object]] = {}
+
+        def start(findings: Iterable[Finding]) -> list[Future[object]]:
+            return [
+                jobs.get(each) or jobs.setdefault(each, pool.submit(self._reproducer, each))
+                for each in findings
+            ]
+
+        try:
+            with thread_pool() as pool:
+                yield start
+        except KeyboardInterrupt:
+            self.is_interrupted = True
+            raise
+
+    def report(self, results: list[RuleResult], seed: int, programs: int) -> Report:
+        check, hello = self.check, self.check.hello
+        errors = [each.error for each in check.evidence.values() if each.error]
+        unprintable = any(r.counterexample and r.counterexample.unprintable for r in results)
+        return Report(
+            target=check.target.name,
+            version=hello.version,
+            runtime=hello.runtime,
+            language=hello.language,
+            traits=hello.traits,
+            notes=[*hello.notes, *check.notes],
+            profile=check.profile,
+            seed=seed,
+            seeds=[seed],
+            programs=programs,
+            errors=list(dict.fromkeys(error.in_full for error in errors)),
+            internal_error=unprintable or any(isinstance(e, InternalError) for e in errors),
+            rules=results,
+        )
 
     def of(self, verdict: Verdict) -> RuleResult:
         return RuleResult(
@@ -57,16 +72,16 @@ class Results:
             counterexample=self._counterexample(verdict.finding) if verdict.finding else None,
         )
 
-    def _reproducer(self, finding: Finding) -> "Future[Reproducer]":
-        if finding not in self._reproducers:
-            from promisecheck.reports.reproducers.reproducer import checked_reproducer
+    def _reproducer(self, finding: Finding) -> "Reproducer":
+        from promisecheck.reports.reproducers.reproducer import checked_reproducer
 
-            job = partial(checked_reproducer, finding, self.check.target, self.check.hello)
-            self._reproducers[finding] = self._pool.submit(job)
+        if finding not in self._reproducers:
+            target, hello, run = self.check.target, self.check.hello, not self.is_interrupted
+            self._reproducers[finding] = checked_reproducer(finding, target, hello, run)
         return self._reproducers[finding]
 
     def _counterexample(self, finding: Finding) -> Counterexample:
-        violation, reproducer = finding.violation, self._reproducer(finding).result()
+        violation, reproducer = finding.violation, self._reproducer(finding)
         expected, observed = violation.observation.words()
         return Counterexample(
             steps=len(all_steps(finding.program)),

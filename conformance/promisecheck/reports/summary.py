@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from msgspec import to_builtins
+
 from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.result import Counterexample, Report, RuleResult, Status
 from promisecheck.model.rule import Profile
@@ -18,7 +20,6 @@ STATUS_WORDS: dict[Status, str] = {
     "unchecked": "unchecked",
 }
 CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
-LAYERS_OF_A_PROMISE_LIBRARY = ("promise", "combinator")
 CAVEAT = (
     "Each rule names its source. A failure is a bug only if the library claims that behaviour; "
     "otherwise it differs."
@@ -28,10 +29,8 @@ NOT_RECURRING = (
     "This did not happen again in a fresh process: it depends on chance, or on the programs "
     "before it. To see it again, repeat the run with the same seed and effort."
 )
-NOT_REPRODUCED = (
-    "The script for this did not fail when the check ran it. To see the failure again, write a "
-    "report with --json FILE, and run: promisecheck replay FILE"
-)
+NOT_REPRODUCED = "Its script did not fail when the check ran it."
+REPLAY = "To see it again, write a report with --json FILE, and run: promisecheck replay FILE"
 
 
 class Conclusion(NamedTuple):
@@ -73,15 +72,19 @@ def _broken(reports: Sequence[Report]) -> str:
 
 def remarks(found: Counterexample) -> Iterator[str]:
     """What a reader needs to know that the program does not show."""
-    errors = (e for e in found.events if isinstance(e, dict) and e.get("event") == "uncaught")
-    if (error := next(errors, None)) and "uncaught" not in found.observed:
-        yield f"On the way, this went uncaught: {error.get('message') or error.get('error')}"
-    if found.events == [{"event": "hung"}]:
-        yield "If the library is only slow to load a part of itself, raise --load-seconds."
+    match to_builtins(found.observation), found.events:
+        case _, [{"event": "hung"}]:
+            yield "If the library is only slow to load a part of itself, raise --load-seconds."
+        case {"event": {"event": "uncaught"}}, _:
+            pass
+        case _, events:
+            errors = (e for e in events if isinstance(e, dict) and e.get("event") == "uncaught")
+            if error := next(errors, None):
+                yield f"This went uncaught: {error.get('message') or error.get('error')}"
+    if found.reproduces is False:
+        yield f"{NOT_REPRODUCED} {REPLAY}" if found.recurs else NOT_REPRODUCED
     if not found.recurs:
         yield NOT_RECURRING
-    elif found.reproduces is False:
-        yield NOT_REPRODUCED
     if found.unprintable:
         yield f"There is no script for this, as {found.unprintable}"
 
@@ -92,8 +95,10 @@ def caveat(reports: Sequence[Report]) -> str:
 
 def fails_beyond_aplus(report: Report) -> bool:
     """Whether a promise library is held to ECMAScript, which it may never have claimed."""
+    of_aplus = {rule.layer for rule in RULES.values() if rule.profile is Profile.APLUS}
+    layers = {name for name, layer in LAYERS.items() if of_aplus & {name, *layer.builds_on}}
     return report.language == "javascript" and any(
-        result.layer in LAYERS_OF_A_PROMISE_LIBRARY and result.source.startswith("ECMAScript")
+        result.layer in layers and result.source.startswith("ECMAScript")
         for result in report.with_status("fail")
     )
 

@@ -9,7 +9,6 @@ from promisecheck.layers.registry import RULES
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.reports import summary
 
-EXTENSIONS: dict[str | None, str] = {"javascript": "mjs", "python": "py"}
 PLACES = {rule_id: place for place, rule_id in enumerate(RULES)}
 
 
@@ -24,11 +23,7 @@ class Column:
         return {result.id: result for result in self.report.rules}
 
     def anchor(self, result: RuleResult) -> str:
-        return f"t{self.number}-{_slug(result.id)}"
-
-    def script_name(self, result: RuleResult) -> str:
-        extension = EXTENSIONS.get(summary.script_language(self.report), "txt")
-        return f"{_slug(result.id)}.{extension}"
+        return f"t{self.number}-{re.sub('[^A-Za-z0-9.]', '-', result.id)}"
 
 
 @dataclass
@@ -72,19 +67,3 @@ def _matrix(layer: str, columns: Sequence[Column]) -> Matrix:
     for rule in sorted(rules.values(), key=lambda rule: PLACES.get(rule.id, len(PLACES))):
         matrix.rows.append(Row(rule, [column.results.get(rule.id) for column in matrix.columns]))
     return matrix
-
-
-class Scripts:
-    """Reproducers share most of their text, so the page holds each paragraph once."""
-
-    def __init__(self) -> None:
-        self.paragraphs: dict[str, int] = {}
-
-    def add(self, script: str) -> str:
-        """The numbers of its paragraphs, from which the page puts it together again."""
-        known = self.paragraphs
-        return " ".join(str(known.setdefault(part, len(known))) for part in script.split("\n\n"))
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9.]", "-", text)

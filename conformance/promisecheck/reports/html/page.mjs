@@ -5,8 +5,6 @@
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 const onlyFindings = /** @type {HTMLInputElement} */ (byId("only-findings"));
-/** @type {string[]} */
-const paragraphs = JSON.parse(byId("paragraphs").textContent ?? "");
 
 /** The address names the open finding, so that it can be linked to and Back closes it. */
 function followAddress() {
@@ -42,11 +40,8 @@ function onClose({ target }) {
 async function handOver(button) {
   const actions = /** @type {HTMLElement} */ (button.parentElement);
   const status = /** @type {HTMLElement} */ (actions.lastElementChild);
-  const { script = "", name = "" } = actions.dataset;
-  const text = script
-    .split(" ")
-    .map((number) => paragraphs[Number(number)])
-    .join("\n\n");
+  const { name = "" } = actions.dataset;
+  const text = actions.nextElementSibling?.textContent ?? "";
   if (button.dataset.action === "download") {
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 
@@ -10,9 +11,10 @@ from markupsafe import Markup, escape
 
 from promisecheck.model.result import Report
 from promisecheck.reports import summary
-from promisecheck.reports.html.lanes import charts_of
-from promisecheck.reports.html.matrix import Column, Scripts, matrices_of
+from promisecheck.reports.html.lanes.charts import charts_of
+from promisecheck.reports.html.matrix import Column, matrices_of
 from promisecheck.reports.html.timeline import timeline_of
+from promisecheck.reports.scripts import script_name
 from promisecheck.reports.terminal import printable
 
 
@@ -26,6 +28,7 @@ def as_html(reports: Sequence[Report]) -> bytes:
     )
     environment.filters["prose"] = _prose
     environment.globals.update(summary=summary, timeline_of=timeline_of, charts_of=charts_of)
+    environment.globals["script_name"] = partial(script_name, reports=reports)
     columns = [
         Column(number, summary.label_of(report, reports), report)
         for number, report in enumerate(reports, 1)
@@ -37,7 +40,6 @@ def as_html(reports: Sequence[Report]) -> bytes:
         words={summary.status_word(result) for report in reports for result in report.rules},
         columns=columns,
         matrices=matrices_of(columns),
-        scripts=Scripts(),
         style=_asset("page.css"),
         code=code,
         code_hash=b64encode(sha256(code.encode()).digest()).decode(),
