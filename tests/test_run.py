@@ -177,7 +177,8 @@ def test_a_missing_node_is_named(tmp_path):
 
 
 def test_a_scheduler_that_the_driver_cannot_see_is_no_broken_rule(tmp_path):
-    hidden = 'const schedule = (job) => require("node:timers/promises").setTimeout(3).then(job);'
+    wait = "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3).value"
+    hidden = f"const schedule = (job) => {wait}.then(job);"
     target = mutant(TARGETS / "promise.cjs", tmp_path, ("const schedule = queueMicrotask;", hidden))
     done = command("run", target)
     assert done.returncode == 2

@@ -65,7 +65,7 @@ def resolve(name: str, engine: str | None = None, python: str | None = None) -> 
         if language == "python":
             line, driver = (_interpreter(python),), DRIVERS / "python" / "__main__.py"
             return Target(name, (*line, str(driver)), specifier, line)
-        words, driver = command_for(engine or "node"), DRIVERS / "js" / "main.mjs"
+        words, driver = command_for(engine or "node"), DRIVERS / "js/host/node/start.mjs"
         return Target(name, (*words, str(driver)), specifier, words, environment=THREADS_ONLY)
 
     if builtin := BUILTINS.get(name):

@@ -1,108 +1,179 @@
 // Virtual time. With timers and immediates in a queue of ours, we know when a library is idle,
 // and nobody waits for a delay.
 
-import { syncBuiltinESMExports } from "node:module";
-import timers from "node:timers";
 import { EnginePromise } from "./adapter.mjs";
 
-const real = { setImmediate, setTimeout };
-const PATIENT_MILLISECONDS = 10;
 // A program is over in an instant, so a timeout, or a timer for housekeeping, would never fire.
-const TIMEOUT_MILLISECONDS = 5000;
-const HOUSEKEEPING_MILLISECONDS = 250;
+const TIMEOUT_MS = 5000;
+const HOUSEKEEPING_MS = 250;
 
-/** @typedef {{due: number, run: (() => void) | null}} Task */
+/** Intervals may never end, so going idle fires each so often, and all of them so often per step. */
+const LEAST_TICKS = 20;
+const TICKS_PER_STEP = 10;
+
+/** Who reads the time so often in a row is waiting for it to pass. */
+const BUSY_READS = 100_000;
+
+/**
+ * @typedef {object} Task one call of a timer or an immediate
+ * @property {(() => void) | null} run null once it is cancelled
+ * @property {number} delay
+ * @property {number} due
+ * @property {number} serial
+ * @property {boolean} repeats
+ * @property {boolean} referenced
+ * @property {number} program the number of the one that set it, or 0 for the loading of the target
+ */
 
 export class VirtualClock {
   now = 0;
 
-  /** The delay from which on a timer is a timeout, if the target has a short one. @type {number | undefined} */
-  timeout;
-
   /** How many tasks have run. */
   turns = 0;
 
-  /** By due time, then in the order set. @type {Task[]} */
-  tasks = [];
+  /** Called before each task. @type {(task: Task) => void} */
+  beforeTask = () => {};
 
-  /** Takes the place of the real schedulers, so make it before the library loads. @param {boolean} patient */
-  constructor(patient) {
-    this.patient = patient;
-    const clock = this;
-    const cancel = (/** @type {any} */ task) => {
-      if (task?.run) task.run = null;
-    };
-    const fakes = {
-      setImmediate: (/** @type {Function} */ run, /** @type {any[]} */ ...args) =>
-        this.add(0, () => run(...args)),
-      setTimeout: (/** @type {Function} */ run, delay = 1, /** @type {any[]} */ ...args) =>
-        this.add(Math.max(Number(delay) || 1, 1), () => run(...args)),
-      clearImmediate: cancel,
-      clearTimeout: cancel,
-    };
-    Object.assign(globalThis, fakes);
-    Object.assign(timers, fakes);
-    syncBuiltinESMExports();
+  #timeout = TIMEOUT_MS;
+  #serial = 0;
+  #reads = 0;
+  #program = 0;
 
-    const { MessagePort, MessageEvent } = /** @type {any} */ (globalThis);
-    const peers = new WeakMap();
-    globalThis.MessageChannel = class extends MessageChannel {
-      constructor() {
-        super();
-        peers.set(this.port1, this.port2).set(this.port2, this.port1);
-      }
-    };
-    const post = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (
-      /** @type {any} */ data,
-      /** @type {any} */ transfer,
-    ) {
-      const peer = peers.get(this);
-      if (peer) clock.add(0, () => peer.dispatchEvent(new MessageEvent("message", { data })));
-      else post.call(this, data, transfer);
-    };
+  /** Whose code is running: a timer that was set at load passes that on to those that it sets. */
+  #owner = 0;
+
+  /** Which tasks the pause at hand fires. @type {(task: Task) => boolean} */
+  #fires = () => false;
+
+  /** Those that it does, by due time and then in the order set. @type {Task[]} */
+  #queue = [];
+
+  /** All the others. @type {Task[]} */
+  #held = [];
+
+  /** @type {Set<Task>} */
+  #intervals = new Set();
+
+  /** @param {import("./host/interface.mjs").Host} host */
+  constructor(host) {
+    this.host = host;
   }
 
-  /** @param {number} delay @param {() => void} run */
-  add(delay, run) {
-    const task = {
-      due: this.now + delay,
-      run: /** @type {Task["run"]} */ (run),
-      ref: () => task,
-      unref: () => {
-        if (delay >= HOUSEKEEPING_MILLISECONDS) task.run = null;
-        return task;
-      },
-      hasRef: () => true,
-    };
-    if (delay >= (this.timeout ?? TIMEOUT_MILLISECONDS)) return task;
-    const { tasks } = this;
-    tasks.splice(tasks.findLastIndex(({ due }) => due <= task.due) + 1, 0, task);
+  /** Drops the timers of the program before. @param {number} timeout the least delay of one */
+  startProgram(timeout = TIMEOUT_MS) {
+    this.#timeout = timeout;
+    this.#owner = ++this.#program;
+    this.#held = this.#held.filter((task) => task.run && (task.repeats || !task.program));
+  }
+
+  /** The time, for the target. A busy wait gets to see real time pass, or it would never end. */
+  read() {
+    if (++this.#reads >= BUSY_READS) {
+      const real = this.host.now();
+      if (this.#reads > BUSY_READS) this.now += real - (this.lastRead ?? real);
+      this.lastRead = real;
+    }
+    return this.now;
+  }
+
+  /** @param {() => void} run @param {number} delay 0 for an immediate @returns {Task} */
+  add(run, delay = 0, repeats = false) {
+    const program = this.#owner;
+    const task = { run, delay, repeats, program, referenced: true, due: 0, serial: 0 };
+    if (repeats) {
+      // An interval outlives its program, as a library may start one on first use and keep it.
+      // If the library starts it anew, the old one belonged to something that is gone.
+      for (const old of this.#intervals) {
+        if (old.program === program) break;
+        if (old.program && old.program < program && old.delay === delay) this.cancel(old);
+      }
+      this.#intervals.add(task);
+    }
+    return this.#schedule(task);
+  }
+
+  /** @param {Task} task */
+  cancel(task) {
+    task.run = null;
+    this.#intervals.delete(task);
+  }
+
+  /** Whether going idle would fire anything but intervals. */
+  get hasWork() {
+    return this.#held.some((task) => task.run && !task.repeats && !this.#isTimeout(task));
+  }
+
+  /** @param {number} steps how much the program has asked of the library, which may poll for it */
+  idle(steps) {
+    const start = this.now;
+    return this.#pause((task) => {
+      if (!task.repeats) return !this.#isTimeout(task);
+      const ticks = LEAST_TICKS + (TICKS_PER_STEP * steps) / this.#intervals.size;
+      return task.delay < this.#timeout && task.due <= start + ticks * task.delay;
+    });
+  }
+
+  /** @param {number} ms */
+  async advance(ms) {
+    const end = this.now + ms;
+    await this.#pause((task) => task.due <= end);
+    this.now = Math.max(this.now, end);
+  }
+
+  /** Runs the jobs, and the tasks that are ready now. */
+  turn() {
+    const last = this.#serial;
+    return this.#pause(
+      (task) => task.serial <= last && task.due <= this.now && !this.#isTimeout(task),
+    );
+  }
+
+  /** @param {Task} task */
+  #isTimeout({ delay, referenced }) {
+    return delay >= this.#timeout || (!referenced && delay >= HOUSEKEEPING_MS);
+  }
+
+  /** @param {Task} task */
+  #schedule(task) {
+    task.due = this.now + task.delay;
+    task.serial = ++this.#serial;
+    if (!this.#fires(task)) this.#held.push(task);
+    else this.#queue.splice(this.#queue.findLastIndex(({ due }) => due <= task.due) + 1, 0, task);
     return task;
   }
 
   /**
    * Each task gets a real immediate, so that jobs and ticks drain after it as they always do.
-   * @param {() => void} beforeTask
+   * @param {(task: Task) => boolean} fires
    */
-  idle(beforeTask) {
+  #pause(fires) {
+    const tasks = this.#held.filter((task) => task.run);
+    this.#queue = tasks.filter(fires).sort((a, b) => a.due - b.due || a.serial - b.serial);
+    this.#held = tasks.filter((task) => !fires(task));
+    this.#fires = fires;
     return new EnginePromise((resolve) => {
-      const turn = () => {
-        const task = this.tasks.shift();
-        if (!task) return resolve(undefined);
-        real.setImmediate(turn);
-        if (!task.run) return;
-        this.now = task.due;
-        this.turns++;
-        beforeTask();
-        task.run();
+      const next = () => {
+        const task = this.#queue.shift();
+        this.#owner = task?.program === 0 ? 0 : this.#program;
+        this.#reads = 0;
+        if (!task) {
+          this.#fires = () => false;
+          return resolve(undefined);
+        }
+        this.host.soon(next);
+        if (task.run && fires(task)) this.#fire(task, task.run);
+        else this.#held.push(task);
       };
-      real.setImmediate(turn);
+      this.host.soon(next);
     });
   }
 
-  /** Gives real schedulers that we know nothing of the time to show themselves. */
-  linger() {
-    return new EnginePromise((resolve) => real.setTimeout(resolve, PATIENT_MILLISECONDS));
+  /** @param {Task} task @param {() => void} run */
+  #fire(task, run) {
+    this.now = Math.max(this.now, task.due);
+    this.turns++;
+    if (task.repeats) this.#schedule(task);
+    this.beforeTask(task);
+    run();
   }
 }

@@ -1,11 +1,30 @@
 // One run of one program: its values, its trace, and the steps that every layer has.
 
+import { EnginePromise } from "./adapter.mjs";
 import { isError } from "./show.mjs";
 import { Values } from "./values.mjs";
 
+/** @typedef {import("./host/interface.mjs").Host} Host */
 /** @typedef {Record<string, any>} Step */
 /** @typedef {Record<string, (run: Run, step: Step, context?: any) => void>} Steps */
-/** @typedef {{steps: Steps, features?: (api: any) => string[], newState: () => any, finish: (run: Run) => Promise<void>}} Layer */
+/**
+ * @typedef {object} Layer a module in steps/
+ * @property {Steps} steps
+ * @property {(api: any, host: Host) => string[]} [features]
+ * @property {(run: Run) => any} newState
+ * @property {(run: Run) => Promise<void>} [idle] how to wait for real schedulers, if it uses those
+ * @property {(run: Run) => Promise<void>} [finish] what follows the last idle point
+ * @property {(run: Run) => void} [close] cleans up, however the program ended
+ */
+
+/** Patience is spent in separate waits, so that one pause of the whole process costs only one. */
+export const WAITS = 10;
+
+/** The time that real schedulers which we know nothing of get to show themselves. */
+const PATIENT_MS = 10;
+
+/** The program cannot go on, and the trace says why. */
+class Abandoned extends Error {}
 
 export class Run {
   /** @type {Run | undefined} */
@@ -22,12 +41,27 @@ export class Run {
   /** How many pieces of the program are on the stack. */
   depth = 0;
 
+  /** How many steps have run, where one with a size counts as so many. */
+  weight = 0;
+
+  /** On real schedulers, the milliseconds to wait for something that is due. */
+  patience = 0;
+
   threw = false;
+  gaveUp = false;
   reported = false;
   watchesReports = true;
 
-  /** Sends what the process says of errors and rejections to the current trace. */
-  static watchProcess() {
+  /** What the steps of the layer keep. @type {any} */
+  state;
+
+  /** A layer whose programs throw on purpose replaces this. @param {any} error */
+  onUncaught = (error) => this.logError("uncaught", error);
+
+  /** Sends what the host says of errors and rejections to the current trace. @param {Host} host @param {Layer} layer */
+  static listenTo(host, layer) {
+    host.onUncaught((error) => Run.current?.onUncaught(error));
+    if (layer.idle) return; // There, an unhandled rejection is one more uncaught error.
     // Any promise counts, as a library may report by rejecting one of the engine's in its place.
     const report = (/** @type {(run: Run) => object} */ event) => {
       const run = Run.current;
@@ -36,53 +70,101 @@ export class Run {
         run.log(event(run));
       }
     };
-    process.on("unhandledRejection", (reason) =>
-      report((run) => ({ event: "unhandled", reason: run.show(reason) })),
+    host.onRejections(
+      (reason) => report((run) => ({ event: "unhandled", reason: run.show(reason) })),
+      () => report(() => ({ event: "handled_late" })),
     );
-    process.on("rejectionHandled", () => report(() => ({ event: "handled_late" })));
-    process.on("uncaughtException", (error) => Run.current?.logError("uncaught", error));
   }
 
-  /** @param {import("./adapter.mjs").Api} api @param {Layer} layer @param {import("./clock.mjs").VirtualClock} clock */
-  constructor(api, layer, clock) {
+  /** @param {{api: import("./adapter.mjs").Api, layer: Layer, host: Host, clock: import("./clock.mjs").VirtualClock, patient: boolean}} setting */
+  constructor({ api, layer, host, clock, patient }) {
     this.api = api;
     this.layer = layer;
+    this.host = host;
     this.clock = clock;
-    /** What the steps of the layer keep. */
-    this.state = layer.newState();
+    this.patient = patient;
   }
 
-  /** @param {Step[]} steps */
-  async execute(steps) {
+  /** @param {{steps: Step[], patience?: number, timeout_ms?: number}} request */
+  async execute({ steps, patience = 0, timeout_ms }) {
+    const { layer, clock } = this;
     Run.current = this;
-    for (const step of steps) {
-      if (this.threw) break;
-      if (step.step === "idle") await this.idle();
-      else this.attempt(() => this.perform([step]));
+    this.patience = patience * 1000;
+    clock.startProgram(timeout_ms);
+    this.state = layer.newState(this);
+    try {
+      for (const step of steps) {
+        if (this.threw) break;
+        if (step.step === "idle") await this.idle();
+        else if (step.step === "advance" || step.step === "turns") await this.pause(step);
+        else this.attempt(() => this.perform([step]));
+      }
+      await this.idle();
+      await layer.finish?.(this);
+    } catch (error) {
+      if (!layer.idle) throw error;
+      if (!(error instanceof Abandoned)) this.logThrow(error);
     }
-    await this.idle();
-    await this.layer.finish(this);
-    return Run.strayed ? [{ event: "stray" }] : this.trace;
+    layer.close?.(this);
+    // Marked as a hang, a trace counts only once a fresh and patient process confirms it.
+    if (this.gaveUp) return [{ event: "hung" }, ...this.trace];
+    return Run.strayed && !layer.idle ? [{ event: "stray" }] : this.trace;
   }
 
   async idle() {
-    const { clock } = this;
-    const start = clock.now + clock.turns;
-    await this.drain();
-    const turns = (clock.patient && Math.ceil(clock.now + clock.turns - start)) || undefined;
-    this.log({ event: "idled", turns });
+    if (!this.layer.idle) {
+      const turns = await this.drain();
+      this.log({ event: "idled", turns: (this.patient && turns) || undefined });
+    } else if (this.threw)
+      throw new Abandoned(); // What the step left undone would never come.
+    else await this.layer.idle(this);
   }
 
-  /** @param {() => number} progress changes when the target does something */
+  /** @param {Step} step */
+  async pause({ ms, count }) {
+    this.clock.beforeTask = () => this.logTurn();
+    if (ms !== undefined) await this.clock.advance(ms);
+    for (let turn = 0; turn < count; turn++) await this.clock.turn();
+    this.log({ event: "paused" });
+  }
+
+  /**
+   * Goes idle on virtual time, and says how many rounds of real timers of 1 ms that would take.
+   * @param {() => number} progress changes when the target does something
+   */
   async drain(progress = () => this.trace.length) {
-    await this.clock.idle(
-      () => this.reported && this.watchesReports && this.log({ event: "turned" }),
-    );
-    if (this.clock.patient) {
+    const { clock } = this;
+    const start = clock.now + clock.turns;
+    let [end, latest, seen] = [start, start, progress()];
+    clock.beforeTask = (task) => {
+      if (seen !== progress()) end = latest;
+      latest = clock.now + clock.turns;
+      if (!task.repeats) end = latest; // An interval counts only if it brings something about.
+      this.logTurn();
+      seen = progress();
+    };
+    await clock.idle(this.weight);
+    const turns = Math.ceil((seen === progress() ? end : latest) - start);
+    if (this.patient) {
       const before = progress();
-      await this.clock.linger();
-      Run.strayed ||= progress() !== before || this.clock.tasks.length > 0;
+      await new EnginePromise((resolve) => this.host.later(PATIENT_MS, resolve));
+      Run.strayed ||= clock.hasWork;
+      clock.beforeTask = () => {};
+      await clock.idle(this.weight); // Intervals may have had too few ticks.
+      Run.strayed ||= progress() !== before;
     }
+    return turns;
+  }
+
+  logTurn() {
+    if (this.reported && this.watchesReports) this.log({ event: "turned" });
+  }
+
+  /** Stops waiting for a real scheduler. @param {object} event @returns {never} */
+  giveUp(event) {
+    this.gaveUp = true;
+    this.log(event);
+    throw new Abandoned();
   }
 
   /** Runs steps as code of the program. @param {Step[]} steps @param {any} [context] */
@@ -90,7 +172,10 @@ export class Run {
     this.depth++;
     let step;
     try {
-      for (step of steps) this.layer.steps[step.step](this, step, context);
+      for (step of steps) {
+        this.weight += step.size ?? 1;
+        this.layer.steps[step.step](this, step, context);
+      }
     } catch (error) {
       this.logThrow(error, step?.step);
       throw error;

@@ -2,7 +2,7 @@
 
 import { relative } from "node:path";
 import { ADAPTER_PARTS, EnginePromise } from "./adapter.mjs";
-import { buildsOf, fileOf, isPackage, requireHere } from "./modules.mjs";
+import { buildsOf, fileOf, isPackage, requireHere } from "./host/node/modules.mjs";
 
 /** @typedef {{parts: Record<string, string>, definitions: Record<string, string>, setup: string[]}} Source */
 

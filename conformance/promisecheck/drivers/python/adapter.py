@@ -1,10 +1,7 @@
-"""Loads an adapter: a plain module that gives a library's parts our names."""
+"""An adapter is a plain module that gives a library's parts our names. These are its defaults."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -26,23 +23,6 @@ DEFAULTS = {
     "exception_for": lambda reason: reason,
     "traits": {},
 }
-
-
-def load_module(specifier: str) -> ModuleType:
-    """`specifier` is a file or a module's name."""
-    if not specifier.endswith(".py"):
-        return import_module(specifier)
-    path = Path(specifier).resolve()
-    # Last, as adapters are often named after the libraries that they import.
-    sys.path.append(str(path.parent))
-    return run_as("_adapter", path.read_bytes(), str(path), __path__=[str(path.parent)])
-
-
-def run_as(name: str, source: str | bytes, file: str, **attributes: object) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)
-    vars(module).update(attributes, __file__=file, __package__="_adapter")
-    exec(compile(source, file, "exec"), vars(module))
-    return module
 
 
 def exports_of(module: ModuleType) -> Any:

@@ -1,16 +1,12 @@
-"""What the driver tells the harness about a target that it has loaded, or failed to."""
+"""What the driver tells the harness about a target that it has loaded."""
 
-import importlib
 import inspect
 import platform
-import shlex
-import sys
-import traceback
-from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .values import VALUES
-from .vetting import RENAME, Unfit, is_second_copy
+from .vetting import FUNCTIONS, vet
 
 ADAPTER_FEATURES = {
     "deferred": "deferred",
@@ -27,6 +23,8 @@ ADAPTER_FEATURES = {
     "parallel": "parallel",
     "gather": "gather",
     "limiter": "limiter",
+    "advance": "advance",
+    "turns": "turn",
 }
 STATIC_FEATURES = {"resolved": "resolve", "cast": "resolve", "rejected": "reject"}
 METHOD_FEATURES = {"catch": "catch", "finally": "finally_"}
@@ -39,7 +37,8 @@ def has_static(promise: Any, name: str) -> bool:
     return hasattr(promise, name)
 
 
-def describe_target(api: Any, layer: Any) -> dict[str, object]:
+def describe_target(module: ModuleType, api: Any, layer: Any) -> dict[str, object]:
+    notes = vet(module, api)
     promise = getattr(api, "Promise", None)
     features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
     features += [feature for feature, name in STATIC_FEATURES.items() if has_static(promise, name)]
@@ -56,34 +55,6 @@ def describe_target(api: Any, layer: Any) -> dict[str, object]:
         "features": features,
         "values": [*VALUES, *getattr(layer, "EXTRA_VALUES", ())],
         "traits": api.traits,
+        "notes": notes,
+        "source": {"parts": {name: name for name in FUNCTIONS if getattr(module, name, None)}},
     }
-
-
-def describe_failure(error: BaseException, specifier: str) -> dict[str, object]:
-    if isinstance(error, Unfit):
-        return {"error": str(error), "hint": error.hint}
-    cause, hint = f"{type(error).__name__}: {error}", "Make it load in plain Python first."
-    place = place_of(error)
-    if isinstance(error, SyntaxError):
-        cause = f"{type(error).__name__}: {error.msg}"
-        place = f"{error.filename or specifier}:{error.lineno or 1}"
-    elif isinstance(error, SystemExit):
-        cause = f"it called sys.exit({error.code!r})"
-        hint = 'Put what is meant for a script under if __name__ == "__main__".'
-    elif isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
-        install = shlex.join([sys.executable, "-m", "pip", "install", error.name])
-        hint = f"Run {install}, or give --python an interpreter that has it."
-        if not place:
-            hint = "py: takes an adapter in the current directory, on PYTHONPATH or installed."
-    modules = (frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__))
-    if any(is_second_copy(module, specifier) for module in modules):
-        hint = RENAME
-    return {"error": f"{cause}, at {place}" if place else cause, "hint": hint}
-
-
-def place_of(error: BaseException) -> str | None:
-    """The line that raised the error, and the adapter's line that led there."""
-    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen")
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)]
-    return ", reached from ".join(dict.fromkeys(places[-1:] + places[:1])) or None

@@ -1,44 +1,93 @@
 """One run of one program: its values, its trace, and the steps that every layer has."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import closing, suppress
+from typing import Any, NoReturn
 
 from .values import Values
 
 Step = dict[str, Any]
 
+WAITS = 10
+"""Patience is spent in separate waits, so that one pause of the whole process costs only one."""
+
+
+class Abandoned(BaseException):
+    """The program cannot go on, and the trace says why."""
+
 
 class Run:
-    def __init__(self, api: Any, layer: Any) -> None:
-        self.api, self.layer = api, layer
+    """`layer` is a module in steps/, with `STEPS`, `State`, and perhaps `features` and `finish`.
+
+    One that uses real schedulers also has `idle`. Its `State` takes the run, and has `close`.
+    """
+
+    def __init__(self, api: Any, layer: Any, patient: bool = False) -> None:
+        self.api, self.layer, self.patient = api, layer, patient
+        self.is_real_time = hasattr(layer, "idle")
         self.trace: list[dict[str, Any]] = []
         self.values = Values()
         self.get, self.show = self.values.get, self.values.show
         self.depth = 0
         """How many pieces of the program are on the stack."""
-        self.threw = False
+        self.patience = 0.0
+        """On real schedulers, the seconds to wait for something that is due."""
+        self.threw = self.gave_up = False
         self.watches_reports = True
-        self.state = layer.State()
+        self.state = layer.State(self) if self.is_real_time else layer.State()
 
-    def execute(self, steps: list[Step], **_: object) -> list[dict[str, Any]]:
-        with self.api.running(self) as self.drain:
-            for step in steps:
-                if self.threw:
-                    break
-                if step["step"] == "idle":
-                    self.idle()
-                else:
-                    self.attempt(self.perform, [step])
-            self.idle()
+    def execute(self, request: dict[str, Any]) -> list[dict[str, Any]]:
+        self.patience = request.get("patience", 0)
+        if self.is_real_time:
+            with closing(self.state), suppress(Abandoned):
+                self.attempt(self._play, request["steps"])
+        else:
+            with self.api.running(self) as self.drain:
+                self._play(request["steps"])
+        # Marked as a hang, a trace counts only once a fresh and patient process confirms it.
+        return [{"event": "hung"}, *self.trace] if self.gave_up else self.trace
+
+    def _play(self, steps: list[Step]) -> None:
+        for step in steps:
+            if self.threw:
+                break
+            if step["step"] == "idle":
+                self.idle()
+            elif step["step"] in ("advance", "turns"):
+                self.pause(step)
+            else:
+                self.attempt(self.perform, [step])
+        self.idle()
+        if hasattr(self.layer, "finish"):
             self.layer.finish(self)
-        return self.trace
 
     def idle(self) -> None:
+        if not self.is_real_time:
+            self._let_run(self.drain)
+            self.log("idled")
+        elif self.threw:
+            raise Abandoned  # What the step left undone would never come.
+        else:
+            self.layer.idle(self)
+
+    def pause(self, step: Step) -> None:
+        if "ms" in step:
+            self._let_run(self.api.advance, step["ms"] / 1000)
+        for _ in range(step.get("count", 0)):
+            self._let_run(self.api.turn)
+        self.log("paused")
+
+    def _let_run(self, call: Callable[..., object], *args: object) -> None:
         try:
-            self.drain()
+            call(*args)
         except Exception as error:
             self.uncaught(error)
-        self.log("idled")
+
+    def give_up(self, event: str, **fields: object) -> NoReturn:
+        """Stop waiting for a real scheduler."""
+        self.gave_up = True
+        self.log(event, **fields)
+        raise Abandoned
 
     def perform(self, steps: Iterable[Step], *context: object) -> None:
         """Run steps as code of the program."""
@@ -59,9 +108,10 @@ class Run:
         except Exception as error:
             self._log_throw(error)
 
-    def log(self, event: str, **fields: object) -> None:
+    def log(self, event: str, **fields: object) -> Any:
         fields["event"] = event
         self.trace.append(fields)
+        return fields
 
     # The adapter calls these three.
 

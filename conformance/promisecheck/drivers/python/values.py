@@ -31,6 +31,13 @@ UNRAISABLE: dict[str, Callable[[], object]] = {
 }
 """Only for the layers that ask for them, and that take care not to raise them."""
 MAKERS = KINDS | UNRAISABLE
+ERRORS: dict[str, Callable[[], Any]] = {
+    "error": Exception,
+    "falsy_error": KINDS["falsyerror"],
+    "stop_iteration": StopIteration,
+    "system_exit": SystemExit,
+}
+"""What the callbacks and tasks of the loop and pool layers raise."""
 
 
 def limits_on_raising(api: Any) -> list[str]:

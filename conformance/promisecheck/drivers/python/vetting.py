@@ -13,7 +13,7 @@ from typing import Any
 FUNCTIONS = (
     *("deferred", "observe", "pipe", "cancel", "running", "exception_for", "Promise"),
     *("all", "all_settled", "any", "race", "co", "wrap", "run_coroutine"),
-    *("loop", "pool", "limiter", "parallel", "gather"),
+    *("loop", "pool", "limiter", "parallel", "gather", "advance", "turn"),
 )
 EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures")
 RENAME = "Rename the file, as it hides the module of that name."

@@ -1,7 +1,10 @@
 // The steps of the pool layer.
 
-import { Stage, TICKS } from "../stage.mjs";
-import { Gate } from "./gates.mjs";
+import { WAITS } from "../run.mjs";
+
+/** @typedef {import("../run.mjs").Run} Run */
+/** @typedef {import("../host/interface.mjs").Host} Host */
+/** @typedef {{name: string, gate: InstanceType<Host["Gate"]>, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
 
 const DEFAULT_SIZE = 4;
 const THROWN = new Error("thrown by a completion callback");
@@ -13,11 +16,8 @@ const PATIENT_GRACE = 50;
 /** A wait this short is spent polling between immediates, as a timer would take much longer. */
 const BUSY_MS = 1;
 
-/** @typedef {import("../stage.mjs").Fields} Fields */
-/** @typedef {{name: string, gate: Gate, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
-
-/** @param {Fields} api */
-export function features(api) {
+/** @param {import("../adapter.mjs").Api} api @param {Host} host */
+export function features(api, { Gate }) {
   if (api.pool) Gate.stock(); // Now, so that a machine with no named pipes is not the target's fault.
   return ["callbacks"];
 }
@@ -27,7 +27,7 @@ function textOf(error) {
   return [error.code, error.message].filter(Boolean).join(": ") || String(error);
 }
 
-export class PoolStage extends Stage {
+class WatchedPool {
   /** @type {any} */
   target;
 
@@ -48,86 +48,26 @@ export class PoolStage extends Stage {
   ending = false;
   closed = false;
 
-  /** @param {Fields} step */
-  pool({ size = DEFAULT_SIZE } = {}) {
+  /** @param {Run} run */
+  constructor(run) {
+    this.run = run;
+    run.onUncaught = (error) => void (error === THROWN || run.logError("uncaught", error));
+  }
+
+  open(size = DEFAULT_SIZE) {
     if (this.target) return;
-    this.size = this.api.traits.pool_size ?? size;
-    this.log({ event: "opened", size: this.size });
-    this.target = this.api.pool(this.size);
-  }
-
-  /** @param {string} name @param {Fields} behaviour */
-  submit(name, { ending = "value", quick = false, throws = false, body } = {}) {
-    this.pool();
-    const gate = Gate.take();
-    const bytes = gate.load(this.tasks.size + 1); // So that each task has a result of its own.
-    const fails = ending === "error";
-    const unread = fails ? 0 : bytes.length;
-    const task = { name, gate, unread, held: !quick, fails, completed: false };
-    this.tasks.set(name, task);
-    this.waiting.add(task);
-    this.log({ event: "submitted", name, ending, unseen: fails });
-    const complete = (/** @type {any} */ error, /** @type {number} */ count) => {
-      if (this.closed) return;
-      const outcome = error ? textOf(error) : String(count);
-      const own = error ? outcome.includes("EBADF") : count === bytes.length;
-      const value = own ? "own" : outcome;
-      this.log({
-        event: "completed",
-        name,
-        state: error ? "rejected" : "fulfilled",
-        value,
-        throws,
-      });
-      const first = !task.completed;
-      task.completed = true;
-      this.waiting.delete(task);
-      this.owed.delete(task);
-      if (first) body?.();
-      if (throws) throw THROWN;
-    };
-    // Writing to the wrong end fails at once, and leaves no sign of a start.
-    this.target.write(fails ? gate.reader : gate.writer, bytes, complete);
-  }
-
-  /** @param {string} name @param {Fields} shape */
-  many(name, { size, ...behaviour }) {
-    for (let index = 0; index < size; index++) this.submit(`${name}[${index}]`, behaviour);
-  }
-
-  /** @param {string} name @param {Fields} step */
-  release(name, { index } = {}) {
-    const task = this.tasks.get(index === undefined ? name : `${name}[${index}]`);
-    if (task) task.held = false;
+    this.size = this.run.api.traits.pool_size ?? size;
+    this.run.log({ event: "opened", size: this.size });
+    this.target = this.run.api.pool(this.size);
   }
 
   async idle() {
-    this.pool();
+    this.open();
     await this.#awaitRest();
-    const grace = this.patient ? PATIENT_GRACE : HASTY_GRACE;
+    const grace = this.run.patient ? PATIENT_GRACE : HASTY_GRACE;
     await this.#pollUntil(() => this.waiting.size === 0, grace);
     await this.#awaitRest();
-    this.log({ event: "rested", next: [...this.waiting].find((task) => !task.fails)?.name });
-  }
-
-  async finish() {
-    this.ending = true;
-    await this.idle();
-  }
-
-  /** @param {any} error */
-  report(error) {
-    if (error !== THROWN) super.report(error);
-  }
-
-  close() {
-    this.closed = true;
-    for (const task of this.tasks.values()) {
-      // A write ends once its last bytes fit, and those may still be in the pipe.
-      if (task.completed && task.gate.read() === task.unread) Gate.spare.push(task.gate);
-      else task.gate.tearDown();
-    }
-    this.target?.close?.();
+    this.run.log({ event: "rested", next: [...this.waiting].find((task) => !task.fails)?.name });
   }
 
   /** A start is logged late and an end early, so a task that counts as running surely is. */
@@ -137,13 +77,13 @@ export class PoolStage extends Stage {
       task.unread--;
       this.waiting.delete(task);
       this.running.add(task);
-      this.log({ event: "started", name: task.name, running: this.running.size });
+      this.run.log({ event: "started", name: task.name, running: this.running.size });
     }
     for (const task of this.running) {
       if (task.held && !this.ending) continue;
       this.running.delete(task);
       if (!task.completed) this.owed.add(task);
-      this.log({ event: "ended", name: task.name });
+      this.run.log({ event: "ended", name: task.name });
     }
     for (const task of this.owed) if (task.unread > 0) task.unread -= task.gate.read();
   }
@@ -158,19 +98,21 @@ export class PoolStage extends Stage {
   }
 
   async #awaitRest() {
-    for (let left = TICKS; left > 0; ) {
-      const progress = this.trace.length;
-      if (await this.#pollUntil(() => !this.#outstanding(), this.patience / TICKS)) return;
-      left = progress === this.trace.length ? left - 1 : TICKS;
+    const { trace, patience } = this.run;
+    for (let left = WAITS; left > 0; ) {
+      const progress = trace.length;
+      if (await this.#pollUntil(() => !this.#outstanding(), patience / WAITS)) return;
+      left = progress === trace.length ? left - 1 : WAITS;
     }
-    this.giveUp({ event: "missing", ...this.#outstanding() });
+    this.run.giveUp({ event: "missing", ...this.#outstanding() });
   }
 
   /** @param {() => boolean} done @param {number} ms */
   async #pollUntil(done, ms) {
-    const began = performance.now();
-    for (let waited = 0; waited < ms; waited = performance.now() - began) {
-      await new Promise((turn) => (waited < BUSY_MS ? setImmediate(turn) : setTimeout(turn, 1)));
+    const { host } = this.run;
+    const began = host.now();
+    for (let waited = 0; waited < ms; waited = host.now() - began) {
+      await new Promise((turn) => (waited < BUSY_MS ? host.soon(turn) : host.later(1, turn)));
       this.#poll();
       if (done()) return true;
     }
@@ -178,4 +120,67 @@ export class PoolStage extends Stage {
   }
 }
 
-export const STAGE = PoolStage;
+/** @param {Run} run */
+export const newState = (run) => new WatchedPool(run);
+
+/** @param {Run} run */
+export const idle = (run) => run.state.idle();
+
+/** @type {import("../run.mjs").Steps} */
+export const steps = {
+  pool: ({ state }, { size }) => state.open(size),
+
+  submit(run, { name, ending = "value", quick = false, throws = false, body }) {
+    const { state } = run;
+    state.open();
+    const gate = run.host.Gate.take();
+    const bytes = gate.load(state.tasks.size + 1); // So that each task has a result of its own.
+    const fails = ending === "error";
+    const unread = fails ? 0 : bytes.length;
+    const task = { name, gate, unread, held: !quick, fails, completed: false };
+    state.tasks.set(name, task);
+    state.waiting.add(task);
+    run.log({ event: "submitted", name, ending, unseen: fails });
+    const complete = (/** @type {any} */ error, /** @type {number} */ count) => {
+      if (state.closed) return;
+      const outcome = error ? textOf(error) : String(count);
+      const own = error ? outcome.includes("EBADF") : count === bytes.length;
+      const value = own ? "own" : outcome;
+      run.log({ event: "completed", name, state: error ? "rejected" : "fulfilled", value, throws });
+      const first = !task.completed;
+      task.completed = true;
+      state.waiting.delete(task);
+      state.owed.delete(task);
+      if (first) run.perform(body);
+      if (throws) throw THROWN;
+    };
+    // Writing to the wrong end fails at once, and leaves no sign of a start.
+    state.target.write(fails ? gate.reader : gate.writer, bytes, complete);
+  },
+
+  many(run, { name, size, ...rest }) {
+    for (let i = 0; i < size; i++) steps.submit(run, { ...rest, name: `${name}[${i}]` });
+  },
+
+  release({ state }, { name, index }) {
+    const task = state.tasks.get(index === undefined ? name : `${name}[${index}]`);
+    if (task) task.held = false;
+  },
+};
+
+/** @param {Run} run */
+export async function finish(run) {
+  run.state.ending = true;
+  await run.idle();
+}
+
+/** @param {Run} run */
+export function close({ state, host }) {
+  state.closed = true;
+  for (const { completed, gate, unread } of state.tasks.values()) {
+    // A write ends once its last bytes fit, and those may still be in the pipe.
+    if (completed && gate.read() === unread) host.Gate.spare.push(gate);
+    else gate.tearDown();
+  }
+  state.target?.close?.();
+}

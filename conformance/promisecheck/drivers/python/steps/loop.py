@@ -8,7 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..stage import ERRORS, TICKS, Abandoned, Body, Stage
+from ..run import WAITS, Abandoned, Run, Step
+from ..values import ERRORS
+
+Action = Callable[[], object]
 
 DISTANT_MS = 1000
 """Nobody waits for a timer of this delay or more."""
@@ -22,152 +25,135 @@ def features(api: Any) -> list[str]:
         return []
     loop = api.loop(lambda error: None)
     loop.close()
-    found = {name: hasattr(loop, name) for name in ("soon", "job", "from_thread")}
-    found["wake"] = found["from_thread"]
-    found["deadline_order"] = api.traits.get("overdue_timers") == "by-deadline"
-    found["infinite_delay"] = "infinite_delay" in api.traits
-    return [feature for feature, present in found.items() if present]
+    found = [name for name in ("soon", "job", "from_thread") if hasattr(loop, name)]
+    found += ["deadline_order"] * (api.traits.get("overdue_timers") == "by-deadline")
+    return [*found, "wake"] if "from_thread" in found else found
 
 
-class LoopStage(Stage):
-    def __init__(self, api: Any, patient: bool) -> None:
-        super().__init__(api, patient)
-        self.loop = api.loop(self.report)
+class State:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.loop = run.api.loop(self.report)
         self.clock = getattr(self.loop, "now", time.monotonic)
         self.epoch, self.thread = self.clock(), threading.get_ident()
         self.owed: dict[str, float] = {}
         """The callbacks to wait for, each with the time at which it is due."""
-        self.cancellers: dict[str, Body] = {}
+        self.cancellers: dict[str, Action] = {}
         self.thrown: list[BaseException] = []
         self.horizon = 0.0
         """By this time, a timer that should not fire would have, and so would a late report."""
         self.spinning = self.reported = 0
-        self.depth = 1
-        """How many pieces of the program are on the stack."""
         self.waiting = self.closed = False
 
-    def soon(self, name: str, **behaviour: Any) -> None:
-        self._set(name, "soon", self.loop.soon, **behaviour)
+    def now(self) -> float:
+        return float(self.clock() - self.epoch) * 1000
 
-    def later(self, name: str, ms: float = 0, **behaviour: Any) -> None:
-        self._set(name, "later", partial(self.loop.later, ms / 1000), ms, **behaviour)
-        if ms >= DISTANT_MS:
-            self.owed.pop(name, None)
+    def set(self, step: Step, schedule: Callable[..., Action | None]) -> None:
+        run, name, ms, count = self.run, step["name"], step.get("ms", 0), step.get("arguments", 0)
 
-    def forever(self, name: str) -> None:
-        self._set(name, "forever", partial(self.loop.later, math.inf))
-        if self.api.traits.get("infinite_delay") != "fires":
-            self._expect_silence(name)
-
-    def job(self, name: str, **behaviour: Any) -> None:
-        self._set(name, "job", self.loop.job, **behaviour)
-        self.cancellers.pop(name, None)
-
-    def post(self, name: str, **behaviour: Any) -> None:
-        def from_another_thread(*call: object) -> None:
-            thread = threading.Thread(target=self.loop.from_thread, args=call)
-            thread.start()
-            thread.join()
-
-        self._set(name, "post", from_another_thread, **behaviour)
-
-    def wake(self, name: str) -> None:
-        """A timer ends the sleep of a loop that does not wake, long after the post was due."""
-        nap, settled, over = self.patience / TICKS / 2, threading.Event(), threading.Event()
-        callbacks: list[Body] = []
-        overslept = False
-
-        def post() -> None:
-            nonlocal overslept
-            settled.wait()
-            over.wait(nap)
-            self.loop.from_thread(*callbacks)
-            # A virtual clock never sleeps before a timer, and a busy machine may reach it early.
-            overslept = not any(over.wait(nap) for _ in range(TICKS)) and name in self.owed
-
-        self.idle()
-        thread = threading.Thread(target=post)
-        self._set(name, "post", callbacks.append)
-        self.loop.later(0, settled.set)
-        cancel = self.loop.later(self.patience, self._stop_waiting)
-        self.waiting = True
-        thread.start()
-        try:
-            self._run()
-        finally:
-            over.set()
-            settled.set()
-            thread.join()
-        with suppress(Exception):  # It may have fired.
-            cancel()
-        if overslept:
-            self.give_up("overslept", name=name)
-
-    def many(self, name: str, size: int, via: str = "soon", spread: int = 1, keep: int = 1) -> None:
-        for index in range(size):
-            delay = {"ms": index * 7 % spread} if via == "later" else {}
-            getattr(self, via)(f"{name}[{index}]", **delay)
-        for index in range(size):
-            if index % keep:
-                self.cancel(f"{name}[{index}]")
-
-    def cancel(self, name: str) -> None:
-        if name in self.cancellers:
-            self._expect_silence(name)
-            event = self.log("cancelled", name=name, refused=False)
-            try:
-                self.cancellers[name]()
-            except Exception:
-                event["refused"] = True
-
-    def block(self, ms: float) -> None:
-        time.sleep(ms / 1000)
-
-    def spin(self, name: str, via: str = "soon") -> None:
-        """Call back again and again, for as long as anything else is due."""
-        schedule = self.loop.soon if via == "soon" else partial(self.loop.later, 0)
-        began = time.monotonic()
-
-        def go_round(rounds: int, company: bool) -> None:
-            if rounds >= LEAST_ROUNDS:
-                self.owed[name] = math.inf
-            now = self._now()
-            due = next((n for n, at in self.owed.items() if at <= now and n != name), None)
-            if due and rounds > ROUNDS_TO_GIVE_UP and time.monotonic() - began > self.patience:
-                self.gave_up = True
-                self.log("starved", name=due, by=name)
-            elif (due or rounds < LEAST_ROUNDS) and not self.closed:
-                schedule(partial(go_round, rounds + 1, company or bool(due)))
+        def callback(*given: object) -> None:
+            if self.closed:
                 return
-            self.spinning -= 1
-            self.log("spun", name=name, company=company)
-            self._settle(name)
+            run.log(
+                "ran",
+                name=name,
+                waited=self.now() - at,
+                arguments=",".join(map(ascii, given)),
+                nested=run.depth > 0,
+                elsewhere=threading.get_ident() != self.thread,
+            )
+            if name not in self.owed:
+                return
+            self.owed[name] = math.inf
+            try:
+                run.perform(step.get("body", ()))
+            finally:
+                self.settle(name)
+            if "throws" in step:
+                run.log("raised", name=name)
+                self.thrown.append(ERRORS[step["throws"]]())
+                raise self.thrown[-1]
 
-        self.owed[name] = 0
-        self.spinning += 1
-        schedule(partial(go_round, 1, False))
+        at = self.now()
+        self.owed[name] = at + ms
+        event = run.log("scheduled", name=name, via=step["step"], ms=ms, arguments=count, at=at)
+        event["refused"] = False
+        try:
+            if cancel := schedule(callback, *range(count)):
+                self.cancellers[name] = cancel
+        except Exception:
+            event["refused"] = True
+            self.owed.pop(name, None)
+        event["until"] = self.now()
+
+    def expect_silence(self, name: str) -> None:
+        if self.owed.get(name, math.inf) < math.inf:
+            self.horizon = max(self.horizon, self.owed.pop(name) + 1)
+
+    def settle(self, name: str) -> None:
+        self.owed.pop(name, None)
+        if not self.owed:
+            self.stop_waiting()
+
+    def stop_waiting(self) -> None:
+        if self.waiting:
+            self.waiting = False
+            self.loop.stop()
 
     def idle(self) -> None:
         if self.owed:
             self._until_nothing_is_owed()
         if self.owed:
-            self.give_up("missing", name=next(iter(self.owed)))
+            self.run.give_up("missing", name=next(iter(self.owed)))
         if self.reported < len(self.thrown):
-            self.horizon = max(self.horizon, self._now() + REPORT_MS)
+            self.horizon = max(self.horizon, self.now() + REPORT_MS)
         # Leave room for what should not happen: a cancelled callback, or a second call.
         if self.horizon:
-            self.loop.later(max(self.horizon - self._now(), 0) / 1000, self.loop.stop)
+            self.loop.later(max(self.horizon - self.now(), 0) / 1000, self.loop.stop)
             self.horizon = 0
-            self._run()
+            self.run_loop()
         getattr(self.loop, "soon", partial(self.loop.later, 0))(self.loop.stop)
-        self._run()
-        self.log("rested", raised=len(self.thrown), reported=self.reported)
+        self.run_loop()
+        self.run.log("rested", raised=len(self.thrown), reported=self.reported)
+
+    def _until_nothing_is_owed(self) -> None:
+        trace = self.run.trace
+        ticks: list[Action] = []
+
+        def tick(left: int, progress: int) -> None:
+            if over:
+                return
+            left = left - 1 if progress == len(trace) and not self.spinning else WAITS
+            if left:
+                next_tick = partial(tick, left, len(trace))
+                ticks.append(self.loop.later(self.run.patience / WAITS, next_tick))
+            else:
+                self.loop.stop()
+
+        over, self.waiting = False, True
+        tick(WAITS, progress=-1)
+        try:
+            self.run_loop()
+        finally:
+            over, self.waiting = True, False
+            with suppress(Exception):  # It may have fired.
+                ticks[-1]()
+
+    def run_loop(self) -> None:
+        depth, self.run.depth = self.run.depth, 0  # The step `wake` waits too.
+        try:
+            self.loop.run()
+        except Exception as error:
+            self.run.uncaught(error)
+            raise Abandoned from error
+        finally:
+            self.run.depth = depth
 
     def report(self, error: BaseException) -> None:
         if any(error is thrown for thrown in self.thrown):
             self.reported += 1
         else:
-            self.log_error("uncaught", error)
+            self.run.uncaught(error)
 
     def close(self) -> None:
         self.closed = True
@@ -176,102 +162,124 @@ class LoopStage(Stage):
                 cancel()
         self.loop.close()
 
-    def _now(self) -> float:
-        return float(self.clock() - self.epoch) * 1000
 
-    def _set(
-        self,
-        name: str,
-        via: str,
-        schedule: Callable[..., Body | None],
-        ms: float = 0,
-        body: Body | None = None,
-        throws: str | None = None,
-        arguments: int = 0,
-    ) -> None:
-        def callback(*given: object) -> None:
-            if self.closed:
-                return
-            self.log(
-                "ran",
-                name=name,
-                waited=self._now() - at,
-                arguments=",".join(map(ascii, given)),
-                nested=self.depth > 0,
-                elsewhere=threading.get_ident() != self.thread,
-            )
-            if name not in self.owed:
-                return
-            self.owed[name] = math.inf
-            self.depth += 1
-            try:
-                if body:
-                    body()
-            finally:
-                self.depth -= 1
-                self._settle(name)
-            if throws:
-                self.log("raised", name=name)
-                self.thrown.append(ERRORS[throws]())
-                raise self.thrown[-1]
+def idle(run: Run) -> None:
+    run.state.idle()
 
-        at = self._now()
-        self.owed[name] = at + ms
-        event = self.log("scheduled", name=name, via=via, ms=ms, arguments=arguments, at=at)
-        event["refused"] = False
+
+def later(run: Run, step: Step) -> None:
+    ms = step.get("ms", 0)
+    run.state.set(step, partial(run.state.loop.later, ms / 1000))
+    if ms >= DISTANT_MS:
+        run.state.owed.pop(step["name"], None)
+
+
+def forever(run: Run, step: Step) -> None:
+    run.state.set(step, partial(run.state.loop.later, math.inf))
+    if run.api.traits.get("infinite_delay") != "fires":
+        run.state.expect_silence(step["name"])
+
+
+def job(run: Run, step: Step) -> None:
+    run.state.set(step, run.state.loop.job)
+    run.state.cancellers.pop(step["name"], None)
+
+
+def post(run: Run, step: Step) -> None:
+    def from_another_thread(*call: object) -> None:
+        thread = threading.Thread(target=run.state.loop.from_thread, args=call)
+        thread.start()
+        thread.join()
+
+    run.state.set(step, from_another_thread)
+
+
+def wake(run: Run, step: Step) -> None:
+    """A timer ends the sleep of a loop that does not wake, long after the post was due."""
+    state, name = run.state, step["name"]
+    nap, settled, over = run.patience / WAITS / 2, threading.Event(), threading.Event()
+    callbacks: list[Action] = []
+    overslept = False
+
+    def post_when_asleep() -> None:
+        nonlocal overslept
+        settled.wait()
+        over.wait(nap)
+        state.loop.from_thread(*callbacks)
+        # A virtual clock never sleeps before a timer, and a busy machine may reach it early.
+        overslept = not any(over.wait(nap) for _ in range(WAITS)) and name in state.owed
+
+    state.idle()
+    thread = threading.Thread(target=post_when_asleep)
+    state.set({"step": "post", "name": name}, callbacks.append)
+    state.loop.later(0, settled.set)
+    cancel = state.loop.later(run.patience, state.stop_waiting)
+    state.waiting = True
+    thread.start()
+    try:
+        state.run_loop()
+    finally:
+        over.set()
+        settled.set()
+        thread.join()
+    with suppress(Exception):  # It may have fired.
+        cancel()
+    if overslept:
+        run.give_up("overslept", name=name)
+
+
+def many(run: Run, step: Step) -> None:
+    via, spread, keep = step.get("via", "soon"), step.get("spread", 1), step.get("keep", 1)
+    names = list(enumerate(f"{step['name']}[{index}]" for index in range(step["size"])))
+    stride = 7 if via == "later" else 0
+    run.perform({"step": via, "name": name, "ms": i * stride % spread} for i, name in names)
+    run.perform({"step": "cancel", "name": name} for i, name in names if i % keep)
+
+
+def cancel(run: Run, step: Step) -> None:
+    if canceller := run.state.cancellers.get(step["name"]):
+        run.state.expect_silence(step["name"])
+        event = run.log("cancelled", name=step["name"], refused=False)
         try:
-            if cancel := schedule(callback, *range(arguments)):
-                self.cancellers[name] = cancel
+            canceller()
         except Exception:
             event["refused"] = True
-            self.owed.pop(name, None)
-        event["until"] = self._now()
-
-    def _expect_silence(self, name: str) -> None:
-        if self.owed.get(name, math.inf) < math.inf:
-            self.horizon = max(self.horizon, self.owed.pop(name) + 1)
-
-    def _settle(self, name: str) -> None:
-        self.owed.pop(name, None)
-        if not self.owed:
-            self._stop_waiting()
-
-    def _stop_waiting(self) -> None:
-        if self.waiting:
-            self.waiting = False
-            self.loop.stop()
-
-    def _until_nothing_is_owed(self) -> None:
-        ticks: list[Body] = []
-
-        def tick(left: int, progress: int) -> None:
-            if over:
-                return
-            left = left - 1 if progress == len(self.trace) and not self.spinning else TICKS
-            if left:
-                next_tick = partial(tick, left, len(self.trace))
-                ticks.append(self.loop.later(self.patience / TICKS, next_tick))
-            else:
-                self.loop.stop()
-
-        over, self.waiting = False, True
-        tick(TICKS, progress=-1)
-        try:
-            self._run()
-        finally:
-            over, self.waiting = True, False
-            with suppress(Exception):  # It may have fired.
-                ticks[-1]()
-
-    def _run(self) -> None:
-        self.depth = 0
-        try:
-            self.loop.run()
-        except Exception as error:
-            self.log_error("uncaught", error)
-            raise Abandoned from error
-        finally:
-            self.depth = 1
 
 
-STAGE = LoopStage
+def spin(run: Run, step: Step) -> None:
+    """Call back again and again, for as long as anything else is due."""
+    state, name, began = run.state, step["name"], time.monotonic()
+    schedule = partial(state.loop.later, 0) if step.get("via") == "later" else state.loop.soon
+
+    def go_round(rounds: int, company: bool) -> None:
+        if rounds >= LEAST_ROUNDS:
+            state.owed[name] = math.inf
+        now = state.now()
+        due = next((n for n, at in state.owed.items() if at <= now and n != name), None)
+        if due and rounds > ROUNDS_TO_GIVE_UP and time.monotonic() - began > run.patience:
+            run.gave_up = True
+            run.log("starved", name=due, by=name)
+        elif (due or rounds < LEAST_ROUNDS) and not state.closed:
+            schedule(partial(go_round, rounds + 1, company or bool(due)))
+            return
+        state.spinning -= 1
+        run.log("spun", name=name, company=company)
+        state.settle(name)
+
+    state.owed[name] = 0
+    state.spinning += 1
+    schedule(partial(go_round, 1, False))
+
+
+STEPS: dict[str, Callable[[Run, Step], None]] = {
+    "soon": lambda run, step: run.state.set(step, run.state.loop.soon),
+    "later": later,
+    "forever": forever,
+    "job": job,
+    "post": post,
+    "wake": wake,
+    "many": many,
+    "cancel": cancel,
+    "block": lambda run, step: time.sleep(step["ms"] / 1000),
+    "spin": spin,
+}

@@ -8,10 +8,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial, wraps
+from functools import partial
 from typing import Any
 
-from ..stage import ERRORS, TICKS, Body, Stage
+from ..run import WAITS, Run, Step
+from ..values import ERRORS
+
+Action = Callable[[], object]
 
 DEFAULT_SIZE = 4
 RESULTS: dict[str, Callable[[], object]] = {
@@ -45,25 +48,13 @@ class Task:
     completed: bool = False
 
 
-def in_turn(step: Callable[..., None]) -> Callable[..., None]:
-    """Steps at the top of a program wait for the next idle point, to run in one turn."""
-
-    @wraps(step)
-    def now_or_in_turn(stage: "PoolStage", *args: object, **options: object) -> None:
-        if threading.get_ident() == stage.director and not stage.in_a_turn:
-            stage.turn.append(partial(step, stage, *args, **options))
-        else:
-            step(stage, *args, **options)
-
-    return now_or_in_turn
-
-
-class PoolStage(Stage):
-    def __init__(self, api: Any, patient: bool) -> None:
-        super().__init__(api, patient)
+class State:
+    def __init__(self, run: Run) -> None:
+        self.run = run
         self.target: Any = None
         self.director = self.home = threading.get_ident()
-        self.turn: list[Body] = []
+        self.turn: list[Step] = []
+        """Steps at the top of a program wait for the next idle point, to run in one turn."""
         self.in_a_turn = self.is_shut = False
         self.program = threading.RLock()
         """Without a loop, completions come on any thread. This keeps the trace in true order."""
@@ -75,77 +66,29 @@ class PoolStage(Stage):
         """The tasks whose completions are due."""
         self.ending = False
 
-    def pool(self, size: int = DEFAULT_SIZE) -> None:
+    def open(self, size: int = DEFAULT_SIZE) -> None:
         if self.target is None:
-            self.size = self.api.traits.get("pool_size", size)
-            self.log("opened", size=self.size)
-            self.target = self.api.pool(self.size)
+            self.size = self.run.api.traits.get("pool_size", size)
+            self.run.log("opened", size=self.size)
+            self.target = self.run.api.pool(self.size)
             if hasattr(self.target, "run"):
                 self._hand_over(self._start_loop, self._come_home)
 
-    @in_turn
-    def submit(
-        self,
-        name: str,
-        ending: str = "value",
-        quick: bool = False,
-        throws: bool = False,
-        body: Body | None = None,
-    ) -> None:
-        if self.is_shut:
-            return
-        task = Task(name, ending in ERRORS, (ERRORS.get(ending) or RESULTS[ending])())
-        with self.changed:
-            if self.ending or quick:
-                task.gate.set()
-            self.tasks[name], self.waiting[task] = task, None
-            self.log("submitted", name=name, ending=ending)
-        complete = partial(self._complete, task, body, throws)
-        callbacks = partial(complete, "fulfilled"), partial(complete, "rejected")
-        task.handle = self.target.submit(partial(self._work, task), *callbacks)
-
-    def many(self, name: str, size: int, **options: Any) -> None:
-        for index in range(size):
-            self.submit(f"{name}[{index}]", **options)
-
-    @in_turn
-    def release(self, name: str, index: int | None = None) -> None:
-        if task := self._find(name, index):
-            task.gate.set()
-
-    @in_turn
-    def cancel(self, name: str, index: int | None = None) -> None:
-        if (task := self._find(name, index)) and task.handle is not None:
-            with self.changed:
-                self.waiting.pop(task, None)
-                self.log("cancelled", name=task.name)
-            self.target.cancel(task.handle)
-
-    @in_turn
-    def shutdown(self) -> None:
-        self.is_shut = True
-        self.log("shut")
-        self.target.shutdown()
-
     def idle(self) -> None:
-        self.pool()
+        self.open()
         if self.turn:
             self._on_loop(self._take_turn)
         self._await_rest()
         if self.waiting:
-            time.sleep(PATIENT_GRACE if self.patient else HASTY_GRACE)
+            time.sleep(PATIENT_GRACE if self.run.patient else HASTY_GRACE)
         for _ in range(PINGS if self.waiting else 1):
             self._on_loop(lambda: None)
         with self.changed:
             self._await_rest()
-            self.log("rested", next=next((task.name for task in self.waiting), None))
-
-    def finish(self) -> None:
-        self._open_every_gate()
-        self.idle()
+            self.run.log("rested", next=next((task.name for task in self.waiting), None))
 
     def close(self) -> None:
-        self._open_every_gate()
+        self.open_every_gate()
         with suppress(Exception):  # The loop may have died.
             if hasattr(self.target, "run"):
                 self.target.from_thread(self.target.stop)
@@ -154,15 +97,16 @@ class PoolStage(Stage):
                 closer.start()
                 closer.join(CLOSE_SECONDS)
 
-    def _find(self, name: str, index: int | None) -> Task | None:
+    def find(self, step: Step) -> Task | None:
+        name, index = step["name"], step.get("index")
         return self.tasks.get(name if index is None else f"{name}[{index}]")
 
-    def _work(self, task: Task) -> object:
+    def work(self, task: Task) -> object:
         at_home = threading.get_ident() == self.home
         with self.changed:
             self.waiting.pop(task, None)
             self.running.add(task)
-            self.log("started", name=task.name, running=len(self.running), at_home=at_home)
+            self.run.log("started", name=task.name, running=len(self.running), at_home=at_home)
             self.changed.notify()
         if not at_home:
             task.gate.wait()
@@ -170,19 +114,20 @@ class PoolStage(Stage):
             self.running.discard(task)
             if not task.completed:
                 self.owed[task] = None
-            self.log("ended", name=task.name)
+            self.run.log("ended", name=task.name)
             self.changed.notify()
         if task.fails:
             raise task.result
         return task.result
 
-    def _complete(self, task: Task, body: Body | None, throws: bool, state: str, got: Any) -> None:
+    def complete(self, task: Task, step: Step, state: str, got: Any) -> None:
+        throws = step.get("throws", False)
         with self.program:
             with self.changed:
                 first = not task.completed
                 task.completed, self.owed[task] = True, None
                 self.waiting.pop(task, None)
-                self.log(
+                self.run.log(
                     "completed",
                     name=task.name,
                     state=state,
@@ -190,44 +135,38 @@ class PoolStage(Stage):
                     at_home=threading.get_ident() == self.home,
                     throws=throws,
                 )
-            if first and body:
-                self._attempt(body)
+            if first:
+                self.run.attempt(self.run.perform, step.get("body", ()))
             with self.changed:
                 self.owed.pop(task, None)
                 self.changed.notify()
         if throws:
             raise Exception("thrown by a completion callback")
 
-    def _attempt(self, code: Body) -> None:
-        try:
-            code()
-        except Exception as error:
-            self.log_error("threw", error)
-
     def _take_turn(self) -> None:
         steps, self.turn = self.turn, []
         with self.program:
             self.in_a_turn = True
             for step in steps:
-                self._attempt(step)
+                self.run.attempt(self.run.perform, [step])
             self.in_a_turn = False
 
-    def _open_every_gate(self) -> None:
+    def open_every_gate(self) -> None:
         with self.changed:
             self.ending = True
             for task in self.tasks.values():
                 task.gate.set()
 
-    def _start_loop(self, ready: Body) -> None:
+    def _start_loop(self, ready: Action) -> None:
         threading.Thread(target=self.target.run, args=[ready], daemon=True).start()
 
     def _come_home(self) -> None:
         self.home = threading.get_ident()
 
-    def _on_loop(self, code: Body) -> None:
+    def _on_loop(self, code: Action) -> None:
         self._hand_over(getattr(self.target, "from_thread", lambda call: call()), code)
 
-    def _hand_over(self, send: Callable[[Body], object], code: Body) -> None:
+    def _hand_over(self, send: Callable[[Action], object], code: Action) -> None:
         done = threading.Event()
 
         def call() -> None:
@@ -236,14 +175,14 @@ class PoolStage(Stage):
 
         send(call)
         if not self._wait(done.wait):
-            self.give_up("unresponsive")
+            self.run.give_up("unresponsive")
 
     def _await_rest(self) -> None:
         with self.changed:
             self._wait(partial(self.changed.wait_for, lambda: not self._outstanding()))
             if outstanding := self._outstanding():
                 awaited, task = outstanding
-                self.give_up("missing", name=task.name, awaited=awaited)
+                self.run.give_up("missing", name=task.name, awaited=awaited)
 
     def _outstanding(self) -> tuple[str, Task] | None:
         """Something that a pool at rest would have done."""
@@ -258,13 +197,70 @@ class PoolStage(Stage):
         return None
 
     def _wait(self, wait: Callable[[float], bool]) -> bool:
-        left = TICKS
+        left = WAITS
         while left:
-            progress = len(self.trace)
-            if wait(self.patience / TICKS):
+            progress = len(self.run.trace)
+            if wait(self.run.patience / WAITS):
                 return True
-            left = left - 1 if progress == len(self.trace) else TICKS
+            left = left - 1 if progress == len(self.run.trace) else WAITS
         return False
 
 
-STAGE = PoolStage
+def idle(run: Run) -> None:
+    run.state.idle()
+
+
+def submit(run: Run, step: Step) -> None:
+    state, name, ending = run.state, step["name"], step.get("ending", "value")
+    if state.is_shut:
+        return
+    task = Task(name, ending in ERRORS, (ERRORS.get(ending) or RESULTS[ending])())
+    with state.changed:
+        if state.ending or step.get("quick"):
+            task.gate.set()
+        state.tasks[name], state.waiting[task] = task, None
+        run.log("submitted", name=name, ending=ending)
+    callbacks = (partial(state.complete, task, step, how) for how in ("fulfilled", "rejected"))
+    task.handle = state.target.submit(partial(state.work, task), *callbacks)
+
+
+def many(run: Run, step: Step) -> None:
+    for index in range(step["size"]):
+        submit(run, step | {"name": f"{step['name']}[{index}]"})
+
+
+def release(run: Run, step: Step) -> None:
+    if task := run.state.find(step):
+        task.gate.set()
+
+
+def cancel(run: Run, step: Step) -> None:
+    if (task := run.state.find(step)) and task.handle is not None:
+        with run.state.changed:
+            run.state.waiting.pop(task, None)
+            run.log("cancelled", name=task.name)
+        run.state.target.cancel(task.handle)
+
+
+def shutdown(run: Run, step: Step) -> None:
+    run.state.is_shut = True
+    run.log("shut")
+    run.state.target.shutdown()
+
+
+def in_turn(perform: Callable[[Run, Step], None], run: Run, step: Step) -> None:
+    if threading.get_ident() == run.state.director and not run.state.in_a_turn:
+        run.state.turn.append(step)
+    else:
+        perform(run, step)
+
+
+STEPS = {
+    "pool": lambda run, step: run.state.open(step["size"]),
+    **{each.__name__: partial(in_turn, each) for each in (submit, many, release, cancel, shutdown)},
+}
+
+
+def finish(run: Run) -> None:
+    run.state.open_every_gate()
+    run.idle()

@@ -1,19 +1,29 @@
 // Loads a target, and decides which of its code is checked.
 
-import { ADAPTER_PARTS, adapt, EnginePromise, ownersIn, Unfit } from "./adapter.mjs";
-import { importHere, isPackage, manifestOf, packageOf, requireHere, sourceOf } from "./modules.mjs";
-import { PACKAGES } from "./packages.mjs";
+import { ADAPTER_PARTS, adapt, EnginePromise, ownersIn, Unfit } from "../../adapter.mjs";
+import { PACKAGES } from "../../packages.mjs";
+import { sourceOfEngine, sourceOfLibrary, sourceOfPackage } from "../../source.mjs";
+import { declaresTraits, looksLikeAdapter, vet } from "../../vetting.mjs";
+import { notesOnBuilds } from "./builds.mjs";
+import {
+  ENGINE,
+  importHere,
+  isPackage,
+  manifestOf,
+  packageOf,
+  requireHere,
+  sourceOf,
+} from "./modules.mjs";
 import {
   installMethods,
   loadWithoutPromise,
   makesEnginePromises,
   ownersWithGlobal,
 } from "./polyfills.mjs";
-import { sourceOfEngine, sourceOfLibrary, sourceOfPackage } from "./source.mjs";
-import { declaresTraits, looksLikeAdapter, vet } from "./vetting.mjs";
 
-/** @typedef {{api: import("./adapter.mjs").Api, notes: string[], source: import("./source.mjs").Source}} Library */
+/** @typedef {import("../interface.mjs").Library} Library */
 
+const DRIVER = new URL("../..", import.meta.url).pathname;
 const HANDS_BACK = "It merely hands back the engine's own Promise, so";
 /** What an adapter for the engine's promises has no cause to do. */
 const DEFINES_THEN = /(?<![.\w])then\s*(:|\([^()]*\)\s*\{)|\.then\s*=[^=]/;
@@ -21,7 +31,32 @@ const WRITE_ADAPTER =
   "`promisecheck init` starts an adapter. A module that exports traits, even {}, counts as one.";
 
 /** @param {string} specifier @returns {Promise<Library>} */
-export async function loadLibrary(specifier) {
+export async function load(specifier) {
+  const library = await loadLibrary(specifier);
+  const notes = [...(await notesOnBuilds(specifier)), ...library.notes];
+  return { ...library, notes, version: manifestOf(specifier)?.version };
+}
+
+/** Why the target did not load. @param {any} error @param {string} specifier */
+export function explain(error, specifier) {
+  if (error instanceof Unfit) return error;
+  const cause = String(error?.message ?? error).split("\n")[0];
+  if (/MODULE_NOT_FOUND/.test(error?.code) && cause.includes(`'${specifier}'`)) {
+    return new Unfit(
+      `there is no module ${specifier} to be found from ${process.cwd()}`,
+      `Run promisecheck in a project that has it, or run: npm install ${packageOf(specifier)}`,
+    );
+  }
+  const place = String(error?.stack).match(/(?<=^|[ (]|file:\/\/)\/[^\n():]+:\d+/)?.[0];
+  const where = place && !place.startsWith(DRIVER) ? `, at ${place}` : "";
+  return new Unfit(
+    `${error?.name ?? "it threw"}: ${cause}${where}`,
+    `Make it load in plain ${ENGINE}, or write an adapter file that sets up what it needs.`,
+  );
+}
+
+/** @param {string} specifier @returns {Promise<Library>} */
+async function loadLibrary(specifier) {
   const namespace = await importHere(specifier);
   if (namespace.isEngine) {
     const api = adapt(ownersIn(namespace), true);

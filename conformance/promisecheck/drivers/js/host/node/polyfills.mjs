@@ -1,9 +1,9 @@
 // A polyfill shows its own code only where the engine has none, so this hides the engine's.
 
-import { adapt, EnginePromise, isEnginePromise, ownersIn } from "./adapter.mjs";
+import { adapt, EnginePromise, isEnginePromise, ownersIn } from "../../adapter.mjs";
 import { importAgain } from "./reloading.mjs";
 
-/** @typedef {import("./adapter.mjs").Api} Api */
+/** @typedef {import("../../adapter.mjs").Api} Api */
 /** @typedef {[owner: any, name: string]} Place */
 
 /** Those that came after ES2015, and so have polyfills of their own. @type {Place[]} */

@@ -18,7 +18,7 @@ if (Reflect.get(process.features ?? {}, "require_module")) CONDITIONS.push("modu
 /** @typedef {{folder: string, name: string, version: string, exports?: any}} Manifest */
 
 /** @param {string} specifier */
-export const isPackage = (specifier) => !isAbsolute(specifier) && !/^(\.|data:)/.test(specifier);
+export const isPackage = (specifier) => !isAbsolute(specifier) && !specifier.startsWith(".");
 
 /** @param {string} specifier */
 export function packageOf(specifier) {
@@ -99,6 +99,4 @@ export const sourceOf = (specifier) => readFileSync(fileOf(specifier), "utf8");
 export const urlOf = (file) => pathToFileURL(file).href;
 
 /** @param {string} specifier */
-export function importHere(specifier) {
-  return import(specifier.startsWith("data:") ? specifier : urlOf(fileOf(specifier)));
-}
+export const importHere = (specifier) => import(urlOf(fileOf(specifier)));

@@ -2,7 +2,7 @@
 
 import { relative } from "node:path";
 import { Worker } from "node:worker_threads";
-import { EnginePromise, Unfit } from "./adapter.mjs";
+import { EnginePromise, Unfit } from "../../adapter.mjs";
 import { buildsOf, urlOf } from "./modules.mjs";
 
 const IMPORT = `
