@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec.structs import asdict, fields, replace
 
-from promisecheck.model.program import Name, Node, Program, Repeat, nodes, texts, weight
+from promisecheck.model.program import Name, Node, Pause, Program, Repeat, nodes, texts, weight
 from promisecheck.model.values import CONSTANTS, KINDS, kind
 
 MAX_WEIGHT = 200_000
@@ -75,6 +75,9 @@ def _check(program: Program) -> None:
             raise InvalidProgram(f"{text} is no value, and no step makes it beforehand")
     if any(isinstance(node, Repeat) for step in program for node in nodes(step)[1:]):
         raise InvalidProgram("a repeat may stand only at the top level")
+    steps = (each for step in program for each in (step.body if type(step) is Repeat else [step]))
+    if any(isinstance(node, Pause) for step in steps for node in nodes(step)[1:]):
+        raise InvalidProgram("idle, advance and turns may stand only at the top level")
     if weight(program) > MAX_WEIGHT:
         raise InvalidProgram(f"it has more than {MAX_WEIGHT:,} steps")
 

@@ -46,14 +46,18 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
 Program: TypeAlias = tuple[Step, ...]
 
 
-class Idle(Step, frozen=True):
+class Pause(Step, frozen=True):
+    """Lets the target run. It stands at the top level of a program, or in a `Repeat`."""
+
+
+class Idle(Pause, frozen=True):
     """Let the target run until it has nothing left to do."""
 
 
 class Repeat(Step, frozen=True):
     """Run `body` so many times, each round with names of its own for what it makes.
 
-    All rounds come to an `Idle` in the body together. Drivers get the steps written out.
+    All rounds come to a pause in the body together. Drivers get the steps written out.
     """
 
     size: int
@@ -76,9 +80,9 @@ class Repeat(Step, frozen=True):
         def renamed(number: int, text: str) -> str:
             return in_round(text, number) if text in own else text
 
-        for is_idle, steps in groupby(self.body, lambda step: isinstance(step, Idle)):
+        for is_pause, steps in groupby(self.body, lambda step: isinstance(step, Pause)):
             stretch = tuple(steps)
-            for number in range(1 if is_idle else self.size):
+            for number in range(1 if is_pause else self.size):
                 yield from map_texts(stretch, partial(renamed, number))
 
 

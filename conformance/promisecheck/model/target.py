@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from promisecheck.model.program import Program, all_steps, wire_name
+from promisecheck.model.program import Idle, Pause, Program, Repeat, Step, all_steps, wire_name
 
 LOAD_SECONDS = 15.0
 
@@ -67,10 +67,17 @@ class Hello(Struct, frozen=True):
     source: Source = Source()
 
     def missing_steps(self, program: Program) -> list[str]:
-        if self.steps is None:
-            return []
-        names = (wire_name(type(step).__name__) for step in all_steps(program))
-        return [name for name in names if name not in self.steps and name not in ("idle", "repeat")]
+        # Searches ask this of each program, and most drivers can lack only a pause.
+        is_flat = self.steps is None and Repeat not in map(type, program)
+        kinds = dict.fromkeys(map(type, program if is_flat else all_steps(program)))
+        return [wire_name(kind.__name__) for kind in kinds if not self._has(kind)]
+
+    def _has(self, kind: type[Step]) -> bool:
+        if kind in (Idle, Repeat):
+            return True
+        if issubclass(kind, Pause):
+            return wire_name(kind.__name__) in self.features
+        return self.steps is None or wire_name(kind.__name__) in self.steps
 
 
 class CannotCheck(Exception):

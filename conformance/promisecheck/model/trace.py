@@ -103,6 +103,12 @@ class Idled(Event, frozen=True):
     wording = "idle"
 
 
+class Paused(Event, frozen=True):
+    """The end of a step `advance` or `turns`."""
+
+    wording = "the program goes on"
+
+
 class Threw(TargetEvent, frozen=True):
     """A call into the target threw."""
 
@@ -156,7 +162,7 @@ class Turned(Event, frozen=True):
 
 
 ReportEvent: TypeAlias = Unhandled | HandledLate | Turned
-CommonEvent: TypeAlias = Idled | Threw | Uncaught | Stray | Crashed | Hung
+CommonEvent: TypeAlias = Idled | Paused | Threw | Uncaught | Stray | Crashed | Hung
 
 
 class Ending(Enum):

@@ -2,17 +2,17 @@
 
 from typing import TypeAlias
 
-from promisecheck.model.program import Idle, Name, Repeat, Step
+from promisecheck.model.program import Idle, Name, Pause, Repeat, Step
 
 
-class Advance(Step, frozen=True):
+class Advance(Pause, frozen=True):
     """Move virtual time on, firing every timer that falls due, a library's own timeout too."""
 
     ms: int
 
 
-class Turns(Step, frozen=True):
-    """Let the target's loop go round so many times, and leave the rest of its work undone."""
+class Turns(Pause, frozen=True):
+    """Let the target's loop go round so many times while time stands still, and no further."""
 
     count: int
 
@@ -25,4 +25,4 @@ class Cancel(Step, frozen=True):
 
 CommonStep: TypeAlias = Idle | Repeat
 PauseStep: TypeAlias = Advance | Turns
-"""For the layers on virtual time."""
+"""For the layers on virtual time. A driver that has one lists its name as a feature."""

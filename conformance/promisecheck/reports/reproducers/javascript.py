@@ -14,6 +14,7 @@ PROCESS_EVENTS = {
 IMPORTS = {
     "assert": 'import assert from "node:assert/strict";',
     "sleep": 'import { setTimeout as sleep } from "node:timers/promises";',
+    "turn": 'import { setImmediate as turn } from "node:timers/promises";',
     "Worker": 'import { Worker } from "node:worker_threads";',
 }
 WATCHDOG = """\

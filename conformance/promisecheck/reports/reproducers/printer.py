@@ -10,11 +10,13 @@ from itertools import groupby
 from types import MappingProxyType
 from typing import ClassVar
 
+from promisecheck.layers.core.steps import Advance, Turns
 from promisecheck.model import observation as o
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import (
     Idle,
     Name,
+    Pause,
     Program,
     Repeat,
     Step,
@@ -207,33 +209,41 @@ class Printer:
     # Steps
 
     def print_steps(self, steps: Iterable[Step]) -> None:
-        for is_pause, stretch in groupby(steps, lambda step: isinstance(step, Idle | Repeat)):
+        for is_pause, stretch in groupby(steps, lambda step: isinstance(step, Pause | Repeat)):
             run = list(stretch)
             with self._as_program_code([] if is_pause else run):
                 for step in run:
-                    self._printer_of(step)(step)
+                    if is_pause and self._in_rounds:
+                        self.do("yield")
+                    else:
+                        self._printer_of(step)(step)
 
     def print_idle(self, step: Idle) -> None:
-        if self._in_rounds:
-            self.do("yield")
-        elif any(isinstance(event, Uncaught) for event in self.trace) and self.is_python:
+        if any(isinstance(event, Uncaught) for event in self.trace) and self.is_python:
             with self.guarded(lambda: self._note_error(Uncaught)):
                 self.do(self.say("idle"))
         elif not (self.is_python and self.finding) or self.has("running") or "idle" in self.helpers:
             self.do(self.say("idle"))
 
+    def print_advance(self, step: Advance) -> None:
+        self.do(f"await sleep({step.ms})", f"advance({step.ms / 1000})")
+
+    def print_turns(self, step: Turns) -> None:
+        with self.block("count", "_", step.count):
+            self.do("await turn()", "turn()")
+
     def print_repeat(self, step: Repeat) -> None:
-        idles = step.body.count(Idle())
+        pauses = [each for each in step.body if isinstance(each, Pause)]
         self._in_rounds = step.own_names | {""}
-        form = "function*" if idles else ""
+        form = "function*" if pauses else ""
         one_round = self.function("one_round", "index", lambda: self.print_steps(step.body), form)
         self._in_rounds = set()
         name, size = f"rounds{len(self.lines)}", step.size
         rounds = f"[...Array({size}).keys()].map({one_round})"
         self.let(name, rounds, f"list(map({one_round}, range({size})))")
-        for stretch in range(idles + bool(idles)):
+        for stretch in range(len(pauses) + bool(pauses)):
             if stretch:
-                self.print_idle(Idle())
+                self.print_steps([pauses[stretch - 1]])
             with self.block("each", "each", name):
                 self.do("each.next()", "next(each, None)")
 
