@@ -7,7 +7,7 @@ import pytest
 from layer_support import search
 from promise.faults import FAULTS, THEN_THROW, before, instead
 from promise.searching import having, results
-from promisecheck.layers.promise import aplus
+from promisecheck.layers.promise.rules import aplus
 from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile
 from support import TARGETS, check, generated, mutant, open_driver, scope_of

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.grammar import can_be_thrown
 from promisecheck.layers.promise.rules import state
+from promisecheck.layers.promise.traits import admits, can_be_thrown
 from promisecheck.model.program import Name, Node, Step, nodes, smaller_sizes
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
@@ -17,6 +17,10 @@ SAFE_DEPTH = 65
 
 
 def simpler(node: Node, scope: Scope) -> Iterator[Node]:
+    return (each for each in replacements(node, scope) if admits(each, scope))
+
+
+def replacements(node: Node, scope: Scope) -> Iterator[Node]:
     for field in VALUE_FIELDS:
         if value := getattr(node, field, None):
             yield from (replace(node, **{field: other}) for other in plainer(value))

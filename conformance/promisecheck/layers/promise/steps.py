@@ -2,7 +2,9 @@
 
 from typing import Literal, TypeAlias
 
-from promisecheck.layers.core.steps import CommonStep
+from msgspec import field
+
+from promisecheck.layers.core import steps as core
 from promisecheck.model.program import Name, Node, Step, Value
 from promisecheck.model.values import UNDEFINED, kind
 
@@ -47,8 +49,8 @@ class Reject(Step, frozen=True):
     value: Value
 
 
-class Cancel(Step, frozen=True):
-    promise: Name
+class Cancel(core.Cancel, frozen=True):
+    name: Name = field(name="promise")
 
 
 class Handler(Node, frozen=True):
@@ -130,7 +132,7 @@ class Answer(Step, frozen=True):
     """Call a function that a thenable's `then` was given.
 
     In the thenable's own body this answers the call at hand. Anywhere else it answers every call,
-    past and future, so that all who share a thenable share one fate.
+    past and future, so that all who share a thenable share one outcome.
     """
 
     thenable: Name
@@ -177,5 +179,5 @@ class Fan(Step, frozen=True):
 PromiseStep: TypeAlias = (
     Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
     | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel
-    | CommonStep
+    | core.CommonStep
 )  # fmt: skip

@@ -140,7 +140,7 @@ class PromisePrinter(Printer):
         return is_late or any(isinstance(event, e.Refused) for event in self.trace)
 
     def print_cancel(self, step: s.Cancel) -> None:
-        self.do(f"{self.use(step.promise)}.cancel()", f"cancel({step.promise})")
+        self.do(f"{self.use(step.name)}.cancel()", f"cancel({step.name})")
 
     def print_observe(self, step: s.Observe) -> None:
         self.observe(self.use(step.of), *map(self.argument, (step.on_fulfilled, step.on_rejected)))

@@ -1,0 +1,269 @@
+"""What is expected of `all`, `allSettled`, `any` and `race`.
+
+Inputs that settle in one turn may race. The probe shows who won, and that input is accepted
+unless another was ahead of it whatever the target's job counts are.
+"""
+
+import re
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from promisecheck.layers.combinator import traits
+from promisecheck.layers.combinator.events import Combined, CombinedMany
+from promisecheck.layers.combinator.rules import standard
+from promisecheck.layers.combinator.steps import Combinator
+from promisecheck.layers.promise.monitor.expectations import Expectations, ExpectedPromise
+from promisecheck.layers.promise.monitor.promises import span
+from promisecheck.model.rule import Rule
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Outcome, State
+from promisecheck.model.values import kind
+
+LONGEST_LIST_IN_FULL = 32
+MOST_RUNS = 8
+
+
+class Behaviour(NamedTuple):
+    decided_by: tuple[State, ...]
+    """One input in such a state settles the result."""
+    empty: Rule
+    waits: Rule
+    complete: Rule
+    """For the result when every input has settled and none has decided."""
+    decided: Rule
+    first_wins: Rule
+
+
+BEHAVIOURS: dict[Combinator, Behaviour] = {
+    "all": Behaviour(
+        ("rejected",),
+        standard.ALL_OF_NOTHING,
+        standard.ALL_WAITS,
+        standard.ALL_IN_INPUT_ORDER,
+        standard.ALL_REJECTS,
+        standard.ALL_FIRST_REJECTION_WINS,
+    ),
+    "allSettled": Behaviour(
+        (),
+        standard.ALL_SETTLED_OF_NOTHING,
+        standard.ALL_SETTLED_WAITS,
+        standard.ALL_SETTLED_IN_INPUT_ORDER,
+        standard.ALL_SETTLED_NEVER_REJECTS,
+        standard.ALL_SETTLED_NEVER_REJECTS,
+    ),
+    "any": Behaviour(
+        ("fulfilled",),
+        standard.ANY_OF_NOTHING,
+        standard.ANY_WAITS,
+        standard.ANY_AGGREGATES_IN_INPUT_ORDER,
+        standard.ANY_FULFILS,
+        standard.ANY_FIRST_VALUE_WINS,
+    ),
+    "race": Behaviour(
+        ("fulfilled", "rejected"),
+        standard.RACE_OF_NOTHING,
+        standard.RACE_WAITS,
+        standard.RACE_WAITS,
+        standard.RACE_SETTLES,
+        standard.RACE_FIRST_WINS,
+    ),
+}
+
+
+def collected(combinator: Combinator, outcomes: Sequence[Outcome]) -> Outcome | None:
+    """The result when every input has settled and none has decided it."""
+    if combinator == "race":
+        return None
+    if combinator == "allSettled":
+        return Outcome("fulfilled", listed([f"{each.state} {each.value}" for each in outcomes]))
+    values = listed([each.value for each in outcomes])
+    if combinator == "all":
+        return Outcome("fulfilled", values)
+    return Outcome("rejected", f"AggregateError{values}")
+
+
+def listed(items: Sequence[str]) -> str:
+    return f"[{', '.join(items if len(items) <= LONGEST_LIST_IN_FULL else _runs(items))}]"
+
+
+def _runs(items: Sequence[str]) -> list[str]:
+    """A driver shortens a long list: "a 1, a 2, a 3, b 4" becomes "a 1..3, b 4"."""
+    found: list[str] = []
+    start = 0
+    while start < len(items):
+        label, stop = items[start].rstrip("0123456789"), start + 1
+        if digits := items[start].removeprefix(label):
+            offset = int(digits) - start
+            while stop < len(items) and items[stop] == f"{label}{offset + stop}":
+                stop += 1
+        found.append(items[start] + (f"..{offset + stop - 1}" if stop - start > 1 else ""))
+        start = stop
+    return found if len(found) <= MOST_RUNS else [*found[:MOST_RUNS], "…"]
+
+
+def outcome_of_many(event: CombinedMany) -> Outcome | None:
+    usual: State = "rejected" if event.rejecting else "fulfilled"
+    other: State = "fulfilled" if event.rejecting else "rejected"
+    edge = event.size - event.last_differs
+    both = (usual, range(edge)), (other, range(edge, event.size))
+    runs = [(state, run) for state, run in both if run]
+
+    order = -1 if event.timing == "descending" else 1
+    for state, run in runs[::order]:
+        if state in BEHAVIOURS[event.combinator].decided_by:
+            return Outcome(state, str(run[::order][0]))
+    if event.size > LONGEST_LIST_IN_FULL:
+        outcomes = [Outcome(state, span(run.start, run.stop)) for state, run in runs]
+    else:
+        outcomes = [Outcome(state, str(index)) for state, run in runs for index in run]
+    return collected(event.combinator, outcomes)
+
+
+class Combination(ExpectedPromise):
+    adopts_thenables = True
+
+    def __init__(
+        self, expected: Expectations, event: Combined, now: int, claimed: Outcome | None
+    ) -> None:
+        self.behaviour = BEHAVIOURS[event.combinator]
+        rule = self.behaviour.waits if event.inputs else self.behaviour.empty
+        super().__init__(event.promise, rule)
+        self.expected, self.combinator, self.claimed = expected, event.combinator, claimed
+        self.called_at, self.called_in = now, expected.turn
+        self.inputs = event.inputs
+        self.sources = tuple(map(self._input_for, event.inputs))
+        self.missing = len(self.sources)
+        # A target may run all of a promise's reactions in one job, which these may have queued.
+        self.head_start: Sequence[ExpectedPromise] = [
+            each
+            for each in self.sources
+            if each.name and each.outcome and expected.turn in (each.turn, each.watched_in)
+        ]
+        for source in self.sources:
+            expected.watch(source, self.take)
+        if not self.sources:
+            self.complete()
+
+    def contenders(self) -> list[ExpectedPromise]:
+        """The inputs that could decide the result, the surest first."""
+        states = self.behaviour.decided_by
+        deciding = [each for each in self.sources if each.outcome and each.outcome.state in states]
+        return sorted(deciding, key=lambda each: self._arrival(each) or inf)
+
+    def possible_winners(self, contenders: list[ExpectedPromise]) -> list[Outcome]:
+        unsure = (each for each in contenders if each in self.head_start or not self._arrival(each))
+        outcomes = (each.outcome for each in (contenders[0], *unsure))
+        return list(dict.fromkeys(filter(None, outcomes)))
+
+    def decide(self, outcome: Outcome) -> None:
+        self.rule = self.behaviour.decided
+        self.expected.settle(self, outcome)
+
+    def rule_broken_by(self, observed: Outcome | None) -> Rule:
+        if self.passes_base_exception():
+            return standard.BASE_EXCEPTION_PASSES
+        if observed is None or not self.sources:
+            return self.rule
+        surplus = words_in(observed) - words_in(self.outcome)
+        ignored = {attempt.value for each in self.upstream() for attempt in each.answers_ignored()}
+        if ignored and self.outcome is None and observed.value not in ignored:
+            return standard.INPUT_COUNTS_ONCE
+        if ignored.difference(self.inputs) & surplus:
+            return standard.INPUT_KEEPS_FIRST_ANSWER
+        if self.adopts_thenables and not all(map(self.expected.is_plain, surplus)):
+            return standard.INPUTS_ARE_ADOPTED
+        if self.combinator == "allSettled" and observed.state == "rejected":
+            return standard.ALL_SETTLED_NEVER_REJECTS
+        if any(each.outcome == observed for each in self.contenders()):
+            return self.behaviour.first_wins
+        return self.rule
+
+    def passes_base_exception(self) -> bool:
+        reasons = {failure.value for failure in self.failures()}
+        return any(kind(each) == "baseerror" for each in reasons & words_in(self.outcome))
+
+    def failures(self) -> list[Outcome]:
+        outcomes = (each.outcome for each in self.sources)
+        return [outcome for outcome in outcomes if outcome and outcome.state == "rejected"]
+
+    def rule_broken_early(self) -> Rule:
+        return self.behaviour.waits
+
+    def _input_for(self, value: str) -> ExpectedPromise:
+        known = self.expected.promises.get(value)
+        if known and not known.foreign:
+            return known
+        wrapper = ExpectedPromise(None, self.rule)
+        wrapper.settled_at = self.called_at if self.expected.is_plain(value) else None
+        self.expected.apply(wrapper, "resolve", value, self.rule)
+        return wrapper
+
+    def take(self, outcome: Outcome) -> None:
+        if outcome.state not in self.behaviour.decided_by:
+            self.missing -= 1
+            if not self.missing:
+                self.rule = self.behaviour.complete
+                self.complete()
+        elif outcome == self.claimed:
+            self.decide(outcome)
+
+    def complete(self) -> None:
+        outcomes = [each.outcome for each in self.sources if each.outcome]
+        if result := self.result(outcomes):
+            self.expected.settle(self, result)
+
+    def result(self, outcomes: list[Outcome]) -> Outcome | None:
+        return collected(self.combinator, outcomes)
+
+    def _arrival(self, source: ExpectedPromise) -> int | None:
+        """Where in the trace the combinator's job for an input was queued, if that is certain."""
+        if source.turn < self.called_in:
+            return self.called_at + 1
+        return None if source.settled_at is None else max(source.settled_at, self.called_at) + 1
+
+
+class AllThatFailsLast(Combination):
+    """Reports a failure only when every input has settled, so its inputs never race."""
+
+    def contenders(self) -> list[ExpectedPromise]:
+        return []
+
+    def rule_broken_early(self) -> Rule:
+        return self.behaviour.decided if self.failures() else self.behaviour.waits
+
+    def take(self, outcome: Outcome) -> None:
+        self.missing -= 1
+        if failures := self.failures():
+            self.rule = self.behaviour.decided
+            if not self.missing:
+                self.decide(failures[0])
+        elif not self.missing:
+            self.rule = self.behaviour.complete
+            self.complete()
+
+
+class BareAllSettled(Combination):
+    def result(self, outcomes: list[Outcome]) -> Outcome | None:
+        return collected("all", outcomes)
+
+
+class PendingAny(Combination):
+    def result(self, outcomes: list[Outcome]) -> Outcome | None:
+        return super().result(outcomes) if outcomes else None
+
+
+VARIANTS = {
+    "all": (traits.ALL_FAILURE, AllThatFailsLast),
+    "allSettled": (traits.ALL_SETTLED_ENTRIES, BareAllSettled),
+    "any": (traits.EMPTY_ANY, PendingAny),
+}
+
+
+def kind_of_combination(combinator: Combinator, scope: Scope) -> type[Combination]:
+    trait, variant = VARIANTS.get(combinator, (None, Combination))
+    return variant if trait and trait.of(scope) != trait.default else Combination
+
+
+def words_in(outcome: Outcome | None) -> set[str]:
+    return set(re.findall(r"[^][, ]+", outcome.value)) if outcome else set()

@@ -1,0 +1,69 @@
+"""ECMAScript's jobs for the combinators and `finally`."""
+
+from functools import partial
+
+from promisecheck.layers.combinator.events import AttachedFinally, Combined
+from promisecheck.layers.combinator.monitor.combinations import BEHAVIOURS, collected
+from promisecheck.layers.combinator.rules import standard
+from promisecheck.layers.core.monitor import Broken
+from promisecheck.layers.promise.events import Finished, Probed
+from promisecheck.layers.promise.monitor.expectations import ended
+from promisecheck.layers.promise.monitor.job_order import ExactPromise, JobOrderMonitor
+from promisecheck.model.trace import Outcome
+
+
+class CombinatorJobOrderMonitor(JobOrderMonitor):
+    precedence = (
+        *JobOrderMonitor.precedence,
+        standard.RESULT_TAKES_ONE_JOB,
+        standard.FINALLY_TAKES_THREE_JOBS,
+    )
+
+    def on_attached_finally(self, event: AttachedFinally) -> None:
+        self.involved.add(standard.FINALLY_TAKES_THREE_JOBS)
+        source = self.promises[event.of]
+        derived = self.promises[event.promise] = ExactPromise()
+
+        def finish(finished: Finished) -> None:
+            if finished.how == "throw":
+                self.apply(derived, "throw", finished.value)
+                return
+            waiting = ExactPromise()
+
+            def pass_on(result: Outcome) -> None:
+                assert source.outcome
+                self.settle(waiting, result if result.state == "rejected" else source.outcome)
+
+            self.then(self.promise_for(finished.value), pass_on)
+            self.adopt(derived, waiting)
+
+        self.attach(source, derived, event.callback, event.callback, finish)
+
+    def on_combined(self, event: Combined) -> None:
+        self.involved.add(standard.RESULT_TAKES_ONE_JOB)
+        result = self.promises[event.promise] = ExactPromise()
+        outcomes: dict[int, Outcome] = {}
+
+        def complete() -> None:
+            if len(outcomes) == len(event.inputs):
+                in_order = [outcomes[index] for index in sorted(outcomes)]
+                if outcome := collected(event.combinator, in_order):
+                    self.settle(result, outcome)
+
+        def take(index: int, outcome: Outcome) -> None:
+            if outcome.state in BEHAVIOURS[event.combinator].decided_by:
+                self.settle(result, outcome)
+            else:
+                outcomes[index] = outcome
+                complete()
+
+        for index, value in enumerate(event.inputs):
+            self.then(self.promise_for(value), partial(take, index))
+        complete()
+
+    def on_probed(self, event: Probed) -> None:
+        """The winner of a race shows the order of jobs that are otherwise hidden."""
+        for name, calls in event.outcomes.items():
+            expected, observed = self.promises[name].outcome, calls[0] if calls else None
+            if expected != observed:
+                raise Broken(self.rule_at_fault(), ended(name, [expected], observed))

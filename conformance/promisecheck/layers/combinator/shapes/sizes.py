@@ -1,0 +1,162 @@
+"""Combinators at size: wide lists of inputs, two calls in a row, and one call over and over."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle, islice, product
+from random import Random
+from typing import Literal, TypeAlias, get_args
+
+from msgspec.structs import replace
+
+from promisecheck.layers.combinator.monitor.combinations import BEHAVIOURS
+from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany, Finally, Timing
+from promisecheck.layers.core.sizes import LANDMARKS, LARGEST, WEAR, at_every_size
+from promisecheck.layers.promise.shapes.scenarios import (
+    Scenario,
+    around,
+    misbehaving_thenables,
+    scenarios,
+)
+from promisecheck.layers.promise.steps import Deferred, Handler, Reject, Resolve
+from promisecheck.model.program import Idle, Name, Program, Repeat, Step, Value
+
+Filling: TypeAlias = Literal["plain", "early", "late"]
+
+WIDTHS = (4, 5, 8, 9, 16, 17, 32, 33, 33, 33, 34, 65)
+MOST_FILLERS = 40
+"""A wider list has each of its filling promises several times."""
+ODD_INPUTS = 5
+VARIED_WIDTHS = (8, 16, 17, 24, 32, 32)
+"""A trace shows no longer list in full."""
+SECOND_CALL_WIDTHS = (1, 2, 3, 4, 5, 8, 9, 16, 17, 33)
+
+
+def _usual(combinator: Combinator, promise: Name) -> Step:
+    """Settles an input so that it does not decide the result, or the others would not count."""
+    return (Reject if combinator == "any" else Resolve)(promise, promise[1:])
+
+
+def _unusual(combinator: Combinator, promise: Name) -> Step:
+    return (Resolve if combinator == "any" else Reject)(promise, promise[1:])
+
+
+def _filler(
+    combinator: Combinator, filling: Filling, promises: int, width: int, random: Random
+) -> tuple[list[Value], Scenario]:
+    """Inputs that make up the numbers, and the scenario of all of them as one."""
+    if filling == "plain":
+        return [str(100 + index) for index in range(width)], Scenario("")
+    names = [f"p{100 + index}" for index in range(min(promises, width))]
+    made = tuple(map(Deferred, names))
+    settlings = tuple(_usual(combinator, name) for name in random.sample(names, len(names)))
+    early = Scenario("", made=made + settlings)
+    late = Scenario("", made=made, after=settlings)
+    return list(islice(cycle(names), width)), early if filling == "early" else late
+
+
+def uniform(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Inputs that are all alike but for the last, at every size."""
+    usual = CombineMany("p1", combinator, LARGEST, rejecting=combinator == "any")
+    variants = [
+        replace(usual, timing=timing, last_differs=last_differs)
+        for timing, last_differs in product(get_args(Timing), (False, True))
+        # A promise that is settled in the turn of the call may have a head start.
+        if not (last_differs and combinator == "race" and timing in ("settled", "plain"))
+    ]
+    variants += [replace(usual, rejecting=not usual.rejecting)]
+    for variant, size in at_every_size(variants, random):
+        yield (replace(variant, size=size),)
+    yield (replace(usual, timing="descending"),)
+
+
+def odd_one_out(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Many inputs of one scenario, and one of another at the front, inside or at the back."""
+    for odd, filling, place in product(scenarios(1), get_args(Filling), range(3)):
+        width = random.choice(WIDTHS)
+        inputs, filler = _filler(combinator, filling, 1, width - 1, random)
+        inputs.insert((0, 2, width)[place], odd.value)
+        yield around((Combine("p9", combinator, tuple(inputs)),), [odd, filler], random)
+
+
+def mixtures(combinator: Combinator, values: Sequence[Value], random: Random) -> Iterator[Program]:
+    """A list as wide as each landmark, in which several inputs have scenarios of their own."""
+    decided_by = BEHAVIOURS[combinator].decided_by
+
+    def odd_input(place: int, decides: bool) -> Scenario:
+        value = random.choice(values) if random.random() < 0.4 else str(place)
+        inner = Combine(f"p{place}", combinator, () if combinator == "any" else (value,))
+        result = Scenario(inner.id, "fulfilled" if inner.inputs else "rejected", before=(inner,))
+        every = (*scenarios(place, value), *misbehaving_thenables(place, value), result)
+        fitting = [each for each in every if each.ends and (each.ends in decided_by) == decides]
+        return random.choice(fitting or every)
+
+    for width, filling, decided in product(LANDMARKS[4:], get_args(Filling), (False, True)):
+        deciders = random.sample(range(ODD_INPUTS), random.randint(1, 3) if decided else 0)
+        odd = [odd_input(index + 1, index in deciders) for index in range(ODD_INPUTS)]
+        inputs, filler = _filler(combinator, filling, MOST_FILLERS, width - ODD_INPUTS, random)
+        # They stand together, as a trace shows only the first few runs of a long list.
+        place = random.choice((0, random.randint(0, len(inputs)), len(inputs)))
+        inputs[place:place] = [each.value for each in odd]
+        yield around((Combine("p9", combinator, tuple(inputs)),), [*odd, filler], random)
+
+
+def whole_lists(combinator: Combinator, random: Random) -> Iterator[Program]:
+    """Many inputs that all have one scenario, or each any that does not decide the result."""
+    decided_by = BEHAVIOURS[combinator].decided_by
+    places = [scenarios(place) + misbehaving_thenables(place) for place in range(101, 134)]
+    alike = [column[: random.choice((17, 33))] for column in zip(*places, strict=True)]
+    undecided = [
+        [h for h in each if h.ends and h.ends not in decided_by] or each for each in places
+    ]
+    varied = [tuple(map(random.choice, undecided[:width])) for width in VARIED_WIDTHS]
+    pauses = [Scenario("", after=(Idle(),))] * 3
+    for chosen in (*alike, *varied):
+        call = Combine("p9", combinator, tuple(each.value for each in chosen))
+        yield around((call,), [*chosen, *pauses], random)
+
+
+def second_calls(
+    first: Combinator, offered: Sequence[Combinator], random: Random
+) -> Iterator[Program]:
+    """A second call of the same width, which may get what the first one has not finished with."""
+    for width, late, same in product(SECOND_CALL_WIDTHS, (None, _usual, _unusual), (True, False)):
+        second = first if same else random.choice(offered)
+        old, new = ([f"p{start + index}" for index in range(width)] for start in (100, 200))
+        if late:
+            ending = [_unusual(first, old[-1])]
+            latecomers = [late(first, name) for name in old[:-1]]
+        else:
+            ending, latecomers = [_usual(first, name) for name in old], []
+        # The second call is to have some of its inputs by then, and to wait for others.
+        early = 0 if second == "race" else width - 1
+        settlings = [_usual(second, name) for name in new]
+        yield (
+            *map(Deferred, old + new),
+            *(Combine("p1", first, tuple(old)), *ending, Idle()),
+            *(Combine("p2", second, tuple(new)), *settlings[:early], Idle()),
+            *(*latecomers, Idle(), *settlings[early:]),
+        )
+
+
+def wide_then_narrow(combinator: Combinator) -> Program:
+    """The second call gets whatever buffers the first gave back."""
+    wide = CombineMany("p1", combinator, 33, rejecting=combinator == "any")
+    narrow = Combine("p3", combinator, ("p2", "p2"))
+    return wide, Idle(), Deferred("p2"), narrow, _usual(combinator, "p2")
+
+
+def repetitions(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Program]:
+    """One call many times and then each once, so that what builds up shows in one program."""
+    pending, fulfilled, rejected = names = "p1", "p2", "p3"
+    start = *map(Deferred, names), Resolve(fulfilled, "2"), Reject(rejected, "3")
+
+    def calls(numbers: Iterator[int]) -> Iterator[Step]:
+        if has_finally:
+            number = next(numbers)
+            yield Finally(f"p{number}", rejected, Handler(f"h{number}", throws="error1"))
+        for combinator in offered:
+            usual = rejected if combinator == "any" else fulfilled
+            for inputs in ((usual, usual), (pending,), (pending, rejected, fulfilled)):
+                yield Combine(f"p{next(numbers)}", combinator, inputs)
+
+    for call in calls(count(1000)):
+        yield *start, Repeat(WEAR, (call,)), Idle(), *calls(count(2000)), Resolve(pending, "1")

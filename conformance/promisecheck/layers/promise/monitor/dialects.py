@@ -1,0 +1,151 @@
+"""Adds to the promise monitor what traits, cancellation and futures without `then` need."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+
+from promisecheck.layers.promise import events as e
+from promisecheck.layers.promise import traits
+from promisecheck.layers.promise.monitor.expectations import Attempt, ExpectedPromise
+from promisecheck.layers.promise.monitor.promises import PromiseMonitor
+from promisecheck.layers.promise.monitor.reactions import Observer, Reaction
+from promisecheck.layers.promise.rules import dialects, state
+from promisecheck.model.observation import Count
+from promisecheck.model.program import Name, Value
+from promisecheck.model.rule import Rule, Violation
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Outcome, Uncaught
+from promisecheck.model.traits import departures
+from promisecheck.model.values import ANY_ERROR, CANCELLED, EVERYDAY_KINDS, EXCEPTION_KINDS, kind
+
+
+class DialectMonitor(PromiseMonitor):
+    """Names the rules of Promises/A+ where it can. `blame` puts the dialect's in their place."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        chaining = traits.CHAINING.of(scope)
+        self.in_place = chaining == "in-place"
+        self.complete &= chaining == "new"
+        self.heads: dict[Name, ExpectedPromise] = {}
+        """What the resolving functions of a piped future settle."""
+        self.spent: set[Name] = set()
+        """Futures whose outcome has been taken out of them."""
+        self.cancelled: set[ExpectedPromise] = set()
+        self.thrown_by_observers: set[Value] = set()
+        self.refusals_allowed: set[int] = set()
+
+    def resolvable(self, name: Name) -> ExpectedPromise:
+        return self.heads.get(name) or self.expected.promises[name]
+
+    def on_settling(self, event: e.Settling) -> None:
+        promise = self.resolvable(event.promise)
+        odd = event.how == "reject" and kind(event.value) not in EXCEPTION_KINDS
+        if odd and traits.REASONS.of(self.scope) == "exceptions":
+            self._reject_oddly(promise, event)
+        elif promise in self.cancelled and event.how != "throw":
+            self._refusal()  # Either way is right.
+        else:
+            first = promise.first
+            super().on_settling(event)
+            if first and event.how != "throw" and not promise.foreign:
+                self._check_second_settle(first, event)
+
+    def on_refused(self, event: e.Refused) -> None:
+        if self.now not in self.refusals_allowed:
+            super().on_refused(event)
+
+    def on_cancelling(self, event: e.Cancelling) -> None:
+        promise = self.resolvable(event.promise)
+        if promise.first is None:
+            self.cancel(promise, dialects.CANCEL_SETTLES)
+        else:
+            self.special.append(dialects.LATE_CANCEL_IGNORED)
+
+    def cancel(self, promise: ExpectedPromise, rule: Rule) -> None:
+        self.special.append(rule)
+        self.cancelled.add(promise)
+        self.note_hidden_promises()
+        promise.first = Attempt("reject", CANCELLED, rule)
+        self.expected.apply(promise, "reject", CANCELLED, rule)
+
+    def on_observing(self, event: e.Observing) -> None:
+        source, nothing = self.expected.promises[event.of], ExpectedPromise(None, self.crash_rule)
+        self.reactions.add(Observer(source, nothing, event.on_fulfilled, event.on_rejected))
+        self.suspect = self.crash_rule
+        self.reports.judged = False
+
+    def on_fanned(self, event: e.Fanned) -> None:
+        """It may have observed a future, which says nothing of what is handled."""
+        super().on_fanned(event)
+        self.reports.judged &= not any(departures(traits.TRAITS, self.scope))
+
+    def on_piping(self, event: e.Piping) -> None:
+        """From here on, the name stands for what the handlers make of the outcome."""
+        source, rule = self.expected.promises[event.of], dialects.CHAINS_IN_PLACE
+        self.heads.setdefault(event.of, source)
+        derived = self.expected.new(event.of, rule)
+        self.reactions.add(Reaction(source, derived, event.on_fulfilled, event.on_rejected, rule))
+        self.special.append(rule)
+        self.reports.judged = False
+
+    def on_ran(self, event: e.Ran) -> None:
+        self.called_at_once |= self.reactions.inline
+        super().on_ran(event)
+
+    def on_finished(self, event: e.Finished) -> None:
+        if not isinstance(self.reactions.by_handler[event.handler], Observer):
+            super().on_finished(event)
+            if self.in_place and event.value in self.expected.promises:
+                self.spent.add(event.value)
+        elif event.how == "throw":
+            self.thrown_by_observers.add(event.value)
+            self.special.append(dialects.HANDLERS_CHANGE_NOTHING)
+
+    def on_uncaught(self, event: Uncaught) -> None:
+        if event.error not in self.thrown_by_observers:
+            super().on_uncaught(event)
+
+    def on_probed(self, event: e.Probed) -> None:
+        for name in self.spent:
+            if outcome := self.expected.promises[name].outcome:
+                self.probed[name] = outcome
+        super().on_probed(event)
+        self.exercised.update(promise.rule for promise in self.heads.values())
+
+    def _refusal(self) -> int | None:
+        """Where in the trace the call at hand raises, which the caller of this then answers for."""
+        for index, event in islice(enumerate(self.trace), self.now + 1, None):
+            if isinstance(event, e.Refused):
+                self.refusals_allowed.add(index)
+                return index
+            if not isinstance(event, e.Read):
+                break
+        return None
+
+    def _check_second_settle(self, first: Attempt, second: e.Settling) -> None:
+        manner = traits.SECOND_SETTLE.of(self.scope)
+        if manner == "ignored":
+            return
+        refusal, due = self._refusal(), True
+        if manner == "raises-if-different" and first.how == second.how:
+            if kind(second.value) not in ("number", "p", *EVERYDAY_KINDS):
+                return  # Languages disagree on which odd values are the same.
+            due = first.value != second.value
+        if bool(refusal) != due:
+            count = Count(e.Refused.named(), int(due), int(not due))
+            self.violations.append(Violation(state.SETTLES_ONCE, count, refusal or self.now))
+
+    def _reject_oddly(self, promise: ExpectedPromise, event: e.Settling) -> None:
+        self.note_hidden_promises()
+        refusal = self._refusal()
+        if promise.first:
+            super().on_settling(event)
+            return
+        if not refusal:
+            # The target may put an error of its own in its place, as for StopIteration.
+            promise.alternatives = (Outcome("rejected", ANY_ERROR),)
+            seen = self.probed.get(event.promise)
+            replaced = seen and seen.state == "rejected" and seen.value.endswith("Error")
+            super().on_settling(replace(event, value=seen.value) if seen and replaced else event)
+        promise.rule = dialects.ODD_REASON_NOT_LOST

@@ -1,0 +1,266 @@
+"""What must become of each promise, given what the trace has shown so far.
+
+A step that no trace can show is taken as early as possible. So a promise that is pending here is
+pending in every correct target, and one that is settled here is settled there by the next idle.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from promisecheck.layers.core.monitor import Named
+from promisecheck.layers.promise.events import Called, How, Probed
+from promisecheck.layers.promise.rules import adoption, dialects, state
+from promisecheck.model.observation import Count, Outcomes
+from promisecheck.model.program import Name, Value
+from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Outcome
+from promisecheck.model.values import CONSTANTS
+
+
+class Attempt(Struct, frozen=True, gc=False):
+    """A try at settling something. For one that came too late, `rule` says that it is ignored."""
+
+    how: How
+    value: Value
+    rule: Rule
+
+
+class ExpectedPromise:
+    """`rule` is the rule that accounts for its outcome, or for its lack of one."""
+
+    alternatives: tuple[Outcome, ...] = ()
+    """Other outcomes that a correct target might have given it."""
+
+    def __init__(self, name: Name | None, rule: Rule) -> None:
+        self.name = name
+        self.rule = rule
+        self.outcome: Outcome | None = None
+        self.first: Attempt | None = None
+        """The first call of a resolving function."""
+        self.settled_at: int | None = None
+        """Where in the trace it was settled, if no job can have been involved."""
+        self.turn = 0
+        """How many idle points came before it was settled."""
+        self.watched_in: int | None = None
+        """The last turn in which something subscribed to it."""
+        self.caught = False
+        """It has a handler for its rejection."""
+        self.foreign = False
+        self.not_unwrapped: Rule | None = None
+        """If its reason is a promise or thenable, the rule that forbids adopting that."""
+        self.watchers: list[Callable[[Outcome], None]] = []
+        # Most of these stay empty or short, and an empty tuple costs nothing.
+        self.sources: tuple[ExpectedPromise, ...] = ()
+        self.adopters: tuple[ExpectedPromise, ...] = ()
+        self.ignored: tuple[Attempt, ...] = ()
+        self.thenables: tuple[ExpectedThenable, ...] = ()
+
+    def upstream(self) -> list["ExpectedPromise"]:
+        """This promise, and then all that its outcome depends on, the nearest first."""
+        found, seen = [self], {self}
+        for current in found:
+            found += (source for source in dict.fromkeys(current.sources) if source not in seen)
+            seen.update(current.sources)
+        return found
+
+    def answers_ignored(self) -> Iterator[Attempt]:
+        for thenable in self.thenables:
+            yield from thenable.ignored
+
+    def rule_broken_by(self, observed: Outcome | None) -> Rule:
+        adopting = self.first and self.first.how == "resolve" and self.first.value != self.name
+        if self.first and adopting and observed == Outcome("fulfilled", self.first.value):
+            return state.RESOLVE_ADOPTS
+        return self.rule
+
+    def rule_broken_early(self) -> Rule | None:
+        """The rule to blame if a handler downstream ran too soon, unless that is its own fault."""
+        return None
+
+
+class ExpectedThenable:
+    """Every call of its `then` gets the same first answer."""
+
+    def __init__(self, name: Name, unreadable: Value | None) -> None:
+        self.name = name
+        self.unreadable = unreadable is not None
+        self.adoptions = self.reads = self.calls = 0
+        self.recurred = False
+        self.answer: Attempt | None = None
+        if unreadable is not None:
+            self.answer = Attempt("throw", unreadable, adoption.GETTER_THROW_REJECTS)
+        self.waiting: list[ExpectedPromise] = []
+        self.answered_calls: dict[int, How] = {}
+        self.forbidding_rules: set[Rule] = set()
+        """For each place it was put where it must not be adopted, the rule that says so."""
+        self.ignored: list[Attempt] = []
+
+    @property
+    def calls_due(self) -> int:
+        return 0 if self.unreadable else self.adoptions
+
+    def count_of_calls(self) -> Count:
+        return Count(Called.named(self.name), self.calls_due, self.calls)
+
+
+ANSWER_RULES = {
+    "resolve": adoption.THENABLE_FULFILS,
+    "reject": adoption.THENABLE_REJECTS,
+    "throw": adoption.THEN_THROW_REJECTS,
+}
+LATE_ANSWER_RULES = {
+    "resolve": adoption.FIRST_ANSWER_WINS,
+    "reject": adoption.FIRST_ANSWER_WINS,
+    "throw": adoption.THEN_THROW_REJECTS,
+}
+"""By how the call of `then` was first answered."""
+
+
+class Expectations:
+    def __init__(self, adoption: str) -> None:
+        self.adoption = adoption
+        """The value of that trait."""
+        self.promises: Named[ExpectedPromise] = Named()
+        self.thenables: Named[ExpectedThenable] = Named()
+        self.turn = 0
+        self.tainted = False
+
+    def new(self, name: Name, rule: Rule) -> ExpectedPromise:
+        promise = self.promises[name] = ExpectedPromise(name, rule)
+        return promise
+
+    def is_plain(self, value: Value) -> bool:
+        return value not in self.promises and value not in self.thenables
+
+    def adopts(self, value: Value, by_hand: bool) -> bool:
+        """Whether the value is adopted from a resolve function, or else from a handler."""
+        if self.adoption == "any":
+            return value in self.promises or value in self.thenables
+        is_own = value in self.promises and not self.promises[value].foreign
+        return is_own and self.adoption in (("own",) if by_hand else ("own", "own-from-handler"))
+
+    def watch(self, promise: ExpectedPromise, watcher: Callable[[Outcome], None]) -> None:
+        promise.watched_in = self.turn
+        if promise.outcome is None:
+            promise.watchers.append(watcher)
+        else:
+            watcher(promise.outcome)
+
+    def settle(self, promise: ExpectedPromise, outcome: Outcome) -> None:
+        if promise.outcome is None:
+            promise.outcome, promise.turn = outcome, self.turn
+            for watcher in promise.watchers:
+                watcher(outcome)
+            promise.watchers.clear()  # They refer to the promise, and cycles are costly to collect.
+
+    def follow(self, promise: ExpectedPromise, source: ExpectedPromise, rule: Rule) -> None:
+        promise.rule = rule
+        promise.sources += (source,)
+        self.watch(source, partial(self.settle, promise))
+
+    def apply(self, promise: ExpectedPromise, how: How, value: Value, rule: Rule) -> None:
+        """Resolve or reject. `rule` accounts for the outcome if `value` is an ordinary one."""
+        if how != "resolve":
+            promise.rule = rule
+            if not self.is_plain(value):
+                self.forbid_adoption(value, state.REASON_NOT_UNWRAPPED)
+                if how == "throw":
+                    promise.not_unwrapped = state.THROWN_NOT_UNWRAPPED
+                elif not promise.thenables:
+                    promise.not_unwrapped = state.REASON_NOT_UNWRAPPED
+            self.settle(promise, Outcome("rejected", value))
+        elif not self.adopts(value, by_hand=promise.first is not None):
+            promise.rule = self._rule_for_value(value, rule)
+            self.forbid_adoption(value, promise.rule)
+            self.settle(promise, Outcome("fulfilled", value))
+        elif value in self.promises:
+            self._adopt_promise(promise, self.promises[value])
+        else:
+            self._adopt_thenable(promise, self.thenables[value])
+
+    def answer(self, thenable: ExpectedThenable, call: int, how: How, value: Value) -> Rule:
+        """Take an answer to one call of `then`, and return the rule that says what it does."""
+        if first := thenable.answered_calls.get(call):
+            rule = adoption.THEN_LATE_THROW_IGNORED if how == "throw" else LATE_ANSWER_RULES[first]
+            thenable.ignored.append(Attempt(how, value, rule))
+            self.forbid_adoption(value, state.IGNORED_THEN_NOT_CALLED)
+            return rule
+        thenable.answered_calls[call] = how
+        for rule in (
+            thenable.forbidding_rules
+        ):  # This call may be one too many, and so may those that follow.
+            self.forbid_adoption(value, rule)
+        if value == thenable.name and how == "resolve":
+            thenable.recurred = True
+            thenable.adoptions += 1
+        elif thenable.answer is None:
+            thenable.answer = Attempt(how, value, ANSWER_RULES[how])
+            for promise in thenable.waiting:
+                self._take_answer(promise, thenable, thenable.answer)
+            if how == "resolve" and (own := self.promises.get(value)) and own in thenable.waiting:
+                return own.rule  # It has been resolved with itself.
+        return ANSWER_RULES[how]
+
+    def forbid_adoption(self, value: Value, rule: Rule) -> None:
+        if thenable := self.thenables.get(value):
+            thenable.forbidding_rules.add(rule)
+
+    def may_have_adopted(self, value: Value) -> bool:
+        return value in self.promises or self.thenables[value].reads > 0
+
+    def outcome_if_taken(self, attempt: Attempt) -> Outcome | None:
+        """What an attempt would have led to, had it not been ignored."""
+        while attempt.how == "resolve" and (thenable := self.thenables.get(attempt.value)):
+            if thenable.answer is None:
+                return None
+            attempt = thenable.answer
+        if attempt.how != "resolve":
+            return Outcome("rejected", attempt.value)
+        source = self.promises.get(attempt.value)
+        return source.outcome if source else Outcome("fulfilled", attempt.value)
+
+    def _adopt_promise(self, promise: ExpectedPromise, source: ExpectedPromise) -> None:
+        source.adopters += (promise,)
+        if source is promise:
+            by_hand = promise.first is not None
+            promise.rule = (
+                adoption.SELF_RESOLVE_REJECTS if by_hand else adoption.SELF_RETURN_REJECTS
+            )
+            self.settle(promise, Outcome("rejected", "TypeError"))
+        elif promise.thenables:
+            self.follow(promise, source, adoption.THENABLES_NEST)
+        elif source.foreign:
+            self.follow(promise, source, adoption.ADOPTS_FOREIGN_PROMISE)
+        else:
+            self.follow(promise, source, adoption.ADOPTS_PROMISE)
+
+    def _adopt_thenable(self, promise: ExpectedPromise, thenable: ExpectedThenable) -> None:
+        promise.rule = adoption.THENABLES_NEST if promise.thenables else adoption.THENABLE_FULFILS
+        promise.thenables += (thenable,)
+        thenable.adoptions += 1
+        if thenable.answer is None:
+            thenable.waiting.append(promise)
+        else:
+            self._take_answer(promise, thenable, thenable.answer)
+
+    def _take_answer(
+        self, promise: ExpectedPromise, thenable: ExpectedThenable, answer: Attempt
+    ) -> None:
+        rule = adoption.THENABLES_NEST if len(promise.thenables) > 1 else answer.rule
+        self.apply(promise, answer.how, answer.value, rule)
+
+    def _rule_for_value(self, value: Value, rule: Rule) -> Rule:
+        if not self.is_plain(value):
+            return dialects.UNADOPTED_IS_VALUE
+        if value.startswith("inert"):
+            return adoption.NON_CALLABLE_THEN_FULFILS
+        if self.tainted and (value.isdigit() or value in CONSTANTS[2:]):
+            return adoption.PRIMITIVES_ARE_PLAIN
+        return rule
+
+
+def ended(name: Name | None, expected: Sequence[Outcome | None], *seen: Outcome | None) -> Outcomes:
+    """What the probe saw of a promise."""
+    return Outcomes(Probed.named(name or ""), tuple(expected), tuple(filter(None, seen)))

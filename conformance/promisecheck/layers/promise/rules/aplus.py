@@ -1,0 +1,37 @@
+"""Keeps the rules of Promises/A+ to the programs that it defines, which `--profile aplus` runs."""
+
+from dataclasses import replace
+
+from promisecheck.layers.core.steps import CommonStep
+from promisecheck.layers.promise import steps as s
+from promisecheck.layers.promise.rules.index import RULES
+from promisecheck.model.program import Node, Program, nodes, texts
+from promisecheck.model.rule import Profile
+from promisecheck.model.scope import Scope
+from promisecheck.model.values import kind
+
+DEFINED = s.Deferred | s.Reject | s.Then | s.Handler | s.Fan | s.Answer | s.TaintPrimitives
+NEGATIVE_ZERO = "-0"
+"""Promises/A+ compares values with `===`, to which this is 0."""
+
+
+def defines(program: Program) -> bool:
+    return all(map(_defines, nodes(program))) and NEGATIVE_ZERO not in texts(program)
+
+
+def narrowed(scope: Scope) -> Scope:
+    """A scope for generating only such programs. Unlike the profile, it keeps traits."""
+    beyond = {rule.id for rule in RULES if rule.profile is not Profile.APLUS}
+    return replace(
+        scope, inexpressible=scope.inexpressible | beyond, values=scope.values - {NEGATIVE_ZERO}
+    )
+
+
+def _defines(node: Node) -> bool:
+    """It has `then`, and takes an adapter's word on how a promise is made and settled."""
+    match node:
+        case s.Resolve():
+            return kind(node.value) not in ("p", "t")
+        case s.Thenable():
+            return not node.recurs
+    return isinstance(node, DEFINED | CommonStep)

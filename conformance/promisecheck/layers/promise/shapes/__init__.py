@@ -1,0 +1,1 @@
+"""Programs of fixed shapes."""
