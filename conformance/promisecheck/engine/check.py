@@ -105,7 +105,7 @@ class Check(Closing):
         if layer.name not in self._scopes:
             self._scopes[layer.name] = discover(runner := self.runners[layer.name], self.profile)
             if ms := runner.allowances.timeout_ms:
-                note = f"It ends work that has run for {ms:,} ms. No program lets that timer fire."
+                note = f"It gives up on work by a timer of {ms:,} ms. No program lets that fire."
                 self.evidence[layer.name].notes["timeout"] = note
         return self._scopes[layer.name]
 

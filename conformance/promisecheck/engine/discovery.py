@@ -20,18 +20,21 @@ NUMBERS = {int: ((int,), "a whole number from 1"), float: ((int, float), "a numb
 
 
 def discover(runner: Runner, profile: Profile) -> Scope:
-    """Also has the runner hold back, from now on, a timer that would end running work."""
+    """Also has the runner hold back, from now on, a timer by which the target gives up on work."""
     if runner.target.has_own_driver:
         runner.vet()
     layer, probe = runner.layer, partial(_probe, runner)
     scope = Scope.of(runner.hello(), profile, *layer.discover(probe))
 
-    def fires(ms: int) -> bool:
+    def fires(ms: int) -> bool | None:
         runner.allowances.timeout_ms = ms + 1
         return layer.times_out(probe, scope)
 
-    is_timer = fires(LONGEST_TIMER_MS) and not fires(0)
-    delay = bisect_left(range(LONGEST_TIMER_MS), True, key=fires) if is_timer else None
+    delay = None
+    if fires(LONGEST_TIMER_MS) and not fires(1):  # One of 1 ms only puts something off.
+        least = bisect_left(range(LONGEST_TIMER_MS), True, key=lambda ms: bool(fires(ms)))
+        # A timer without which nothing starts is the target's scheduler.
+        delay = None if fires(least - 1) is None else least
     runner.allowances.timeout_ms = delay
     return scope
 

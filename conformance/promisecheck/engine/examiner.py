@@ -71,7 +71,8 @@ class Examiner:
 
     def _findings_of(self, run: Run, recurs: bool = False) -> list[Finding]:
         violations = self.layer.judge(run.program, run.trace, self.scope).violations
-        return [Finding(self.layer, run.program, run.trace, each, recurs) for each in violations]
+        ms = self.allowances.timeout_ms
+        return [Finding(self.layer, run.program, run.trace, v, recurs, ms) for v in violations]
 
     def _examine_timeout(self, suspect: Finding) -> Finding | Cause:
         """Slowness shrinks with the program, and a hang does not.

@@ -16,6 +16,8 @@ class Finding:
     violation: Violation
     recurs: bool = False
     """A fresh process broke the rule with this program."""
+    timeout_ms: int | None = None
+    """Timers of this delay or more were held back, as the target's own timeout."""
 
     @property
     def rule(self) -> Rule:

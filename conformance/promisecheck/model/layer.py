@@ -70,8 +70,8 @@ class Layer:
 
     discover: Callable[[Callable[[Program], Trace]], Iterable[str]] = _nothing
     """The features that only show when a program runs."""
-    times_out: Callable[[Callable[[Program], Trace], Scope], bool] = lambda run, scope: False
-    """Whether the target gives up on work that is still running, which a timer may have it do."""
+    times_out: Callable[[Callable[[Program], Trace], Scope], bool | None] = lambda run, scope: False
+    """Whether the target gives up on work, which a timer may have it do. None if it starts none."""
     beyond_language: Callable[[Scope], Iterable[Rule]] = _nothing
     """The rules that the target's language cannot break."""
     story: Callable[[Trace, Scope], Trace] = story

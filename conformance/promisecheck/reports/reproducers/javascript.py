@@ -20,6 +20,10 @@ IMPORTS = {
 WATCHDOG = """\
 const kill = "process.kill(process.pid, 'SIGKILL')"; // If it hangs.
 new Worker(`setTimeout(() => ${kill}, SECONDS * 1000)`, { eval: true }).unref();"""
+NO_TIMEOUT = """\
+for (const [name, set] of Object.entries({ setTimeout, setInterval })) // Hold back its timeout.
+  globalThis[name] = (run, ms, ...args) =>
+    ms >= DELAY ? set(() => {}, ms).unref() : set(run, ms, ...args);"""
 STATUS = [
     "console.error(error);",
     "process.exit(error instanceof assert.AssertionError ? 1 : 2);",
@@ -123,6 +127,8 @@ class JavaScript(Language):
         imports = sorted(line for line in needed if line.startswith("import "))
         loaders = [line for line in needed if line.startswith("const require ")]
         others = [line for line in needed if line not in imports + loaders]
+        if script.timeout_ms:
+            loaders.append(NO_TIMEOUT.replace("DELAY", str(script.timeout_ms)))
         body = self._caught([*loaders, *self.source.setup, *others, *main], STATUS)
         return "\n".join([*script.heading, *imports, "", *body, *end, ""])
 

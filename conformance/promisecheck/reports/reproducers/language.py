@@ -44,6 +44,8 @@ class Script:
     """How many rounds of the event loop the target needed to go idle."""
     seconds: int | None
     """After how long it counts as hung, if that is the failure."""
+    timeout_ms: int | None
+    """Timers of this delay or more must not fire."""
 
 
 class Language(ABC):

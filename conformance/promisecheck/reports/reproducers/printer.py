@@ -280,6 +280,7 @@ class Printer:
             listeners=listeners,
             turns=max((event.turns for event in self.trace if isinstance(event, Idled)), default=0),
             seconds=None if assertion else seconds,
+            timeout_ms=self.finding.timeout_ms,
         )
 
     def _declarations(self) -> list[str]:
