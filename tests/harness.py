@@ -17,21 +17,22 @@ from support import generated, mutant, run_script, scope_of
 MOST_LINES = 120
 
 
-def assert_catches(rule_id, source, edits, folder, program=None, also=()):
+def assert_catches(rule_id, source, edits, folder, program=None, also=(), among=()):
     """`edits` make `source` break the rule: on `program`, or else on one that a search makes.
 
-    `also` are edits to the correct library too.
+    `also` are edits to the correct library too. `among` are the programs to search, likeliest
+    first, in place of the usual ones.
     """
     faulty, correct = folder / "faulty", folder / "correct"
     for place, changes in ((faulty, [*also, *edits]), (correct, also)):
         place.mkdir()
         mutant(source, place, *changes)
     with chdir(faulty):  # A script loads its target from the current directory.
-        script = script_for(rule_id, source.name, program)
+        script = script_for(rule_id, source.name, program, among)
     assert_passes(script, correct)
 
 
-def script_for(rule_id, name, program=None):
+def script_for(rule_id, name, program=None, among=()):
     """One that has been seen to fail.
 
     All is judged in one child, which spares the fresh processes that a run confirms a failure in.
@@ -50,13 +51,15 @@ def script_for(rule_id, name, program=None):
         def still_fails(candidate):
             return candidate and breach(runner.run(candidate, runner.allowances.short))
 
-        found = breach(runner.run(program or rule.example, runner.allowances.usual))
-        if not found and not program:
+        found = breach(runner.run(among[0] if among else program or rule.example))
+        is_searched = among or not (found or program)
+        if is_searched and not found:
             sweep = generated(layer, scope, layer.budget(scope))
-            others = chain(layer.examples(scope), sweep, layer.shapes(scope, Random(0)))
+            others = among or chain(layer.examples(scope), sweep, layer.shapes(scope, Random(0)))
             with closing(runner.run_all(others)) as runs:
                 found = next(filter(None, map(breach, runs)), None)
             assert found, f"no program breaks {rule_id}"
+        if is_searched:
             small = reduce(found.program, still_fails, lambda node: layer.simpler(node, scope))
             found = still_fails(renumber(small)) or found
         assert found, f"the program does not break {rule_id}"
