@@ -87,7 +87,7 @@ def _names_and_values(part: object, field: str = "") -> Iterator[tuple[str, str]
     if isinstance(part, Node):
         for each in fields(part):
             if not _is_choice(each.type):
-                yield from _names_and_values(getattr(part, each.name), each.name)
+                yield from _names_and_values(getattr(part, each.name), each.encode_name)
     elif isinstance(part, tuple):
         for item in part:
             yield from _names_and_values(item, field)

@@ -70,9 +70,9 @@ class Repeat(Step, frozen=True):
     @property
     def own_names(self) -> set[Name]:
         """Those that the body declares with `id`, or gives to a task or a callback."""
-        return {getattr(node, key, "") for node in nodes(self.body) for key in ("id", "name")} - {
-            ""
-        }
+        # By their names on the wire, since the `name` of a `Cancel` only refers to something.
+        keys = ((node, key) for node in nodes(self.body) for key in node.__struct_encode_fields__)
+        return {getattr(node, key) for node, key in keys if key in ("id", "name")}
 
     def written_out(self) -> Iterator[Step]:
         own = self.own_names

@@ -233,19 +233,27 @@ class Printer:
             self.do("await turn()", "turn()")
 
     def print_repeat(self, step: Repeat) -> None:
+        """A loop, or where the body has pauses, generators that yield at each of them."""
+
+        def print_round() -> None:
+            self._in_rounds = step.own_names | {""}
+            self.print_steps(step.body)
+            self._in_rounds = set()
+
         pauses = [each for each in step.body if isinstance(each, Pause)]
-        self._in_rounds = step.own_names | {""}
-        form = "function*" if pauses else ""
-        one_round = self.function("one_round", "index", lambda: self.print_steps(step.body), form)
-        self._in_rounds = set()
+        if pauses or self.is_python:  # In Python, only a call has variables of its own.
+            one_round = self.function("one_round", "index", print_round, "function*")
+        if not pauses:
+            with self.block("count", "index", step.size):
+                self.do(f"{one_round}(index)") if self.is_python else print_round()
+            return
         name, size = f"rounds{len(self.lines)}", step.size
         rounds = f"[...Array({size}).keys()].map({one_round})"
         self.let(name, rounds, f"list(map({one_round}, range({size})))")
-        for stretch in range(len(pauses) + bool(pauses)):
-            if stretch:
-                self.print_steps([pauses[stretch - 1]])
+        for pause in [*pauses, None]:
             with self.block("each", "each", name):
                 self.do("each.next()", "next(each, None)")
+            self.print_steps([pause] if pause else [])
 
     # The whole
 
