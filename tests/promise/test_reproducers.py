@@ -1,45 +1,67 @@
-"""A script logs just what the driver saw, so it fails on a target that does the same again."""
+"""A script sees what the driver saw: it passes if it asserts that, and fails if it denies it."""
 
 from random import Random
 
 import pytest
 
+from harness import MOST_LINES
+from promisecheck.layers.promise.events import Probed, Ran
 from promisecheck.layers.promise.rules import host
+from promisecheck.layers.promise.steps import Cancel, Deferred, Handler, Resolve, Then
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
-from promisecheck.model.program import weight
+from promisecheck.model.loading import InvalidProgram, load_program
+from promisecheck.model.observation import Order, Outcomes
+from promisecheck.model.program import Idle, Repeat, weight, written_out
 from promisecheck.model.rule import Violation
-from promisecheck.reports.reproducers import write_reproducer
+from promisecheck.model.trace import Outcome
+from promisecheck.reports.reproducers.reproducer import write_reproducer
 from support import TESTS, generated, open_driver, run_script, scope_of
 
-TARGETS = ["reference", "node", "npm:bluebird", "npm:zousan", "npm:synctasks", "npm:pinkie"]
-# This rule makes a script log reports of rejections too.
-ANY_VIOLATION = Violation(host.UNHANDLED_IS_REPORTED, "", "")
+ROUNDS = (
+    Deferred("p1"),
+    Repeat(
+        200,
+        (
+            Deferred("p2"),
+            Then("p3", "p2", Handler("h1", returns="p1")),
+            Idle(),
+            Resolve("p2", "1"),
+        ),
+    ),
+    Repeat(200, (Then("p4", "p1", Handler("h2", returns="3")),)),
+    Resolve("p1", "2"),
+)
+
+
+def status_of(observation, driver, layer, program, trace):
+    violation = Violation(host.NEVER_CRASHES, observation, len(trace) - 1)
+    finding = Finding(layer, program, trace, violation)
+    script = write_reproducer(finding, driver.target, driver.hello()).script
+    done = run_script(script)
+    return done.returncode, f"{script}\n{done.stderr}"
 
 
 def assert_scripts_agree(driver, layer, programs):
-    hello = driver.hello()
+    """On the last promise to have an outcome, which most of a program leads up to."""
     for program in programs:
-        finding = Finding(layer, program, driver.trace(program), ANY_VIOLATION)
-        snippet, script = write_reproducer(finding, driver.target, hello)
-        done = run_script(script, hello.language)
-        assert done.stdout.endswith("The failure recurs.\n"), (snippet, done.stdout, done.stderr)
-        assert done.returncode == 1
+        trace = driver.trace(program)
+        settled = [(name, calls) for name, calls in trace[-1].outcomes.items() if calls]
+        for name, calls in settled[-1:]:
+            wrong = Outcome(calls[0].state, "987")
+            seen = Outcomes(Probed.named(name), (calls[0],), (wrong,))
+            status, story = status_of(seen, driver, layer, program, trace)
+            assert status == 0, story
 
 
-@pytest.mark.parametrize("layer", ["promise", "combinator"])
-@pytest.mark.parametrize("target", TARGETS)
-def test_a_script_does_what_the_driver_did(target, layer, monkeypatch):
-    monkeypatch.chdir(TESTS)
-    layer = LAYERS[layer]
-    with open_driver(target, layer) as driver:
-        assert_scripts_agree(driver, layer, generated(layer, scope_of(driver, layer), 6, target))
+def sample(driver, layer, seed, count):
+    scope = scope_of(driver, layer)
+    return list(generated(layer, scope, count, seed))
 
 
 @pytest.mark.parametrize("layer", ["promise", "combinator"])
 @pytest.mark.parametrize("target", ["reference", "node"])
-def test_a_script_does_what_the_driver_did_at_size(target, layer):
-    layer, random = LAYERS[layer], Random(0)
+def test_a_script_does_what_the_driver_did(target, layer):
+    layer = LAYERS[layer]
     with open_driver(target, layer) as driver:
-        programs = [p for p in layer.sizes(scope_of(driver, layer), random) if weight(p) < 300]
-        assert_scripts_agree(driver, layer, random.sample(programs, 10))
+        assert_scripts_agree(driver, layer, generated(layer, scope_of(driver, layer), 6, target))

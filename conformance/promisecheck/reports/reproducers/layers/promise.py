@@ -1,20 +1,27 @@
 """Prints the steps of the promise layer."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from itertools import pairwise
+from string import ascii_lowercase
+
+from msgspec.structs import astuple
 
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.program import Idle, Name, Program, Value, nodes
+from promisecheck.model.program import Idle, Name, Node, Value, nodes
+from promisecheck.model.trace import Event
 from promisecheck.model.values import EXCEPTION_KINDS, UNDEFINED, kind
 from promisecheck.reports.reproducers.printer import Printer
 
-HOLDERS = {"object": "{}", "function": "() => {}", "bare": "Object.create(null)", "array": "[]"}
+HOLDERS = {"function": "() => {}", "bare": "Object.create(null)", "array": "[]"}
+"""What has the `then` of a thenable in each form, if no plain object."""
 LINKS = {
     "empty": ("last.then()", "last.then()"),
     "handler": ("last.then((value) => value)", "last.then(lambda value: value)"),
-    "resolve": ("resolvedWith(last)", "resolved_with(last)"),
-    "return": ("resolvedWith(0).then(() => last)", "resolved_with(0).then(lambda _: last)"),
+    "resolve": ("adopting(last)", "adopting(last)"),
+    "return": ("adopting(0).then(() => last)", "adopting(0).then(lambda _: last)"),
     "thenable": (
         "({ then: (resolve) => resolve(last) })",
         "SimpleNamespace(then=lambda resolve, _: resolve(last))",
@@ -26,30 +33,27 @@ function nativeDeferred(made = {}) {
   made.promise = new constructor((resolve, reject) => Object.assign(made, { resolve, reject }));
   return made;
 }"""
-RESOLVED_WITH = """\
-def resolved_with(value):
-    promise, resolve, _ = deferred()
-    resolve(value)
-    return promise"""
 
 
 class PromisePrinter(Printer):
     helpers = {
         "nativeDeferred": (NATIVE_DEFERRED, ""),
-        "resolved_with": ("", RESOLVED_WITH),
         "reduce": ("", "from functools import reduce"),
-        "probed": ("const probed = [];", "probed = []"),
+        "inner": ("const inner = [];", "inner = []"),
     }
-    in_thenable = False
-    """Whether the steps at hand stand directly in a thenable's body."""
 
     def print_start(self) -> None:
-        self.deferreds = {node.id: node for node in nodes(self.program) if type(node) is s.Deferred}
+        self.parts = nodes(self.program)
+        self.deferreds = {node.id: node for node in self.parts if isinstance(node, s.Deferred)}
         self.top_level = {getattr(step, "id", "") for step in self.program}
+        links = {node.link for node in self.parts if isinstance(node, s.Chain)}
+        if links - {"empty", "handler"}:
+            self._print_adopting()
 
     def print_end(self) -> None:
+        """Read the outcome that the observation is about, as the driver's probe does."""
         for name in (each.subject for each in self.about if each.event == e.Probed.wire_name):
-            promise = self.use(name) if name in self.top_level else "probed[0]"
+            promise = self.use(name) if name in self.top_level else "inner[0]"
             self.watch_outcome(promise, lambda outcome: self.do(self.say("append", "log", outcome)))
             self.print_idle(Idle())
 
@@ -58,96 +62,102 @@ class PromisePrinter(Printer):
             return super().use(value)
         return f"{value}.{'promise' if self.deferreds[value].foreign else self.part('promise')}"
 
-    def made(self, name: Name) -> None:
-        """For a promise that has just been given its name."""
+    def asks_about(self, event: type[Event], name: Name) -> bool:
+        """Unlike `watches`, never so where there is no observation."""
+        return bool(self.finding) and self.watches(event, name)
+
+    def pass_here(self, what: str) -> None:
+        """For where a correct target may go another way than this one went."""
+        self.lines.append(f"{self.language.comment} It is right to {what}, too.")
+        self.do("process.exit()", "os._exit(0)")
+
+    # Making and settling
+
+    def define(self, name: Name, code: str, python: str | None = None) -> None:
+        self.let(name, code, python)
+        self._note_made(name)
+
+    def _note_made(self, name: Name) -> None:
         promise = self.use(name)
         self.note(e.Wrapped, name, identity=promise)
-        if self.finding and self.watches(e.NoPromise, name):
+        if self.asks_about(e.NoPromise, name):
             lacks = f'typeof {promise}?.then !== "function"', f'not hasattr({promise}, "then")'
             with self.block("if", self.either(*lacks)):
                 self.note(e.NoPromise, name)
         for occurrence in self.about if name not in self.top_level else ():
             with self.if_about(occurrence, e.Probed, name) as is_probed:
                 if is_probed:
-                    self.do(self.say("append", "probed", promise))
-
-    def define(self, name: Name, code: str, python: str | None = None) -> None:
-        self.let(name, code, python)
-        self.made(name)
+                    self.do(self.say("append", "inner", promise))
 
     def print_deferred(self, step: s.Deferred) -> None:
-        make = "nativeDeferred" if step.foreign else self.part("deferred")
         if self.is_python:
-            self.do(f"{step.id}, {_of(step.id, 'resolve')}, {_of(step.id, 'reject')} = deferred()")
+            self.do(f"{step.id}, {_resolvers(step.id)} = deferred()")
         else:
-            self.let(step.id, f"{make}()")
-        self.made(step.id)
+            self.let(step.id, "nativeDeferred()" if step.foreign else f"{self.part('deferred')}()")
+        self._note_made(step.id)
 
     def print_construct(self, step: s.Construct) -> None:
-        def calls(part: object) -> int:
-            settlings = (node for node in nodes(part) if isinstance(node, s.Resolve | s.Reject))
-            return sum(node.promise == step.id for node in settlings)
+        resolvers, kept = _resolvers(step.id), variable("kept", step.id)
+        is_settled_outside = len(_settlings(self.program, step.id)) > len(_settlings(step, step.id))
 
         def print_executor() -> None:
             self.note(e.Entered, step.id)
-            if is_shared:
-                self.do(self.say("append", shared, f"[{given}]"))
-            self.print_body(step.body, step.throws)
+            if is_settled_outside:
+                self.do(self.say("append", kept, f"[{resolvers}]"))
+            self.print_steps(step.body)
+            self.leave(step.throws)
 
-        given, shared = (
-            f"{_of(step.id, 'resolve')}, {_of(step.id, 'reject')}",
-            _of(step.id, "given"),
-        )
-        if is_shared := calls(self.program) > calls(step):
-            self.let(shared, "[]")
-        executor = self.function(_of(step.id, "executor"), given, print_executor)
-        self.let(step.id, f"new {self.part('Promise')}({executor})", f"Promise({executor})")
-        if is_shared:
-            self.do(f"const [[{given}]] = {shared}", f"{given} = {shared}[0]")
+        if is_settled_outside:
+            self.let(kept, "[]")
+        executor = self.function(variable("executor", step.id), resolvers, print_executor)
+        self.define(step.id, f"new {self.part('Promise')}({executor})", f"Promise({executor})")
         self.note(e.Constructed, step.id)
-        self.made(step.id)
+        if is_settled_outside:
+            self.let(f"[{resolvers}]", f"{kept}[0]")
 
     def print_resolved(self, step: s.Resolved | s.Rejected) -> None:
-        how = "resolve" if isinstance(step, s.Resolved) else "reject"
-        function = f"{self.part('Promise')}.{how}"
-        if "cast" not in self.hello.features:
-            function = self.part(type(step).__name__.lower())
+        how, part = ("resolve", "resolved") if type(step) is s.Resolved else ("reject", "rejected")
+        is_static = "cast" in self.hello.features
+        function = f"{self.part('Promise')}.{how}" if is_static else self.part(part)
         self.define(step.id, f"{function}({self.use(step.value)})")
 
     print_rejected = print_resolved
 
     def print_resolve(self, step: s.Resolve | s.Reject) -> None:
-        how, name = type(step).__name__.lower(), step.promise
-        function = f"{name}.{how}" if name in self.deferreds else _of(name, how)
-        call = partial(
-            self.do, *(f"{f}({self.use(step.value)})" for f in (function, _of(name, how)))
-        )
-        with (
-            self.guarded(partial(self.note, e.Refused)) if self._may_refuse(step) else nullcontext()
-        ):
-            call()
+        how, name = "resolve" if isinstance(step, s.Resolve) else "reject", step.promise
+        is_method = name in self.deferreds and not self.is_python
+        function = f"{name}.{how}" if is_method else variable(how, name)
+        with self._allowing_refusal(step):
+            self.do(f"{function}({self.use(step.value)})")
 
     print_reject = print_resolve
 
-    def _may_refuse(self, step: s.Resolve | s.Reject) -> bool:
+    @contextmanager
+    def _allowing_refusal(self, step: s.Resolve | s.Reject) -> Iterator[None]:
         traits, is_odd = self.hello.traits, kind(step.value) not in EXCEPTION_KINDS
-        if traits.get("reasons") == "exceptions" and isinstance(step, s.Reject) and is_odd:
-            return True
-        rivals = [
-            node for node in nodes(self.program) if getattr(node, "promise", "") == step.promise
-        ]
-        is_late = rivals[0] is not step and traits.get("second_settle", "ignored") != "ignored"
-        return is_late or any(isinstance(event, e.Refused) for event in self.trace)
+        refused = [call for call, then in pairwise(self.trace) if isinstance(then, e.Refused)]
+        is_odd &= isinstance(step, s.Reject) and traits.get("reasons") == "exceptions"
+        if is_odd and self.finding and not self.watches(e.Refused):
+            raised = e.Settling(step.promise, "reject", step.value) in refused
+            with self.guarded(lambda: None if raised else self.pass_here("raise")):
+                yield
+                if raised:
+                    self.pass_here("take such a reason")
+        elif is_odd or refused or (self._may_be_late(step) and "second_settle" in traits):
+            with self.guarded(partial(self.note, e.Refused)):
+                yield
+        else:
+            yield
+
+    def _may_be_late(self, step: s.Resolve | s.Reject) -> bool:
+        first, *others = _settlings(self.program, step.promise)
+        is_first = first is step and step in self.program and step not in others
+        return bool(others) and not is_first
 
     def print_cancel(self, step: s.Cancel) -> None:
         self.do(f"{self.use(step.name)}.cancel()", f"cancel({step.name})")
 
-    def print_observe(self, step: s.Observe) -> None:
-        self.observe(self.use(step.of), *map(self.argument, (step.on_fulfilled, step.on_rejected)))
-
-    def print_pipe(self, step: s.Pipe) -> None:
-        call = f"pipe({step.of}, " if self.has("pipe") else f"{self.use(step.of)}.then("
-        self.do(f"{call}{self.argument(step.on_fulfilled)}, {self.argument(step.on_rejected)})")
+    # Handlers
 
     def print_then(self, step: s.Then) -> None:
         self.attach(step, "then", [step.on_fulfilled, step.on_rejected])
@@ -155,109 +165,126 @@ class PromisePrinter(Printer):
     def print_catch(self, step: s.Catch) -> None:
         self.attach(step, "catch", [step.on_rejected])
 
+    def print_observe(self, step: s.Observe) -> None:
+        self.observe(self.use(step.of), *map(self._argument, (step.on_fulfilled, step.on_rejected)))
+
+    def print_pipe(self, step: s.Pipe) -> None:
+        handlers = ", ".join(map(self._argument, (step.on_fulfilled, step.on_rejected)))
+        of = self.use(step.of)
+        self.do(f"pipe({of}, {handlers})" if self.has("pipe") else f"{of}.then({handlers})")
+
     def attach(self, step: s.Derivation, method: str, arguments: list[s.Argument]) -> None:
         while arguments and arguments[-1] is None and not self.is_python:
             arguments.pop()
-        handlers = ", ".join(map(self.argument, arguments))
+        handlers = ", ".join(map(self._argument, arguments))
         self.define(step.id, f"{self.use(step.of)}.{method}({handlers})")
 
-    def argument(self, handler: s.Argument) -> str:
+    def _argument(self, handler: s.Argument) -> str:
         if not isinstance(handler, s.Handler):
             return self.use(handler or UNDEFINED)
 
         def print_handler() -> None:
             arguments = self.either("args", "list(args)")
             self.note(e.Ran, handler.id, this="this", argument="args[0]", arguments=arguments)
-            self.print_body(handler.body, handler.throws, handler.returns)
+            self.print_steps(handler.body)
+            self.leave(handler.throws, handler.returns)
 
         field = self.field if self.watches(e.Ran, handler.id) else ""
-        parameters = self.either(*(("...args", "*args") if "argument" in field else ("", "*_")))
-        return self.function(handler.id, parameters, print_handler, "function" * (field == "this"))
+        parameters = ("...args", "*args") if field in ("argument", "arguments") else ("", "*_")
+        form = "function" if field == "this" else ""
+        return self.function(handler.id, self.either(*parameters), print_handler, form)
 
-    def print_body(
-        self, body: Program, throws: Value | None, returns: Value = UNDEFINED, answers: bool = False
-    ) -> None:
-        outer, self.in_thenable = self.in_thenable, answers
-        self.print_steps(body)
-        self.in_thenable = outer
-        self.leave(throws, returns)
+    # Thenables
 
     def print_thenable(self, step: s.Thenable) -> None:
-        name, then = step.id, _of(step.id, "then")
-
-        def print_getter() -> None:
-            self.note(e.Read, name)
-            self.leave(step.unreadable) if step.unreadable else self.do(f"return {then}")
-
-        if self._is_answered_later(step):
-            self.let(_of(name, "calls"), "[]")
-            self.let(_of(name, "answers"), "[]")
+        if self._is_answered_outside(step):
+            self.let(variable("calls", step.id), "[]")
+            self.let(variable("answers", step.id), "[]")
         if step.recurs:
-            self.let(_of(name, "again"), f"Array({step.recurs})", f"[None] * {step.recurs}")
-        form = "function" * (self.field == "this")
-        method = (
-            ""
-            if step.unreadable
-            else self.function(then, "resolve, reject", partial(self._print_then, step), form)
-        )
-        holder = HOLDERS.get(step.form, "{}")
-        if step.unreadable or self.thorough or (self.finding and self.watches(e.Read, name)):
-            if method not in ("", then):
-                self.let(then, method)
-            getter = self.function(_of(name, "read"), self.either("", "self"), print_getter)
-            made = f'Object.defineProperty({holder}, "then", {{ get: {getter} }})'
+            self.let(variable("again", step.id), f"Array({step.recurs})", f"[None] * {step.recurs}")
+        holder = HOLDERS.get(step.form)
+        if step.unreadable or self.thorough or self.asks_about(e.Read, step.id):
+            getter = self._getter(step)
+            made = f'Object.defineProperty({holder or "{}"}, "then", {{ get: {getter} }})'
             python = f'type("Thenable", (), {{"then": property({getter})}})()'
         else:
-            made, python = f"{{ then: {method} }}", f"SimpleNamespace(then={method})"
-            made = made if holder == "{}" else f"Object.assign({holder}, {made})"
+            then = self._then(step)
+            made, python = f"{{ then: {then} }}", f"SimpleNamespace(then={then})"
+            made = f"Object.assign({holder}, {made})" if holder else made
         made = f"Object.create({made})" if step.form == "inherited" else made
-        self.do(self.say("let", name, self.either(made, python)))
+        self.do(self.say("let", step.id, self.either(made, python)))
 
-    def _print_then(self, step: s.Thenable) -> None:
-        name, again = step.id, _of(step.id, "again")
-        self.note(e.Called, name, this="this")
-        if step.recurs:
-            with self.block("if", self.say("length", again)):
-                self.do(f"{again}.pop()")
-                self.do(f"return resolve({name})")
-        self.print_body(step.body, None, answers=True)
-        if is_later := self._is_answered_later(step):
-            self.do(self.say("append", _of(name, "calls"), "[resolve, reject]"))
-        self.leave(step.throws)
-        if is_later and not step.throws:
-            with self.block("each", "answer", self.say("slice", _of(name, "answers"), 0, "")):
-                self.do("answer(resolve, reject)")
+    def _getter(self, step: s.Thenable) -> str:
+        def print_getter() -> None:
+            self.note(e.Read, step.id)
+            self.leave(step.unreadable) if step.unreadable else self.do(f"return {name}")
 
-    def _is_answered_later(self, step: s.Thenable) -> bool:
-        answers = (node for node in nodes(self.program) if isinstance(node, s.Answer))
-        later = (each for each in answers if all(each is not own for own in step.body))
-        return any(each.thenable == step.id for each in later)
+        name = variable("then", step.id)
+        if not step.unreadable and (then := self._then(step)) != name:
+            self.let(name, then)
+        return self.function(variable("get_then", step.id), self.either("", "self"), print_getter)
+
+    def _then(self, step: s.Thenable) -> str:
+        def print_then() -> None:
+            self.note(e.Called, step.id, this="this")
+            if step.recurs:
+                with self.block("if", self.say("length", variable("again", step.id))):
+                    self.do(f"{variable('again', step.id)}.pop()")
+                    self.do(f"return resolve({step.id})")
+            self.print_steps(step.body)
+            if self._is_answered_outside(step):
+                self.do(self.say("append", variable("calls", step.id), "[resolve, reject]"))
+                if not step.throws:
+                    with self._for_each("answer", variable("answers", step.id)):
+                        self.do("answer(resolve, reject)")
+            self.leave(step.throws)
+
+        form = "function" if self.field == "this" else ""
+        return self.function(variable("then", step.id), "resolve, reject", print_then, form)
 
     def print_answer(self, step: s.Answer) -> None:
+        """From outside its thenable, it answers the calls to come and those that are past."""
         answer = partial(self.do, f"{step.how}({self.use(step.value)})")
-        if self.in_thenable:
+        if self._is_inside(step):
             answer()
             return
-        code = self.function("answer", "resolve, reject", answer)
-        self.do(self.say("append", _of(step.thenable, "answers"), code))
-        calls = self.say("slice", _of(step.thenable, "calls"), 0, "")
-        with self.block("each", "[resolve, reject]", calls):
+        function = self.function("answer", "resolve, reject", answer, "listener")
+        self.do(self.say("append", variable("answers", step.thenable), function))
+        with self._for_each("[resolve, reject]", variable("calls", step.thenable)):
             answer()
+
+    def _is_inside(self, answer: s.Answer) -> bool:
+        bodies = (node.body for node in self.parts if isinstance(node, s.Thenable))
+        return any(step is answer for body in bodies for step in body)
+
+    def _is_answered_outside(self, thenable: s.Thenable) -> bool:
+        answers = (node for node in self.parts if isinstance(node, s.Answer))
+        return any(each.thenable == thenable.id and not self._is_inside(each) for each in answers)
+
+    def _for_each(self, item: str, items: str) -> AbstractContextManager[None]:
+        """Over a copy, as the list may grow."""
+        return self.block("each", item, self.either(f"[...{items}]", f"list({items})"))
 
     def print_taint_primitives(self, step: s.TaintPrimitives) -> None:
         self.do("for (const type of [Number, String, Boolean]) type.prototype.then = () => {}")
 
+    # Sizes
+
+    def _print_adopting(self) -> None:
+        def print_body() -> None:
+            self.let("made", f"{self.part('deferred')}()", "deferred()")
+            self.do("made.resolve(value)", "made[1](value)")
+            self.do(f"return made.{self.part('promise')}", "return made[0]")
+
+        if (function := self.function("adopting", "value", print_body)) != "adopting":
+            self.let("adopting", function)
+
     def print_chain(self, step: s.Chain) -> None:
-        head, size, resolved_with = self.use(step.of), step.size, self.either(*LINKS["resolve"])
-        if step.link not in ("empty", "handler") and not self.is_python:
-            made = f"const made = {self.part('deferred')}(); made.resolve(value);"
-            self.do(
-                f"var resolvedWith = (value) => {{ {made} return made.{self.part('promise')}; }}"
-            )
+        head, size = self.use(step.of), step.size
         if step.link == "recursion":
-            loop = _of(step.id, "loop")
-            again = self.either(*LINKS["return"]).replace("last", f"{loop}(n - 1)")
-            self.let(loop, f"(n) => (n ? {again} : {head})", f"lambda n: {again} if n else {head}")
+            loop = variable("loop", step.id)
+            link = self.either(*LINKS["return"]).replace("last", f"{loop}(n - 1)")
+            self.let(loop, f"(n) => (n ? {link} : {head})", f"lambda n: {link} if n else {head}")
             self.define(step.id, f"{loop}({size})")
             return
         link = self.either(*LINKS[step.link])
@@ -265,36 +292,47 @@ class PromisePrinter(Printer):
             f"[...Array({size})].reduce((last) => {link}, {head})",
             f"reduce(lambda last, _: {link}, range({size}), {head})",
         )
-        self.define(
-            step.id, resolved_with.replace("last", chain) if step.link == "thenable" else chain
-        )
+        self.define(step.id, f"adopting({chain})" if step.link == "thenable" else chain)
 
     def print_fan(self, step: s.Fan) -> None:
-        def print_handler(state: str) -> None:
-            if self.field == "handlers called" and self.watches(e.Fanned, step.id):
+        """The observation is about the outcomes that its handlers get, or which of them run."""
+        keeps_tally = bool(self.field) and self.watches(e.Fanned, step.id)
+
+        def note(outcome: str) -> None:
+            if keeps_tally:
                 number = self.say("length", step.id) if step.shared else "i"
                 self.do(self.say("append", step.id, number))
-            elif not self.field:
-                self.note(e.Fanned, step.id, outcome=self.outcome(state, "value"))
+            else:
+                self.note(e.Fanned, step.id, outcome=outcome)
 
-        def pair() -> list[str]:
-            parameters = self.either("value", "value" if step.shared else "value, i=i")
-            return [self.function(f"on_{s}", parameters, partial(print_handler, s)) for s in states]
+        def handlers() -> Iterator[str]:
+            parameters = "value, i=i" if self.is_python and not step.shared else "value"
+            for state in ("fulfilled", "rejected"):
+                print_body = partial(note, self.outcome(state, "value"))
+                yield self.function(f"on_{state}", parameters, print_body, "listener")
 
-        states = ("fulfilled", "rejected")
-        if self.field and self.watches(e.Fanned, step.id):
+        if keeps_tally:
             self.do(self.say("let", step.id, "[]"))
             self.note(e.Fanned, step.id, **{self.field: step.id})
         if step.shared:
-            self.let(_of(step.id, "pair"), f"[{', '.join(pair())}]")
+            self.let(variable("pair", step.id), f"[{', '.join(handlers())}]")
+        spread = [self.either("...", "*") + variable("pair", step.id)]
         with self.block("count", "i", step.size):
-            shared = [self.either("...", "*") + _of(step.id, "pair")]
-            self.observe(self.use(step.of), *(shared if step.shared else pair()))
+            self.observe(self.use(step.of), *(spread if step.shared else handlers()))
 
 
-def _of(name: Name, role: str) -> str:
-    """The variable for something that goes with a name: `resolve2` for p2."""
-    return role + name.lstrip("abcdefghijklmnopqrstuvwxyz")
+def variable(role: str, name: Name) -> str:
+    """For something that goes with a name: `resolve2` for p2."""
+    return role + name.lstrip(ascii_lowercase)
+
+
+def _resolvers(promise: Name) -> str:
+    return f"{variable('resolve', promise)}, {variable('reject', promise)}"
+
+
+def _settlings(part: object, promise: Name) -> list[Node]:
+    calls = (node for node in nodes(part) if isinstance(node, s.Resolve | s.Reject | s.Cancel))
+    return [call for call in calls if astuple(call)[0] == promise]
 
 
 PRINTER = PromisePrinter
