@@ -112,6 +112,9 @@ class Assertion:
         tests = [test for option in options for test in self._difference(log, option, observed)[:1]]
         if not tests:
             raise Unprintable(observed)
+        tests = [
+            t._replace(actual=t.actual.replace(f"{log}[0]", f"log[{nth or 0}]")) for t in tests
+        ]
         actual, wanted, has_lookalikes = tests[0]
         if len(options) == 1 and not has_lookalikes and (whole := self._literal(options[0])):
             return self.say("assert alike", log, whole)
@@ -123,6 +126,8 @@ class Assertion:
     def _difference(self, actual: str, expected: Tree, observed: Tree) -> list[Test]:
         """Tests that hold of `expected` and not of `observed`. The first is the most telling."""
         match expected, observed:
+            case list(), list() if (states := _states(expected)) != _states(observed):
+                return [Test(self.say("states", actual), json.dumps(states))]
             case list(), list():
                 for index, pair in enumerate(zip(expected, observed, strict=False)):
                     if tests := self._difference(f"{actual}[{index}]", *pair):
@@ -130,7 +135,7 @@ class Assertion:
                 same = len(expected) == len(observed)
                 return [] if same else [Test(self.say("length", actual), str(len(expected)))]
             case list() | Wrapped("dict"), str() if observed in self.collections:
-                return [Test(self.say("is not", actual, self.use(observed)))]
+                return [Test(self.say("is not", actual, self.use(observed)), None, True)]
             case list(), _:
                 return [Test(self.say("is list", actual))]
             case Wrapped(name, inner), _:
@@ -153,6 +158,12 @@ class Assertion:
             return self.use(tree)
         except Unprintable:
             return None
+
+
+def _states(log: list[Tree]) -> str:
+    """Those of the outcomes in it. A test of them holds up whatever else a script may log."""
+    labels = (entry.label for entry in log if isinstance(entry, Wrapped))
+    return ",".join(label.removesuffix(" with") for label in labels if label.endswith(" with"))
 
 
 def _entries(outcomes: Iterable[Outcome | None]) -> list[Tree]:

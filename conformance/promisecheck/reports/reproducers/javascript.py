@@ -1,6 +1,7 @@
 """The syntax of JavaScript, and the frame of a script in it."""
 
 import re
+from collections.abc import Mapping
 
 from promisecheck.reports.reproducers.language import Language, Script, Test, Wrapper
 
@@ -69,6 +70,7 @@ class JavaScript(Language):
         "or": " || ",
         "idle": "await idle()",
         "is not": "{} !== {}",
+        "states": "{}.flatMap(Object.keys).join()",
         "is list": "Array.isArray({})",
         "is error": "{} instanceof Error",
         "class name": "{}?.name",
@@ -87,9 +89,16 @@ class JavaScript(Language):
             return [f"{head} {body[0]}"]
         return [f"{head} {{", *self.indented(body), "}"]
 
+    def clauses(self, bodies: Mapping[str, list[str]]) -> list[str]:
+        blocks = (
+            "\n".join([f"{head} {{", *self.indented(body), "}"]) for head, body in bodies.items()
+        )
+        text = " ".join(blocks).replace("{\n}", "{}")
+        return [re.sub(r"\n *", " ", text)] if text.count("\n") == 2 else text.splitlines()
+
     def guarded(self, body: list[str], handler: list[str]) -> list[str]:
         shared = (re.sub("^(const|let) ", "var ", line) for line in body)
-        return self._caught(list(shared), handler)
+        return self.clauses({"try": list(shared), "catch (error)": handler})
 
     def function(
         self, name: str, parameters: str, body: list[str], form: str
@@ -129,8 +138,6 @@ class JavaScript(Language):
         others = [line for line in needed if line not in imports + loaders]
         if script.timeout_ms:
             loaders.append(NO_TIMEOUT.replace("DELAY", str(script.timeout_ms)))
-        body = self._caught([*loaders, *self.source.setup, *others, *main], STATUS)
+        tried = [*loaders, *self.source.setup, *others, *main]
+        body = self.clauses({"try": tried, "catch (error)": STATUS})
         return "\n".join([*script.heading, *imports, "", *body, *end, ""])
-
-    def _caught(self, body: list[str], handler: list[str]) -> list[str]:
-        return ["try {", *self.indented(body), "} catch (error) {", *self.indented(handler), "}"]

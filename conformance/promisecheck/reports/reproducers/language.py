@@ -87,6 +87,10 @@ class Language(ABC):
     def block(self, head: str, body: list[str]) -> list[str]: ...
 
     @abstractmethod
+    def clauses(self, bodies: Mapping[str, list[str]]) -> list[str]:
+        """One statement of several blocks, such as `try` and `finally`."""
+
+    @abstractmethod
     def guarded(self, body: list[str], handler: list[str]) -> list[str]:
         """The handler knows what the body threw as `error`."""
 

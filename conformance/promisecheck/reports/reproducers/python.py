@@ -1,6 +1,7 @@
 """The syntax of Python, and the frame of a script in it."""
 
 import ast
+from collections.abc import Mapping
 from symtable import symtable
 
 from promisecheck.reports.reproducers.adapters import source_of
@@ -70,6 +71,7 @@ class Python(Language):
         "or": " or ",
         "idle": "idle()",
         "is not": "{} is not {}",
+        "states": '",".join(state for each in {} for state in each)',
         "is list": "isinstance({}, list)",
         "is error": "isinstance({}, BaseException)",
         "class name": "type({}).__name__",
@@ -90,8 +92,11 @@ class Python(Language):
     def block(self, head: str, body: list[str]) -> list[str]:
         return [f"{head}:", *self.indented(body or ["pass"])]
 
+    def clauses(self, bodies: Mapping[str, list[str]]) -> list[str]:
+        return [line for head, body in bodies.items() for line in self.block(head, body)]
+
     def guarded(self, body: list[str], handler: list[str]) -> list[str]:
-        return self.block("try", body) + self.block("except Exception as error", handler)
+        return self.clauses({"try": body, "except Exception as error": handler})
 
     def function(
         self, name: str, parameters: str, body: list[str], form: str

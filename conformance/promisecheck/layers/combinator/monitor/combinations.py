@@ -18,9 +18,8 @@ from promisecheck.layers.promise.monitor.promises import span
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome, State
-from promisecheck.model.values import kind
+from promisecheck.model.values import LONGEST_LIST_IN_FULL, kind
 
-LONGEST_LIST_IN_FULL = 32
 MOST_RUNS = 8
 
 
