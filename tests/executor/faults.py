@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from promisecheck.layers.executor.steps import Thunk, yielding
 from support import TARGETS, mutant
 
 CORRECT = TARGETS / "executor.cjs"
@@ -65,13 +66,17 @@ UNGUARDED = "const ok = once(send), fail = once(raise);", "const ok = send, fail
 class Fault(NamedTuple):
     edits: tuple[tuple[str, str], ...]
     source: object = CORRECT
+    also: tuple[tuple[str, str], ...] = ()
+    """Edits that the correct executor gets too."""
+    program: tuple | None = None
+    needs_size: bool = False
 
     def write(self, folder):
-        return mutant(self.source, folder, *self.edits)
+        return mutant(self.source, folder, *self.also, *self.edits)
 
 
-def fault(*edits):
-    return Fault(edits)
+def fault(*edits, **others):
+    return Fault(edits, **others)
 
 
 _FAULTS = {
@@ -104,16 +109,16 @@ _FAULTS = {
     "bad-yield-thrown-in": fault(("?? refuse(step.value)", "?? Promise.resolve(step.value)")),
     "bare-object-never-hangs": fault(('"that cannot be yielded"', "String(_value)")),
     "other-values-come-back": fault(
-        *dialect(
-            "await",
-            "Array.isArray(step.value) ? Promise.all(step.value) : Promise.resolve(step.value)",
-        )
+        ("Promise.resolve(step.value)", "Promise[Array.isArray(step.value) ? 'all' : 'resolve'](step.value)"),
+        also=AS_AWAIT,
     ),
     "thenables-awaited": fault(("thenable, resolve, reject)", "thenable, resolve, resolve)")),
     "thenable-counts-once": fault(shortcut(IS_THENABLE, "step.value.then(ok, fail)"), UNGUARDED),
     "throwing-then-thrown-in": fault(("return Promise.reject(error);", "return undefined;")),
     "thunks-awaited": fault(("if (error) reject", "if (error != null) reject")),
-    "thunk-called-once": fault(("thunk(done);", "thunk(done); thunk(done);")),
+    "thunk-called-once": fault(
+        ("thunk(done);", "thunk(done); thunk(done);"), program=(Thunk("f1"), yielding("f1"))
+    ),
     "thunk-counts-once": fault(shortcut(IS_THUNK, CALL_THUNK), UNGUARDED),
     "throwing-thunk-thrown-in": fault(("thunk(done);", "try { thunk(done); } catch {}")),
     "generators-nest": fault(("return drive(value());", "return Promise.resolve(value);")),
@@ -159,9 +164,11 @@ _FAULTS = {
         CANCELLABLE,
     ),
     "cancelled-run-ends-quietly": Fault((("if not result.cancelled():", "if True:"),), CANCELLABLE),
-    "await-job-count": fault(*dialect("await", "new Promise((adopt) => adopt(step.value))")),
+    "await-job-count": fault(
+        ("Promise.resolve(step.value)", "new Promise((adopt) => adopt(step.value))"), also=AS_AWAIT
+    ),
     "return-job-count": fault(
-        *AS_AWAIT, ("return resolve(step.value);", "return resolve(Promise.resolve(step.value));")
+        ("return resolve(step.value);", "return resolve(Promise.resolve(step.value));"), also=AS_AWAIT
     ),
 }  # fmt: skip
 FAULTS = {f"executor.{name}": edits for name, edits in _FAULTS.items()}
@@ -176,10 +183,10 @@ SUBTLE = {
         (RESUME, f'if (last === "throw" && !input) method = "next"; last = method; {RESUME}'),
     ),
     "a list of 47 drops its last result": fault(
-        (STORE, f"if (list.length !== 47 || index < 46) {STORE}")
+        (STORE, f"if (list.length !== 47 || index < 46) {STORE}"), needs_size=True
     ),
     "a failure past the 32nd member is lost": fault(
-        (JOIN, "promise.then(store, index > 31 ? store : reject);")
+        (JOIN, "promise.then(store, index > 31 ? store : reject);"), needs_size=True
     ),
     "a member that stands twice is stored once": fault(
         (STORE, "results[list.indexOf(member)] = value;")

@@ -1,24 +1,46 @@
 """Each rule catches a fault, and none is broken by a correct executor with other timing."""
 
+from contextlib import closing
+from functools import cache
+from random import Random
+
 import pytest
 
-from executor.faults import CANCELLABLE, FAULTS, OTHER_TIMINGS, SUBTLE, Fault
-from layer_support import judged, search
-from promisecheck.layers.executor.rules import host
+from executor.faults import CANCELLABLE, CORRECT, FAULTS, OTHER_TIMINGS, SUBTLE, Fault
+from harness import assert_catches, assert_fails, assert_passes
+from promisecheck.layers.executor import rules
 from promisecheck.layers.executor.steps import Cancel, Deferred, Resolve, Start
-from promisecheck.layers.registry import LAYERS, RULES
-from promisecheck.model.program import all_steps
+from promisecheck.layers.executor.traits import YIELDABLES
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.rule import Profile
-from support import generated, open_driver, scope_of
+from support import check, generated, open_driver, scope_of
 
 LAYER = LAYERS["executor"]
+pytestmark = pytest.mark.xdist_group("executor")  # They share the programs of a search.
 
 
-def violations(path, count, profile=Profile.STANDARD):
+@cache
+def search():
+    """The programs of a default search of the correct executor: the random ones, then the rest."""
+    with open_driver(CORRECT, LAYER) as driver:
+        scope = scope_of(driver, LAYER, Profile.STANDARD)
+    shapes = list(LAYER.shapes(scope, Random(0)))
+    return list(generated(LAYER, scope, 150)), list(LAYER.examples(scope)), shapes
+
+
+def judgements(path, programs=120, profile=Profile.STANDARD):
+    """Of these programs, or of so many random ones."""
     with open_driver(path, LAYER) as driver:
         scope = scope_of(driver, LAYER, profile)
-        for program, trace, *_ in driver.run_all(generated(LAYER, scope, count, moves=14)):
-            yield from LAYER.judge(program, trace, scope).violations
+        if isinstance(programs, int):
+            programs = generated(LAYER, scope, programs, moves=14)
+        with closing(driver.run_all(programs)) as runs:
+            yield from (LAYER.judge(run.program, run.trace, scope) for run in runs)
+
+
+def first_violation(*args, **options):
+    with closing(judgements(*args, **options)) as each:
+        return next((found for judgement in each for found in judgement.violations), None)
 
 
 def test_no_rule_lacks_a_fault():
@@ -27,24 +49,33 @@ def test_no_rule_lacks_a_fault():
 
 @pytest.mark.parametrize("rule_id", FAULTS)
 def test_a_rule_catches_its_fault(rule_id, tmp_path):
-    faulty, profile = FAULTS[rule_id].write(tmp_path), RULES[rule_id].profile
-    finding = search(faulty, "executor", profile=profile, until=lambda f: rule_id in f)[rule_id]
-    assert finding.recurs
-    assert len(all_steps(finding.program)) <= 7
+    fault = FAULTS[rule_id]
+    assert_catches(rule_id, fault.source, fault.edits, tmp_path, fault.program, fault.also)
+
+
+def test_a_run_reports_a_fault_with_a_small_program_and_its_script(tmp_path):
+    faulty = FAULTS["executor.generators-nest"].write(tmp_path)
+    run = check(faulty.name, "--layer", "executor", "--programs", 50, cwd=tmp_path)
+    found = run.counterexample("executor.generators-nest")
+    assert found["steps"] <= 7
+    assert_fails(found["reproducer"], tmp_path)
+    assert_passes(found["reproducer"], CORRECT.parent)
 
 
 @pytest.mark.parametrize("name", SUBTLE)
-def test_a_subtle_fault_is_caught(name, tmp_path):
-    assert search(SUBTLE[name].write(tmp_path), "executor", until=bool)
+def test_a_search_finds_a_subtle_fault(name, tmp_path):
+    random, examples, shapes = search()
+    programs = shapes if SUBTLE[name].needs_size else random + examples
+    assert first_violation(SUBTLE[name].write(tmp_path), programs)
 
 
 @pytest.mark.parametrize("name", OTHER_TIMINGS)
 def test_a_correct_executor_breaks_no_rule(name, tmp_path):
-    assert not list(violations(Fault(OTHER_TIMINGS[name]).write(tmp_path), 120))
+    assert not first_violation(Fault(OTHER_TIMINGS[name]).write(tmp_path))
 
 
 def test_a_correct_executor_with_cancellation_breaks_no_rule():
-    assert not list(violations(CANCELLABLE, 120))
+    assert not first_violation(CANCELLABLE)
 
 
 def test_a_run_may_wait_for_what_it_returned_while_a_run_is_cancelled(tmp_path):
@@ -53,50 +84,44 @@ def test_a_run_may_wait_for_what_it_returned_while_a_run_is_cancelled(tmp_path):
         "from promisecheck.targets.adapters.reference import *\ncancel = lambda promise: None\n"
     )
     program = Deferred("p1"), Start("r1", returns="p1"), Start("r2"), Cancel("r2")
-    (judgement,) = judged(adapter, "executor", program)
-    assert judgement.exercised == {host.CANCELLED_RUN_ENDS_QUIETLY}
+    (judgement,) = judgements(adapter, [program])
+    assert judgement.exercised == {rules.CANCELLED_RUN_ENDS_QUIETLY}
 
 
 def test_a_run_must_adopt_what_it_returned_while_a_run_is_cancelled(tmp_path):
-    faulty = Fault((("finish(result.set_result, stop.value)", "pass"),), CANCELLABLE)
+    edit = "finish(result.set_result, stop.value)", "pass"
     adopting = Deferred("p1"), Start("r1", returns="p1"), Resolve("p1", "1")
     program = *adopting, Start("r2", throws="error1"), Cancel("r2")
-    (judgement,) = judged(faulty.write(tmp_path), "executor", program)
-    assert judgement.breach_of(host.CANCELLED_RUN_ENDS_QUIETLY)
-
-
-def test_a_future_with_no_then_can_stand_behind_a_thenable():
-    (judgement,) = judged(CANCELLABLE, "executor", (Deferred("p1", foreign=True),))
-    assert not judgement.violations
+    assert_catches(rules.CANCELLED_RUN_ENDS_QUIETLY.id, CANCELLABLE, [edit], tmp_path, program)
 
 
 def test_an_executor_with_the_yieldables_of_await_can_be_exact(tmp_path):
     path = Fault(OTHER_TIMINGS["with await's yieldables"]).write(tmp_path)
-    assert not list(violations(path, 120, Profile.EXACT))
+    assert not first_violation(path, profile=Profile.EXACT)
 
 
 @pytest.mark.parametrize(
-    ("name", "actual", "declared"),
+    ("name", "declared"),
     [
-        (name, actual, declared)
+        (name, declared)
         for name, actual in [
             ("as it is", "co"),
             ("with await's yieldables", "await"),
             ("with promises only", "promises"),
         ]
-        for declared in LAYER.traits["yieldables"]
+        for declared in YIELDABLES.words
         # The yieldables of these three are Python's.
         if declared not in (actual, "deferreds", "only-deferreds", "futures")
     ],
 )
-def test_declaring_other_yieldables_fails(name, actual, declared, tmp_path):
+def test_declaring_other_yieldables_fails(name, declared, tmp_path):
     path = Fault(OTHER_TIMINGS[name]).write(tmp_path)
     with path.open("a") as file:
         file.write(f'exports.traits = {{ yieldables: "{declared}" }};\n')
-    assert any(violations(path, 100))
+    assert first_violation(path, 100)
 
 
 def test_declaring_a_queued_start_fails_for_one_that_is_at_once(tmp_path):
     edit = "traits = {", 'traits = {"coroutine_start": "queued", '
-    found = next(violations(Fault((edit,), CANCELLABLE).write(tmp_path), 1))
-    assert found.rule.id == "executor.starts-at-once"
+    found = first_violation(Fault((edit,), CANCELLABLE).write(tmp_path), 1)
+    assert found.rule is rules.STARTS_AT_ONCE

@@ -6,26 +6,20 @@ from itertools import filterfalse
 import pytest
 from msgspec.structs import replace as changed
 
+from harness import assert_fails, assert_passes
 from libraries import redeclared
+from promisecheck.layers.executor import rules
 from promisecheck.layers.executor.events import Starting
-from promisecheck.layers.executor.rules import yieldables
 from promisecheck.layers.executor.steps import Collection, CountJobs, Deferred, Instance, Start
+from promisecheck.layers.executor.traits import YIELDABLES
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import Idle, nodes
 from promisecheck.model.rule import Profile
-from support import (
-    TESTS,
-    check,
-    generated,
-    open_driver,
-    retargeted,
-    run_script,
-    scope_of,
-    with_release,
-)
+from support import TESTS, check, generated, open_driver, scope_of, with_release
 
 LAYER = LAYERS["executor"]
 TWISTED, TORNADO = "twisted==26.10.0", "tornado==6.6.2"
+CORRECT_AS_CO = '((it) => Object.assign(it.co, it))(require("./targets/executor.cjs"))'
 
 
 def check_layer(target, *args, programs=100, env=None):
@@ -106,7 +100,7 @@ def has_foreign_dict_member(program):
 @pytest.mark.releases
 def test_the_reference_agrees_with_co(monkeypatch):
     def programs_for(scope):
-        defects = {yieldables.THENABLE_COUNTS_ONCE, yieldables.THROWING_THEN_THROWN_IN}
+        defects = {rules.THENABLE_COUNTS_ONCE, rules.THROWING_THEN_THROWN_IN}
         scope = replace(scope, features=scope.features - {"nativeAwait"}, broken=frozenset(defects))
         return filterfalse(has_foreign_dict_member, generated(LAYER, scope, 2000, moves=14))
 
@@ -133,13 +127,23 @@ def test_co_has_only_its_known_defects():
         "many-thenables",
     }
     hang = run.counterexample("executor.bare-object-never-hangs")
-    assert hang["observed"] == "it was not resumed"
-    assert run_script(hang["reproducer"]).returncode == 1
+    assert hang["observed"] == "the yield of bare1 in r1 pending"
+    for rule in run.having("fail"):
+        assert_fails(script := run.counterexample(rule)["reproducer"], TESTS)
+        assert_passes(script.replace('require("co")', CORRECT_AS_CO), TESTS)
 
 
 @pytest.mark.releases
 def test_bluebird_fails_only_on_an_object_that_it_cannot_print():
-    assert failed(check_layer("npm:bluebird", programs=1000)) == {"never-crashes"}
+    run = check_layer("npm:bluebird", programs=1000)
+    assert failed(run) == {"never-crashes"}
+    assert_fails(run.counterexample("executor.never-crashes")["reproducer"], TESTS)
+
+
+def ported(script, bad, good):
+    """co 4 gives a promise where co 3 gave a thunk."""
+    as_thunk = "((co) => (body) => (done) => co(body).then((v) => done(null, v), done))"
+    return script.replace(f'require("{bad}")', f'{as_thunk * ("-4." in good)}(require("{good}"))')
 
 
 @pytest.mark.releases
@@ -154,8 +158,8 @@ def test_bluebird_fails_only_on_an_object_that_it_cannot_print():
 def test_a_bug_of_co_is_found(bad, good, rule):
     found = check(f"npm:{bad}", "--layer", "executor").counterexample(f"executor.{rule}")
     assert found["steps"] <= 6
-    assert run_script(found["reproducer"]).returncode == 1
-    assert run_script(retargeted(found["reproducer"], bad, good)).returncode == 0
+    assert_fails(found["reproducer"], TESTS)
+    assert_passes(ported(found["reproducer"], bad, good), TESTS)
 
 
 @pytest.mark.releases
@@ -164,7 +168,7 @@ def test_twisted_loses_the_end_of_a_long_line():
     run = check_layer("twisted", programs=1000, env=env)
     assert failed(run) == {"long-lines-finish"}
     script = run.counterexample("executor.long-lines-finish")["reproducer"]
-    assert run_script(script, "python", env=env).returncode == 1
+    assert_fails(script, TESTS, env)
 
 
 @pytest.mark.releases
@@ -184,8 +188,8 @@ def test_an_older_tornado_hangs_on_a_cancelled_yield():
     bad, good = with_release("tornado==6.5.10"), with_release("tornado==6.6")
     run = check_layer("tornado", programs=1000, env=bad)
     script = run.counterexample("executor.cancelled-yield-resumes")["reproducer"]
-    assert run_script(script, "python", env=bad).returncode == 1
-    assert run_script(script, "python", env=good).returncode == 0
+    assert_fails(script, TESTS, bad)
+    assert_passes(script, TESTS, good)
 
 
 @pytest.mark.releases
@@ -197,7 +201,7 @@ def test_an_older_tornado_hangs_on_a_cancelled_yield():
             ("twisted", TWISTED, "deferreds"),
             ("tornado", TORNADO, "futures"),
         ]
-        for declared in LAYER.traits["yieldables"]
+        for declared in YIELDABLES.words
         if declared != actual
     ],
 )

@@ -1,4 +1,4 @@
-"""A script logs just what the driver saw, so it fails on a target that does the same again."""
+"""A script does what the driver did, so it sees what the driver saw."""
 
 from random import Random
 
@@ -6,53 +6,64 @@ import pytest
 from msgspec.structs import replace
 
 from executor.faults import CANCELLABLE, CORRECT
-from promisecheck.layers.executor.rules import host
-from promisecheck.layers.executor.steps import Deferred
+from harness import assert_passes
+from promisecheck.layers.executor import events as e
+from promisecheck.layers.executor import rules
+from promisecheck.layers.executor.steps import Deferred, Many, Start
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
+from promisecheck.model.observation import Outcomes
 from promisecheck.model.rule import Violation
-from promisecheck.reports.reproducers import write_reproducer
-from support import TESTS, generated, open_driver, run_script, scope_of
+from promisecheck.model.target import Source
+from promisecheck.model.trace import Outcome
+from promisecheck.reports.reproducers.reproducer import snippet_of, write_reproducer
+from support import TESTS, generated, open_driver, scope_of
 
 LAYER = LAYERS["executor"]
-# This rule makes a script log reports of rejections too.
-ANY_VIOLATION = Violation(host.NO_STRAY_REJECTION, "", "")
 
 
-def outputs(driver, programs):
-    hello = driver.hello()
-    for program in programs:
-        finding = Finding(LAYER, program, driver.trace(program), ANY_VIOLATION)
-        snippet, script = write_reproducer(finding, driver.target, hello)
-        done = run_script(script, hello.language)
-        yield done.returncode, f"{snippet}\n{done.stderr}\n{done.stdout}"
+@pytest.fixture(autouse=True)
+def in_tests(monkeypatch):
+    monkeypatch.chdir(TESTS)
+
+
+def assert_script_agrees(driver, program):
+    """It asserts the outcome of the last yield, or of the last run, as the driver saw it."""
+    trace = driver.trace(program)
+    kind = e.Resumed if e.Resumed in map(type, trace) else e.Settled
+    *earlier, last = (event for event in trace if type(event) is kind)
+    nth = sum(event.subject == last.subject for event in earlier)
+    wrong = Outcome(last.state, "12345")
+    seen = Outcomes(last.named(last.subject), (Outcome(last.state, last.value),), (wrong,), nth)
+    finding = Finding(LAYER, program, trace, Violation(rules.WAITS, seen, len(trace) - 1))
+    assert_passes(write_reproducer(finding, driver.target, driver.hello()).script, TESTS)
 
 
 @pytest.mark.parametrize("target", ["reference", "node", CORRECT, CANCELLABLE], ids=str)
-def test_a_script_does_what_the_driver_did(target, monkeypatch):
-    monkeypatch.chdir(TESTS)
+def test_the_script_of_a_random_program(target):
     with open_driver(target, LAYER) as driver:
-        programs = generated(LAYER, scope_of(driver, LAYER), 6, moves=14)
-        for status, output in outputs(driver, programs):
-            assert output.endswith("The failure recurs.\n"), output
-            assert status == 1
+        for program in generated(LAYER, scope_of(driver, LAYER), 3, moves=14):
+            assert_script_agrees(driver, program)
 
 
-def test_a_script_puts_a_future_with_no_then_behind_a_thenable(monkeypatch):
-    monkeypatch.chdir(TESTS)
+def test_a_future_with_no_then_can_stand_behind_a_thenable():
     with open_driver(CANCELLABLE, LAYER) as driver:
-        ((_, output),) = outputs(driver, [(Deferred("p1", foreign=True),)])
-    assert output.endswith("The failure recurs.\n"), output
+        assert_script_agrees(driver, (Deferred("p1", foreign=True), Start("r1")))
 
 
 @pytest.mark.parametrize("target", ["reference", CORRECT], ids=str)
-def test_the_script_of_a_large_program_passes_on_a_correct_target(target, monkeypatch):
-    monkeypatch.chdir(TESTS)
-    random = Random(0)
+def test_the_script_of_a_large_program(target):
     with open_driver(target, LAYER) as driver:
-        large = LAYER.sizes(scope_of(driver, LAYER), random)
-        lone = (program[0] for program in large if len(program) == 1)
-        variants = list(dict.fromkeys((replace(s, size=5),) for s in lone if hasattr(s, "size")))
-        for status, output in outputs(driver, random.sample(variants, 8)):
-            assert output.endswith("The failure does not recur.\n"), output
-            assert status == 0
+        steps = (program[0] for program in LAYER.shapes(scope_of(driver, LAYER), Random(0)))
+        variants = dict.fromkeys(replace(step, size=5) for step in steps if type(step) is Many)
+        for step in Random(0).sample(list(variants), 4):
+            assert_script_agrees(driver, (step,))
+
+
+@pytest.mark.parametrize("language", ["javascript", "python"])
+def test_every_example_can_be_printed(language):
+    with open_driver("reference", LAYER) as driver:
+        hello = replace(driver.hello(), language=language, source=Source())
+    for rule in LAYER.rules:
+        if language == "javascript" or "prototypes" not in rule.needs:
+            assert "r1 = " in snippet_of(LAYER, rule.example, driver.target, hello)

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from promisecheck.layers.executor.dialects import NESTED, Dialect
-from promisecheck.layers.executor.fates import (
+from promisecheck.layers.executor import rules
+from promisecheck.layers.executor import steps as s
+from promisecheck.layers.executor.monitor.expectations import (
     COUNTS_ONCE,
     GATHERING,
     WORD,
     Body,
-    Fate,
-    Group,
-    Things,
+    Collection,
+    Expectation,
+    Yieldables,
 )
-from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.model.program import Value
+from promisecheck.layers.executor.traits import NESTED, Dialect, dialect_of
+from promisecheck.model.program import Program, Value, nodes
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome
@@ -21,86 +22,139 @@ from promisecheck.model.values import kind
 
 EVERYDAY_RULES = frozenset(
     {
-        bodies.VALUES_SENT_IN,
-        bodies.REJECTIONS_THROWN_IN,
-        bodies.WAITS,
-        bodies.RETURN_FULFILS,
-        bodies.THROW_REJECTS,
-        bodies.PENDING_UNTIL_END,
+        rules.VALUES_SENT_IN,
+        rules.REJECTIONS_THROWN_IN,
+        rules.WAITS,
+        rules.RETURN_FULFILS,
+        rules.THROW_REJECTS,
+        rules.PENDING_UNTIL_END,
     }
 )
 """Every body needs these, so they leave the blame to what is special about one."""
+RULES_OF_ITEM: dict[s.Item, set[Rule]] = {
+    "promise": {rules.VALUES_SENT_IN},
+    "pending": {rules.VALUES_SENT_IN, rules.WAITS},
+    "thenable": {rules.THENABLES_AWAITED},
+    "thunk": {rules.THUNKS_AWAITED},
+    "generator": {rules.GENERATORS_NEST},
+    "plain": {rules.OTHER_VALUES_COME_BACK, rules.PLAIN_MEMBERS_KEPT},
+}
+RULES_OF_SHAPE: dict[s.Shape, set[Rule]] = {
+    "list": {rules.LISTS_KEEP_ORDER, rules.COLLECTIONS_WAIT_FOR_ALL},
+    "dict": {rules.DICTS_KEEP_KEYS, rules.COLLECTIONS_WAIT_FOR_ALL},
+}
+
+
+def for_death(program: Program, scope: Scope) -> Rule | None:
+    if isinstance(program[0], s.Many):
+        return rule_at_stake(program[0], scope)
+    if not s.is_well_formed(program):
+        return None
+    cancels = any(isinstance(node, s.Cancel) for node in nodes(program))
+    return rules.CANCELLED_YIELD_RESUMES if cancels else rules.NEVER_CRASHES
+
+
+def rule_of(step: s.Many) -> Rule:
+    match step:
+        case s.Many(shape="list" | "dict"):
+            return rules.MANY_MEMBERS
+        case s.Many(shape="line"):
+            return rules.LONG_LINES_FINISH
+        case s.Many(shape="nest"):
+            return rules.GENERATORS_NEST
+        case s.Many(item="thunk"):
+            return rules.MANY_THUNKS
+        case s.Many(item="thenable"):
+            return rules.MANY_THENABLES
+    return rules.MANY_YIELDS
+
+
+def rule_at_stake(step: s.Many, scope: Scope) -> Rule | None:
+    """None if the dialect leaves the step free, or a known failure would show at any size."""
+    plainer = {rules.RETURN_FULFILS, rules.PENDING_UNTIL_END, *RULES_OF_ITEM[step.item]}
+    plainer |= RULES_OF_SHAPE.get(step.shape, set())
+    if step.rejecting:
+        plainer |= {rules.REJECTIONS_THROWN_IN, rules.GOES_ON_AFTER_ERROR, rules.THROW_REJECTS}
+        plainer.add(rules.MEMBER_FAILURE_THROWN_IN)
+    is_telling = dialect_of(step.via, scope).covers(step) and plainer.isdisjoint(scope.broken)
+    return rule_of(step) if is_telling else None
 
 
 class Blame:
-    def __init__(self, things: Things, scope: Scope) -> None:
-        self.things, self.broken = things, scope.broken
+    def __init__(self, made: Yieldables, scope: Scope) -> None:
+        self.made, self.broken = made, scope.broken
 
     def at_stake(self, body: Body, rule: Rule) -> Iterator[Rule]:
         """All that a body keeps by keeping `rule` now."""
         yield rule
-        yield from self._peculiarities(body)
+        yield from self._special_rules(body)
         if body.caught and body.waits_for is not None:
-            yield bodies.GOES_ON_AFTER_ERROR
+            yield rules.GOES_ON_AFTER_ERROR
 
     def for_body(self, body: Body, rule: Rule) -> Rule:
         """What is special about a body is the first suspect, unless `rule` is known to break."""
         if rule in self.broken:
             return rule
         if body.caught and body.waits_for is not None and rule in EVERYDAY_RULES:
-            rule = bodies.GOES_ON_AFTER_ERROR
-        return next(self._peculiarities(body), rule)
+            rule = rules.GOES_ON_AFTER_ERROR
+        return next(self._special_rules(body), rule)
 
     def for_start(self, body: Body) -> Rule:
         nested = body.kind in NESTED
-        return yieldables.GENERATORS_NEST if nested else self.for_body(body, bodies.STARTS_AT_ONCE)
+        return rules.GENERATORS_NEST if nested else self.for_body(body, rules.STARTS_AT_ONCE)
 
-    def for_resumption(self, body: Body, yielded: Value, fate: Fate, seen: Outcome) -> Rule:
-        """The body was resumed with `seen`, which its fate does not allow."""
-        if seen in fate.overtaken:
-            return self.for_body(body, yieldables.FIRST_FAILURE_WINS)
-        special = fate.rule in GATHERING and self._for_results(yielded, body.dialect, seen.value)
-        return self.for_body(body, special or fate.rule)
+    def for_resumption(
+        self, body: Body, yielded: Value, expected: Expectation, seen: Outcome
+    ) -> Rule:
+        """The body was resumed with `seen`, which was not expected."""
+        if seen in expected.overtaken:
+            return self.for_body(body, rules.FIRST_FAILURE_WINS)
+        special = expected.rule in GATHERING and self._for_results(
+            yielded, body.dialect, seen.value
+        )
+        return self.for_body(body, special or expected.rule)
 
-    def for_meddling(self) -> Rule:
+    def for_unwanted_start(self) -> Rule:
         """The target called or ran something that it should have passed on or refused."""
-        passing = (yieldables.OTHER_VALUES_COME_BACK, yieldables.BAD_YIELD_THROWN_IN)
-        suspects = (fate.rule for _, fate, _ in self.owed_resumptions() if fate.rule in passing)
-        return next(suspects, bodies.RETURN_FULFILS)
+        passing = (rules.OTHER_VALUES_COME_BACK, rules.BAD_YIELD_THROWN_IN)
+        suspects = (
+            expected.rule for _, expected, _ in self.owed_resumptions() if expected.rule in passing
+        )
+        return next(suspects, rules.RETURN_FULFILS)
 
     def for_error(self) -> Rule:
         """An error out of nowhere most likely comes from a special yield that is under way."""
-        not_about_errors = EVERYDAY_RULES | {yieldables.BARE_OBJECT_NEVER_HANGS}
+        not_about_errors = EVERYDAY_RULES | {rules.BARE_OBJECT_NEVER_HANGS}
         suspects = (rule for _, _, rule in self.owed_resumptions() if rule not in not_about_errors)
-        return next(suspects, host.NEVER_CRASHES)
+        return next(suspects, rules.NEVER_CRASHES)
 
-    def owed_resumptions(self) -> Iterator[tuple[Body, Fate, Rule]]:
+    def owed_resumptions(self) -> Iterator[tuple[Body, Expectation, Rule]]:
         """Each body that has waited long enough, with the rule that breaks if it goes on so."""
-        for body in self.things.bodies.values():
+        for body in self.made.bodies.values():
             if body.waits_for is None:
                 continue
-            fate = self.things.of_yield(body.waits_for, body.dialect)
+            expected = self.made.of_yield(body.waits_for, body.dialect)
             if is_refused_bare(body.waits_for, body.dialect):
-                yield body, fate, yieldables.BARE_OBJECT_NEVER_HANGS
-            elif fate.outcomes:
-                yield body, fate, self.for_body(body, fate.rule)
+                yield body, expected, rules.BARE_OBJECT_NEVER_HANGS
+            elif expected.outcomes:
+                yield body, expected, self.for_body(body, expected.rule)
 
     def _for_results(self, collection: Value, dialect: Dialect, results: Value) -> Rule | None:
-        things, words = self.things, WORD.findall(results)
-        leaves = list(things.leaves(collection, dialect))
-        if any(leaf in words and isinstance(things.get(leaf), Group) for leaf in leaves):
-            return yieldables.COLLECTIONS_LEFT_INTACT
-        if any(leaf not in words and things.kind(leaf) not in dialect.awaited for leaf in leaves):
-            return yieldables.PLAIN_MEMBERS_KEPT
+        made, words = self.made, WORD.findall(results)
+        leaves = list(made.leaves(collection, dialect))
+        if any(leaf in words and isinstance(made.get(leaf), Collection) for leaf in leaves):
+            return rules.COLLECTIONS_LEFT_INTACT
+        if any(leaf not in words and made.kind(leaf) not in dialect.awaited for leaf in leaves):
+            return rules.PLAIN_MEMBERS_KEPT
         return None
 
-    def _peculiarities(self, body: Body) -> Iterator[Rule]:
+    def _special_rules(self, body: Body) -> Iterator[Rule]:
         """The rules for what is special about the body's past."""
         for source in body.sources:
             if source.answers > 1 and source.started:
                 yield COUNTS_ONCE[source.kind]
-        if len(self.things.shared) > 1 and body in self.things.shared:
-            yield bodies.WRAP_IS_REUSABLE
+        if len(self.made.shared) > 1 and body in self.made.shared:
+            yield rules.WRAP_IS_REUSABLE
 
 
 def is_refused_bare(yielded: Value, dialect: Dialect) -> bool:

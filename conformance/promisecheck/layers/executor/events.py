@@ -53,7 +53,9 @@ class Starting(Event, frozen=True):
 class Returned(Event, frozen=True):
     """The innermost call into the target has returned."""
 
-    wording = "the call returns"
+    name: Name = ""
+    """The run that it started, if any."""
+    wording = "the call{name: that starts {name}} returns"
 
 
 class Asked(TargetEvent, frozen=True):
@@ -113,7 +115,9 @@ class Altered(TargetEvent, frozen=True):
     """At the end, a collection no longer holds what it was made with."""
 
     name: Name
-    wording = "{name} has been changed"
+    now: Value = "something else"
+    """What it holds, spelt as a result would be."""
+    wording = "{name} has been changed{now: to {now}}"
 
 
 class Counting(Event, frozen=True):

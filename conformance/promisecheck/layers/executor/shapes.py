@@ -1,20 +1,35 @@
-"""Long sequences, wide collections and deep nests, at every size."""
+"""The rules' examples, and long sequences, wide collections and deep nests at every size."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from random import Random
 from typing import get_args
 
-from msgspec.structs import replace
+from msgspec import structs
 
+from promisecheck.layers.core.choices import fails_with_anything, with_odd_values
 from promisecheck.layers.core.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
+from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.dialects import dialect_of, vias
-from promisecheck.layers.executor.many import fits, is_masked, rule_of
-from promisecheck.layers.executor.rules import yieldables
+from promisecheck.layers.executor.blame import rule_at_stake
+from promisecheck.layers.executor.generator.sources import ODD_KINDS, REASON_RULES
+from promisecheck.layers.executor.traits import vias
 from promisecheck.model.program import Program
+from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
 
+VALUE_RULES = (
+    rules.RETURN_FULFILS,
+    rules.VALUES_SENT_IN,
+    rules.WRAP_PASSES_ARGUMENTS,
+    rules.BAD_YIELD_THROWN_IN,
+    rules.OTHER_VALUES_COME_BACK,
+    rules.THUNKS_AWAITED,
+    rules.LISTS_KEEP_ORDER,
+    rules.DICTS_KEEP_KEYS,
+)
+"""Their examples are tried with every odd value."""
 EVERY_VARIANT_UP_TO = 33
 _EVERY_SIZE = range(1, EVERY_SIZE_UP_TO + 1)
 SIZES: dict[s.Shape, Sequence[int]] = {
@@ -33,12 +48,16 @@ SIZES_IN_PYTHON = SIZES | {
 """Its stack overflows much sooner, and starting a nested generator is a call."""
 
 
-def programs(scope: Scope, random: Random) -> Iterator[Program]:
-    variants = [
-        variant
-        for variant in _variants(scope)
-        if rule_of(variant) not in scope.broken and not is_masked(variant, scope)
-    ]
+def examples(scope: Scope) -> Iterator[Program]:
+    yield from (rule.example for rule in rules_in(rules) if scope.allows(rule))
+    scope = replace(scope, values=scope.values.intersection(ODD_KINDS))
+    varied = VALUE_RULES + REASON_RULES if fails_with_anything(scope) else VALUE_RULES
+    for rule in filter(scope.allows, varied):
+        yield from with_odd_values(rule.example, scope)
+
+
+def shapes(scope: Scope, random: Random) -> Iterator[Program]:
+    variants = list(_variants(scope))
     for shape, sizes in (SIZES_IN_PYTHON if "coroutines" in scope.features else SIZES).items():
         alike = [variant for variant in variants if variant.shape == shape]
         # A run that expects a failure learns nothing of the other members.
@@ -48,39 +67,34 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
                 chosen = alike
             else:
                 chosen = list(dict.fromkeys((random.choice(thorough), random.choice(alike))))
-            yield from ((replace(variant, size=size),) for variant in chosen)
-    yield from spelt_out(scope)
+            yield from ((structs.replace(variant, size=size),) for variant in chosen)
+    yield from _in_ordinary_steps(scope)
 
 
-def spelt_out(scope: Scope) -> Iterator[Program]:
+def _in_ordinary_steps(scope: Scope) -> Iterator[Program]:
     """Wide, deep and repeated shapes, in ordinary steps so that the monitor sees all."""
     if scope.broken:
         return
     start = s.Deferred("p1"), s.Deferred("p2")
-    if scope.allows(yieldables.MEMBER_FAILURE_THROWN_IN):
+    if scope.allows(rules.MEMBER_FAILURE_THROWN_IN):
         for size in (9, 33, 129):
             wide = s.Collection("c1", ("p1", *["p2"] * (size - 1)))
-            yield *start, wide, s.Start("r1", (s.Yield("c1"),)), s.Reject("p1", "error1")
-    if scope.allows(yieldables.THUNK_CALLED_ONCE):
+            yield *start, wide, s.yielding("c1"), s.Reject("p1", "error1")
+    if scope.allows(rules.THUNK_CALLED_ONCE):
         thunks = s.Thunk("f1"), s.CallBack("f1"), s.Thunk("f2"), s.CallBack("f2")
         for keyed in (False, True):
-            yield (
-                *thunks,
-                s.Collection("c1", ("f1", "f2"), keyed),
-                s.Start("r1", (s.Yield("c1"),) * 2),
-            )
-    if scope.allows(yieldables.GENERATORS_NEST):
+            yield *thunks, s.Collection("c1", ("f1", "f2"), keyed), s.yielding("c1", "c1")
+    if scope.allows(rules.GENERATORS_NEST):
         for depth in (9, 17, 33):
             outer = (
                 s.Nested(f"g{n + 1}", (s.Yield(f"g{n}", escapes=True),)) for n in range(1, depth)
             )
-            yield s.Nested("g1", throws="error1"), *outer, s.Start("r1", (s.Yield(f"g{depth}"),))
+            yield s.Nested("g1", throws="error1"), *outer, s.yielding(f"g{depth}")
 
 
 def _variants(scope: Scope) -> Iterator[s.Many]:
-    ways = vias(scope.features)
-    for via in (None, "await") if "await" in ways[1:] else (None,):
-        dialect = dialect_of(via or ways[0], scope)
+    for via in (None, "await") if "await" in vias(scope.features)[1:] else (None,):
         for shape, item, rejecting in product(SIZES, get_args(s.Item), (False, True)):
-            if fits(step := s.Many("r1", shape, 1, item, rejecting, via), dialect):
+            step = s.Many("r1", shape, 1, item, rejecting, via)
+            if rule_at_stake(step, scope) not in (None, *scope.broken):
                 yield step

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from promisecheck.layers.executor import steps as s
 from promisecheck.model.program import Node
+from promisecheck.model.scope import Scope
 from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
 ROUND_SIZES = (1, 2, 3, 4, 10, 40)
 """No bisecting: the least size that overflows the driver's stack may fit a script's."""
 
 
-def simpler(node: Node) -> Iterator[Node]:
+def simpler(node: Node, scope: Scope) -> Iterator[Node]:
     match node:
         case s.Many():
             yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)

@@ -2,7 +2,10 @@
 
 from typing import Literal, TypeAlias
 
-from promisecheck.model.program import Idle, Name, Step, Value
+from msgspec import field
+
+from promisecheck.layers.core import steps as core
+from promisecheck.model.program import Name, Program, Step, Value
 from promisecheck.model.values import UNDEFINED, kind
 
 YIELDABLE_NAMES = frozenset("ptfgrc")
@@ -70,10 +73,10 @@ class CallBack(Step, frozen=True):
     arguments: tuple[Value, ...] = ()
 
 
-class Cancel(Step, frozen=True):
+class Cancel(core.Cancel, frozen=True):
     """Cancel a deferred promise, or the promise of a run."""
 
-    of: Name
+    name: Name = field(name="of")
 
 
 Class: TypeAlias = Literal["custom", "date", "map", "falsy_error", "stop_iteration"]
@@ -150,6 +153,11 @@ class Finally(Step, frozen=True):
     body: tuple[Step, ...] = ()
 
 
+def is_well_formed(program: Program) -> bool:
+    """The reducer moves steps out of bodies, even those that mean nothing elsewhere."""
+    return not any(isinstance(step, Yield | Finally) for step in program)
+
+
 class CountJobs(Step, frozen=True):
     """Start a chain of jobs. As the first step of a turn, each link comes first at its depth."""
 
@@ -159,10 +167,12 @@ Item: TypeAlias = Literal["promise", "pending", "thenable", "thunk", "generator"
 
 
 class Many(Step, frozen=True):
-    """Start a run that waits for `size` items, and returns whether each gave its own index.
+    """Start a run that waits for `size` items, each of which gives its own index.
 
     It yields them in a `sequence`, or all in a `list` or `dict`. In a `line` of runs or a `nest`
-    of generators, each waits for the one before, and adds one.
+    of generators, each waits for the one before, and adds one. The run returns a list of what its
+    yields gave, with `rejected 7` for the failure of item 7. An older driver compares those itself,
+    and returns true or false.
     """
 
     id: Name
@@ -175,6 +185,10 @@ class Many(Step, frozen=True):
     via: Via | None = None
 
     @property
+    def item_kind(self) -> str:
+        return "promise" if self.item == "pending" else self.item
+
+    @property
     def is_chain(self) -> bool:
         return self.shape in ("line", "nest")
 
@@ -185,5 +199,5 @@ class Many(Step, frozen=True):
 
 ExecutorStep: TypeAlias = (
     Deferred | Thenable | Thunk | Resolve | Reject | CallBack | Cancel | Instance | Collection
-    | Nested | Start | Yield | Finally | CountJobs | Many | Idle
+    | Nested | Start | Yield | Finally | CountJobs | Many | core.CommonStep
 )  # fmt: skip

@@ -1,21 +1,23 @@
 // The bodies that the executor layer starts, and the ways of starting them.
 
-import { engineDeferred, spell } from "./yieldables.mjs";
-
 /** @typedef {import("../run.mjs").Run} Run */
 /** @typedef {import("../run.mjs").Step} Step */
 /** @typedef {Generator<any, any, any>} Body */
 
-/** @param {Run} run @param {any} value */
-export const spelled = (run, value) => spell(value, run.values.names);
-
-/** @param {Run} run */
-export const newDeferred = (run) => (run.api.deferred ?? engineDeferred)();
+/** Like `show`, but it looks into dicts, and shortens no list. @param {Run} run @param {any} value @returns {string} */
+export function spell(run, value, depth = 0) {
+  if (typeof value !== "object" || !value || run.values.names.has(value) || depth > 20) {
+    return run.show(value);
+  }
+  const inner = (/** @type {any} */ part) => spell(run, part, depth + 1);
+  if (Array.isArray(value)) return `[${Array.from(value, inner).join(", ")}]`;
+  if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) return run.show(value);
+  const entries = Object.entries(value).map(([key, part]) => `${key}: ${inner(part)}`);
+  return `{${entries.join(", ")}}`;
+}
 
 /** @param {Run} run @param {Step} step */
-export function viaOf({ api }, step) {
-  return step.via ?? (api.co ? "co" : api.wrap ? "wrap" : "await");
-}
+export const viaOf = ({ api }, step) => step.via ?? (api.co ? "co" : api.wrap ? "wrap" : "await");
 
 /** The engine awaits each thing that the body yields, and returns what it returns. @param {Body} body */
 async function natively(body) {
@@ -48,7 +50,7 @@ export function starter({ api, state }, via, body) {
 export function routine(run, { id, body = [], returns = "undefined", throws }) {
   /** @param {string} event @param {string} state @param {any} value */
   const log = (event, state, value) =>
-    run.log({ event, body: id, state, value: spelled(run, value) });
+    run.log({ event, body: id, state, value: spell(run, value) });
 
   /** @param {Step[]} steps @returns {Body} */
   function* block(steps) {
@@ -74,7 +76,7 @@ export function routine(run, { id, body = [], returns = "undefined", throws }) {
   }
 
   return function* (/** @type {any[]} */ ...args) {
-    run.log({ event: "began", body: id, arguments: args.map((arg) => spelled(run, arg)) });
+    run.log({ event: "began", body: id, arguments: args.map((arg) => spell(run, arg)) });
     try {
       yield* block(body);
       if (throws) throw run.get(throws);

@@ -1,12 +1,13 @@
 // The steps of the executor layer.
 
-import { newDeferred, routine, spelled, starter, viaOf } from "./bodies.mjs";
-import { keyed, startMany } from "./many.mjs";
+import { routine, spell, starter, viaOf } from "./bodies.mjs";
 import { makeThenable } from "./thenables.mjs";
-import { Answers, alterationOf, chainJobs, engineDeferred } from "./yieldables.mjs";
 
 /** @typedef {import("../run.mjs").Run} Run */
 /** @typedef {import("../run.mjs").Step} Step */
+/** @typedef {import("./bodies.mjs").Body} Body */
+
+const QUIET_JOBS = 8;
 
 /** @type {Record<string, () => object>} */
 const INSTANCES = {
@@ -22,11 +23,67 @@ export const features = (api) =>
 export const newState = () => ({
   /** What takes the answers for each promise, thenable and thunk. */
   answers: new Map(),
-  /** Tests of whether each collection has changed. */
-  alterations: new Map(),
+  /** What each collection held when it was made. */
+  contents: new Map(),
   /** The wrapped function that runs have in common. */
   shared: undefined,
 });
+
+/** The answers of a promise, thenable or thunk. Each caller gets all of them, in order. */
+class Answers {
+  /** @type {[number, any[]][]} */
+  given = [];
+
+  /** @type {(() => void)[]} */
+  callers = [];
+
+  /** @param {Function[]} callbacks */
+  ask(...callbacks) {
+    let heard = 0;
+    const catchUp = () => {
+      while (heard < this.given.length) {
+        const [which, args] = this.given[heard++];
+        callbacks[which].call(undefined, ...args);
+      }
+    };
+    this.callers.push(catchUp);
+    catchUp();
+  }
+
+  /** @param {number} which of a caller's callbacks to call @param {any[]} args */
+  give(which, args) {
+    this.given.push([which, args]);
+    for (const catchUp of [...this.callers]) catchUp();
+  }
+}
+
+/** What a `many` step's item fails with. It is no Error, as 20,000 stack traces take long. */
+class Failure {
+  /** @param {number} index */
+  constructor(index) {
+    this.index = index;
+  }
+}
+
+function engineDeferred() {
+  const made = /** @type {any} */ ({});
+  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
+  return made;
+}
+
+/** @param {Run} run */
+const newDeferred = (run) => (run.api.deferred ?? engineDeferred)();
+
+/** @param {Run} run @param {string[]} names */
+const getAll = (run, names) => names.map((name) => run.get(name));
+
+/** @param {any[]} members */
+const keyed = (members) =>
+  Object.fromEntries(members.map((member, i) => [["z", "a", "length"][i] ?? `k${i}`, member]));
+
+/** Of a copy, as the collection itself would be spelt by its name. @param {Run} run @param {any} collection */
+const contentsOf = (run, collection) =>
+  spell(run, Array.isArray(collection) ? [...collection] : { ...collection });
 
 /** The function that the target calls: a thunk, or a thenable's `then`. @param {Run} run @param {Step} step */
 function answering(run, { id, throws }) {
@@ -45,21 +102,77 @@ function answering(run, { id, throws }) {
 function settle(run, { step: how, of, value: name }) {
   const value = run.get(name);
   run.log({ event: "settling", name: of, how, value: run.show(value) });
-  run.state.answers
-    .get(of)
-    .give((/** @type {Function} */ resolve, /** @type {Function} */ reject) =>
-      (how === "resolve" ? resolve : reject)(value),
-    );
+  run.state.answers.get(of).give(how === "resolve" ? 0 : 1, [value]);
   run.log({ event: "returned" });
 }
 
 /** @param {Run} run @param {string} name @param {any} promise */
-function watch(run, name, promise) {
+function watch(run, name, promise, write = spell) {
   const record = (/** @type {string} */ state) => (/** @type {any} */ value) =>
-    run.log({ event: "settled", name, state, value: spelled(run, value) });
+    run.log({ event: "settled", name, state, value: write(run, value) });
   run.values.bind(name, promise);
   promise.then(record("fulfilled"), record("rejected"));
 }
+
+/** Logs a tick in each of a chain of jobs, until the trace has long had nothing else. @param {Run} run */
+function chainJobs(run, quiet = -1) {
+  const { promise, resolve } = newDeferred(run);
+  const { length } = run.trace;
+  resolve();
+  promise.then(() => {
+    const quietNow = run.trace.length === length ? quiet + 1 : 0;
+    run.log({ event: "ticked" });
+    if (quietNow < QUIET_JOBS) chainJobs(run, quietNow);
+  });
+}
+
+/**
+ * An item of a `many` step. What settles a pending one goes into `later`.
+ * @param {Run} run @param {string} kind @param {number | Failure} result @param {(() => void)[]} later
+ */
+function itemOf(run, kind, result, later) {
+  const fails = result instanceof Failure;
+  /** @type {(resolve: Function, reject: Function) => void} */
+  const then = (resolve, reject) => (fails ? reject : resolve)(result);
+  if (kind === "plain") return result;
+  if (kind === "thenable") return { then };
+  if (kind === "thunk")
+    return (/** @type {any} */ done) => (fails ? done(result) : done(null, result));
+  if (kind === "generator") return endingWith(result);
+  const { promise, resolve, reject } = newDeferred(run);
+  if (fails) promise.then(undefined, () => {});
+  if (kind === "pending") later.push(() => then(resolve, reject));
+  else then(resolve, reject);
+  return promise;
+}
+
+/** @param {number | Failure} result */
+// biome-ignore lint/correctness/useYield: it ends without waiting.
+function* endingWith(result) {
+  if (result instanceof Failure) throw result;
+  return result;
+}
+
+/** @param {any} before @returns {() => Body} */
+const addOne = (before) =>
+  function* () {
+    return (yield before) + 1;
+  };
+
+/** @param {any[]} items @returns {() => Body} */
+const resultsOf = (items) =>
+  function* () {
+    const results = [];
+    for (const item of items) {
+      try {
+        results.push(yield item);
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        results.push({ status: "rejected", reason: error.index });
+      }
+    }
+    return results;
+  };
 
 /** @type {import("../run.mjs").Steps} */
 export const steps = {
@@ -95,20 +208,17 @@ export const steps = {
   reject: settle,
 
   call_back(run, { of, arguments: names = [] }) {
-    const args = names.map((/** @type {string} */ name) => run.get(name));
     run.log({ event: "calling_back", name: of, arguments: names });
-    run.state.answers.get(of).give((/** @type {Function} */ done) => done(...args));
+    run.state.answers.get(of).give(0, getAll(run, names));
     run.log({ event: "returned" });
   },
 
   instance: (run, { id, of_class = "date" }) => run.values.bind(id, INSTANCES[of_class]()),
 
   collection(run, { id, members = [], keyed: isDict = false }) {
-    /** @type {any[]} */
-    const list = members.map((/** @type {string} */ name) => run.get(name));
-    const made = isDict ? keyed(list) : list;
+    const made = isDict ? keyed(getAll(run, members)) : getAll(run, members);
     run.log({ event: "collected", name: id, members, keyed: isDict });
-    run.state.alterations.set(id, alterationOf(run.values.bind(id, made)));
+    run.state.contents.set(id, contentsOf(run, run.values.bind(id, made)));
   },
 
   nested(run, step) {
@@ -123,26 +233,40 @@ export const steps = {
     const yieldables = via === "await" ? "await" : (run.api.traits.yieldables ?? "co");
     const start = starter(run, via, routine(run, step));
     run.log({ event: "starting", name: id, via, arguments: names, yieldables });
-    const promise = start(...names.map((/** @type {string} */ name) => run.get(name)));
-    run.log({ event: "returned" });
+    const promise = start(...getAll(run, names));
+    run.log({ event: "returned", name: id });
     watch(run, id, promise);
   },
 
   count_jobs(run) {
     run.log({ event: "counting" });
-    chainJobs(
-      () => newDeferred(run),
-      run.trace,
-      () => run.log({ event: "ticked" }),
-    );
+    chainJobs(run);
   },
 
-  many: (run, step) => watch(run, step.id, startMany(run, step)),
+  many(run, step) {
+    const { id, shape, size, item = "promise", rejecting = false } = step;
+    const start = (/** @type {() => Body} */ body) => starter(run, viaOf(run, step), body)();
+    const isChain = shape === "line" || shape === "nest";
+    /** @type {(() => void)[]} */
+    const later = [];
+    let items = Array.from({ length: isChain ? 1 : size }, (_, i) => {
+      const fails = rejecting && (shape === "sequence" || i === size - 1);
+      return itemOf(run, item, fails ? new Failure(i) : i, later);
+    });
+    if (shape === "list" || shape === "dict") items = [shape === "dict" ? keyed(items) : items];
+    for (let links = 0; isChain && links < size; links++) {
+      items = [shape === "line" ? start(addOne(items[0])) : addOne(items[0])()];
+    }
+    const promise = start(resultsOf(items));
+    for (const settle of shape === "sequence" ? later : later.reverse()) settle();
+    watch(run, id, promise, shape === "dict" && !rejecting ? spell : (_, got) => run.show(got));
+  },
 };
 
 /** @param {Run} run */
 export async function finish(run) {
-  for (const [name, altered] of run.state.alterations) {
-    if (altered()) run.log({ event: "altered", name });
+  for (const [name, before] of run.state.contents) {
+    const now = contentsOf(run, run.get(name));
+    if (now !== before) run.log({ event: "altered", name, now });
   }
 }

@@ -5,13 +5,18 @@ from functools import partial
 from typing import Any
 
 from ..run import Run, Step
-from .yieldables import reason_of, spell
 
 Body = Generator[Any, Any, Any]
 
 
-def spelled(run: Run, value: object) -> str:
-    return spell(value, run.values.names, run.show)
+def spell(run: Run, value: object, depth: int = 0) -> str:
+    """Like `show`, but it looks into dicts, and shortens no list."""
+    if not isinstance(value, (list, dict)) or id(value) in run.values.names or depth > 20:
+        return run.show(value)
+    if isinstance(value, list):
+        return f"[{', '.join(spell(run, part, depth + 1) for part in value)}]"
+    entries = (f"{key}: {spell(run, part, depth + 1)}" for key, part in value.items())
+    return f"{{{', '.join(entries)}}}"
 
 
 def via_of(run: Run, step: Step) -> str:
@@ -59,9 +64,11 @@ def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
         step, *arguments = (given, *args) if given else args
 
         def log(event: str, state: str, value: object) -> None:
-            run.log(event, body=step["id"], state=state, value=spelled(run, value))
+            if state == "rejected":  # What the adapter's `exception_for` made the exception of.
+                value = getattr(value, "reason", value)
+            run.log(event, body=step["id"], state=state, value=spell(run, value))
 
-        run.log("began", body=step["id"], arguments=[spelled(run, arg) for arg in arguments])
+        run.log("began", body=step["id"], arguments=[spell(run, arg) for arg in arguments])
         blocks, failure = [step.get("body", [])], None
         while blocks:
             try:
@@ -78,7 +85,7 @@ def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
                         except GeneratorExit:
                             raise
                         except BaseException as error:
-                            log("resumed", "rejected", reason_of(error))
+                            log("resumed", "rejected", error)
                             if inner.get("escapes"):
                                 raise
             except GeneratorExit:
@@ -90,7 +97,7 @@ def routine(run: Run, given: Step | None = None) -> Callable[..., Body]:
         if failure is None and "throws" in step:
             failure = run.api.exception_for(run.get(step["throws"]))
         if failure is not None:
-            log("ended", "rejected", reason_of(failure))
+            log("ended", "rejected", failure)
             raise failure
         value = run.get(step.get("returns", "undefined"))
         log("ended", "fulfilled", value)

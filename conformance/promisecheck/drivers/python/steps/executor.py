@@ -1,5 +1,6 @@
 """The steps of the executor layer."""
 
+from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,16 +10,16 @@ from typing import Any
 
 from ..run import Run, Step
 from ..values import limits_on_raising
-from .bodies import natively, routine, spelled, starter, via_of
-from .many import keyed, start_many
-from .yieldables import Answers, FalsyError, alteration_of, chain_jobs, ignore
+from .bodies import Body, natively, routine, spell, starter, via_of
 
+QUIET_JOBS = 8
 INSTANCES: dict[str, Callable[[], object]] = {
     "custom": SimpleNamespace,
     "date": partial(date, 1970, 1, 1),
-    "falsy_error": FalsyError,
+    "falsy_error": type("FalsyError", (Exception,), {"__len__": lambda self: 0}),
     "stop_iteration": StopIteration,
 }
+Rejected = namedtuple("Rejected", "reason")
 
 
 def features(api: Any) -> list[str]:
@@ -30,23 +31,63 @@ def features(api: Any) -> list[str]:
     return limits_on_raising(api) + [feature for feature, present in has.items() if present]
 
 
+class Answers:
+    """The answers of a promise, thenable or thunk. Each caller gets all of them, in order."""
+
+    def __init__(self) -> None:
+        self.given: list[tuple[int, list[object]]] = []
+        self.callers: list[Callable[[], None]] = []
+
+    def ask(self, *callbacks: Any) -> None:
+        heard = 0
+
+        def catch_up() -> None:
+            nonlocal heard
+            while heard < len(self.given):
+                (which, args), heard = self.given[heard], heard + 1
+                callbacks[which](*args)
+
+        self.callers.append(catch_up)
+        catch_up()
+
+    def give(self, which: int, args: list[object]) -> None:
+        """Call this one of each caller's callbacks."""
+        self.given.append((which, args))
+        for catch_up in self.callers[:]:
+            catch_up()
+
+
+class Failure(Exception):
+    """What a `many` step's item fails with. Its argument is the item's index."""
+
+
 @dataclass
 class State:
     answers: dict[str, Answers] = field(default_factory=dict)
     """What takes the answers for each promise, thenable and thunk."""
-    alterations: dict[str, Callable[[], bool]] = field(default_factory=dict)
-    """Tests of whether each collection has changed."""
+    contents: dict[str, str] = field(default_factory=dict)
+    """What each collection held when it was made."""
     shared: Any = None
     """The wrapped function that runs have in common."""
 
 
+@dataclass(eq=False)
 class Thenable:
-    def __init__(self, read: Callable[[], object]) -> None:
-        self._read = read
+    read: Callable[[], object]
+    then = property(lambda self: self.read())
 
-    @property
-    def then(self) -> object:
-        return self._read()
+
+def ignore(result: object) -> None:
+    pass
+
+
+def keyed(members: list[Any]) -> dict[str, Any]:
+    return {("z", "a", "length")[i] if i < 3 else f"k{i}": each for i, each in enumerate(members)}
+
+
+def contents_of(run: Run, collection: Any) -> str:
+    """Of a copy, as the collection itself would be spelt by its name."""
+    return spell(run, collection.copy())
 
 
 def answering(run: Run, step: Step) -> Callable[..., None]:
@@ -64,9 +105,9 @@ def answering(run: Run, step: Step) -> Callable[..., None]:
     return ask
 
 
-def watch(run: Run, name: str, promise: object) -> None:
+def watch(run: Run, name: str, promise: object, write: Callable[[Run, Any], str] = spell) -> None:
     def record(state: str, value: object) -> None:
-        run.log("settled", name=name, state=state, value=spelled(run, value))
+        run.log("settled", name=name, state=state, value=write(run, value))
 
     run.values.bind(name, promise)
     run.api.observe(promise, partial(record, "fulfilled"), partial(record, "rejected"))
@@ -105,16 +146,14 @@ def thunk(run: Run, step: Step) -> None:
 def settle(run: Run, step: Step) -> None:
     how, value = step["step"], run.get(step["value"])
     run.log("settling", name=step["of"], how=how, value=run.show(value))
-    run.state.answers[step["of"]].give(
-        lambda resolve, reject: (resolve if how == "resolve" else reject)(value)
-    )
+    run.state.answers[step["of"]].give(0 if how == "resolve" else 1, [value])
     run.log("returned")
 
 
 def call_back(run: Run, step: Step) -> None:
     names = step.get("arguments", [])
     run.log("calling_back", name=step["of"], arguments=names)
-    run.state.answers[step["of"]].give(lambda done: done(*map(run.get, names)))
+    run.state.answers[step["of"]].give(0, list(map(run.get, names)))
     run.log("returned")
 
 
@@ -133,7 +172,7 @@ def collection(run: Run, step: Step) -> None:
     members = [run.get(name) for name in names]
     made = keyed(members) if is_dict else members
     run.log("collected", name=step["id"], members=names, keyed=is_dict)
-    run.state.alterations[step["id"]] = alteration_of(run.values.bind(step["id"], made))
+    run.state.contents[step["id"]] = contents_of(run, run.values.bind(step["id"], made))
 
 
 def nested(run: Run, step: Step) -> None:
@@ -155,17 +194,92 @@ def start(run: Run, step: Step) -> None:
         call = starter(run, via, routine(run, step))
     run.log("starting", name=step["id"], via=via, arguments=names, yieldables=yieldables)
     promise = call(*map(run.get, names)) if via == "wrap" else call()
-    run.log("returned")
+    run.log("returned", name=step["id"])
     watch(run, step["id"], promise)
 
 
 def count_jobs(run: Run, step: Step) -> None:
     run.log("counting")
-    chain_jobs(run.api, run.trace, partial(run.log, "ticked"))
+    chain_jobs(run)
+
+
+def chain_jobs(run: Run, quiet: int = -1) -> None:
+    """Log a tick in each of a chain of jobs, until the trace has long had nothing else."""
+
+    def job(_: object) -> None:
+        quiet_now = quiet + 1 if len(run.trace) == length else 0
+        run.log("ticked")
+        if quiet_now < QUIET_JOBS:
+            chain_jobs(run, quiet_now)
+
+    promise, resolve, _ = run.api.deferred()
+    length = len(run.trace)
+    resolve(None)
+    run.api.observe(promise, job, job)
+
+
+def item_of(run: Run, kind: str, result: int | Failure, later: list[Callable[[], None]]) -> Any:
+    """An item of a `many` step. What settles a pending one goes into `later`."""
+    fails = isinstance(result, Failure)
+    if kind == "plain":
+        return result
+    if kind == "thenable":
+        return SimpleNamespace(then=lambda *ways: ways[fails](result))
+    if kind == "thunk":
+        return lambda done: done(result) if fails else done(None, result)
+    if kind == "generator":
+        return ending_with(result)
+    promise, *ways = run.api.deferred()
+    if fails:
+        run.api.observe(promise, ignore, ignore)
+    if kind == "pending":
+        later.append(partial(ways[fails], result))
+    else:
+        ways[fails](result)
+    return promise
+
+
+def ending_with(result: int | Failure) -> Body:
+    yield from ()
+    if isinstance(result, Failure):
+        raise result
+    return result
+
+
+def add_one(before: object) -> Callable[[], Body]:
+    def body() -> Body:
+        return (yield before) + 1
+
+    return body
 
 
 def many(run: Run, step: Step) -> None:
-    watch(run, step["id"], start_many(run, step))
+    def start(body: Callable[[], Body]) -> Any:
+        return starter(run, via_of(run, step), body)()
+
+    def results_of_items() -> Body:
+        results = []
+        for item in items:
+            try:
+                results.append((yield item))
+            except Failure as failure:
+                results.append(Rejected(*failure.args))
+        return results
+
+    shape, size, kind = step["shape"], step["size"], step.get("item", "promise")
+    is_chain = shape in ("line", "nest")
+    failing = range(0 if shape == "sequence" else size - 1, size) if step.get("rejecting") else ()
+    later: list[Callable[[], None]] = []
+    results = (Failure(i) if i in failing else i for i in range(1 if is_chain else size))
+    items = [item_of(run, kind, result, later) for result in results]
+    if shape in ("list", "dict"):
+        items = [keyed(items) if shape == "dict" else items]
+    for _ in range(size if is_chain else 0):
+        items = [start(add_one(items[0])) if shape == "line" else add_one(items[0])()]
+    promise = start(results_of_items)
+    for settle in later if shape == "sequence" else reversed(later):
+        settle()
+    watch(run, step["id"], promise, spell if shape == "dict" else lambda _, got: run.show(got))
 
 
 STEPS = {
@@ -186,6 +300,6 @@ STEPS = {
 
 
 def finish(run: Run) -> None:
-    for name, altered in run.state.alterations.items():
-        if altered():
-            run.log("altered", name=name)
+    for name, before in run.state.contents.items():
+        if (now := contents_of(run, run.get(name))) != before:
+            run.log("altered", name=name, now=now)

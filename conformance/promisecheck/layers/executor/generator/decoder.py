@@ -6,10 +6,10 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.dialects import COROUTINE, NESTED, Dialect, dialect_of, vias
-from promisecheck.layers.executor.rules import bodies, host, yieldables
-from promisecheck.layers.executor.sources import Sources
+from promisecheck.layers.executor.generator.sources import Sources
+from promisecheck.layers.executor.traits import COROUTINE, NESTED, Dialect, dialect_of, vias
 from promisecheck.model.program import Idle, Name, Program, Step, Value
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
@@ -30,12 +30,12 @@ WEIGHTS = {
 }
 """Each program picks one weight for each kind of thing to yield."""
 AVOIDED_AFTER: dict[str, tuple[Rule, ...]] = {
-    "foreign": (yieldables.THENABLES_AWAITED,),
-    "thenable": (yieldables.THENABLES_AWAITED,),
-    "thunk": (yieldables.THUNKS_AWAITED, yieldables.THUNK_CALLED_ONCE),
-    **dict.fromkeys(NESTED, (yieldables.GENERATORS_NEST,)),
-    "list": (yieldables.LISTS_KEEP_ORDER, yieldables.COLLECTIONS_WAIT_FOR_ALL),
-    "dict": (yieldables.DICTS_KEEP_KEYS, yieldables.COLLECTIONS_WAIT_FOR_ALL),
+    "foreign": (rules.THENABLES_AWAITED,),
+    "thenable": (rules.THENABLES_AWAITED,),
+    "thunk": (rules.THUNKS_AWAITED, rules.THUNK_CALLED_ONCE),
+    **dict.fromkeys(NESTED, (rules.GENERATORS_NEST,)),
+    "list": (rules.LISTS_KEEP_ORDER, rules.COLLECTIONS_WAIT_FOR_ALL),
+    "dict": (rules.DICTS_KEEP_KEYS, rules.COLLECTIONS_WAIT_FOR_ALL),
 }
 
 
@@ -71,7 +71,7 @@ class ExecutorGenerator(Sources):
         self.vias = [
             via
             for via in vias(scope.features)
-            if via != "shared" or scope.wants(bodies.WRAP_IS_REUSABLE)
+            if via != "shared" or scope.wants(rules.WRAP_IS_REUSABLE)
         ]
         self.counted_vias = [via for via in self.vias if dialect_of(via, scope).counts_jobs]
         self.kinds = [k for k in WEIGHTS if scope.broken.isdisjoint(AVOIDED_AFTER.get(k, ()))]
@@ -95,7 +95,7 @@ class ExecutorGenerator(Sources):
         self.repeatable: set[Name] = set()
         self.mix = [kind for kind in self.kinds for _ in range(self.pick(WEIGHTS[kind]))]
         self.escaping = self.pick((0, 20, 60))
-        self.counts = self.scope.wants(host.AWAIT_JOB_COUNT) and self.chance(40)
+        self.counts = self.scope.wants(rules.AWAIT_JOB_COUNT) and self.chance(40)
         self.cancels &= not self.counts
         self.ways = self.counted_vias if self.counts else self.vias
         if self.chance(60):
@@ -108,7 +108,7 @@ class ExecutorGenerator(Sources):
             *[self.idle] * self.pick((0, 1, 2)),
             *[self.clean_up] * self.pick((0, 0, 1)),
         ]
-        if self.cancels and self.scope.wants(host.CANCELLED_RUN_ENDS_QUIETLY) and self.chance(30):
+        if self.cancels and self.scope.wants(rules.CANCELLED_RUN_ENDS_QUIETLY) and self.chance(30):
             self.moves += [self.cancel_run] * 2
 
     def finish(self) -> None:
@@ -140,7 +140,7 @@ class ExecutorGenerator(Sources):
         self.top.append(s.Cancel(self.pick(self.runs)))
 
     def clean_up(self) -> None:
-        if self.scope.wants(bodies.GOES_ON_AFTER_ERROR):
+        if self.scope.wants(rules.GOES_ON_AFTER_ERROR):
             draft = self.pick(self.drafts)
             block = Draft(s.Finally(), draft.dialect, draft.depth + 1, draft.runs)
             draft.steps.append(block)
@@ -175,7 +175,7 @@ class ExecutorGenerator(Sources):
         kind = self.pick(self.mix)
         if kind in ("thunk", "list", "dict", "generator"):
             return self.make(kind, draft, draft.last, draft.depth + 1, inert=True)
-        adopts = draft.dialect.like_promises and self.scope.wants(bodies.RETURNED_PROMISE_ADOPTED)
+        adopts = draft.dialect.like_promises and self.scope.wants(rules.RETURNED_PROMISE_ADOPTED)
         if adopts and kind in ("promise", "run", "foreign", "thenable"):
             return self.make(kind, draft, draft.last, draft.depth + 1)
         return None
@@ -190,15 +190,15 @@ class ExecutorGenerator(Sources):
             inert = kind != "run" and kind not in draft.dialect.awaited
             value = self.make(kind, draft, draft.steps, draft.depth + 1, inert)
         escapes = self.chance(escaping or self.escaping)
-        step = s.Yield(value, escapes or bodies.GOES_ON_AFTER_ERROR in self.scope.broken)
+        step = s.Yield(value, escapes or rules.GOES_ON_AFTER_ERROR in self.scope.broken)
         draft.steps += [step] * (1 + (self.chance(self.sharing) and self.may_repeat(value)))
 
     def may_yield(self, kind: str, dialect: Dialect) -> bool:
         match dialect.treats("promise" if kind == "run" else kind):
             case "refused":
-                return self.scope.wants(yieldables.BAD_YIELD_THROWN_IN)
+                return self.scope.wants(rules.BAD_YIELD_THROWN_IN)
             case "returned":
-                return yieldables.OTHER_VALUES_COME_BACK not in self.scope.broken
+                return rules.OTHER_VALUES_COME_BACK not in self.scope.broken
             case treatment:
                 return treatment is not None
 
@@ -244,7 +244,7 @@ class ExecutorGenerator(Sources):
             return bool(draft.dialect.treats_member(kind, keyed=within == "dict"))
 
         kind = "plain" if self.chance(12) else self.pick(self.mix)
-        if kind == "plain" and fits(kind) and self.scope.wants(yieldables.PLAIN_MEMBERS_KEPT):
+        if kind == "plain" and fits(kind) and self.scope.wants(rules.PLAIN_MEMBERS_KEPT):
             return self.plain_where(fits)
         if kind == "run" or (kind in draft.dialect.awaited and fits(kind)):
             return self.make(kind, draft, into, depth + 1)

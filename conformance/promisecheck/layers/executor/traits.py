@@ -1,11 +1,13 @@
-"""What each kind of executor does with what a body yields."""
+"""The traits of the executor layer, and what each dialect does with what a body yields."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
-from promisecheck.layers.executor.steps import Via
+from promisecheck.layers.executor.steps import Many, Via
 from promisecheck.model.scope import Scope
+from promisecheck.model.traits import Trait
 from promisecheck.model.values import ANY_ERROR
 
 Treatment: TypeAlias = Literal["awaited", "refused", "returned"]
@@ -50,6 +52,17 @@ class Dialect:
             return "returned" if self.plain_members else None
         return treatment
 
+    def covers(self, step: Many) -> bool:
+        """Whether it says what becomes of the step."""
+        kind = step.item_kind
+        if step.rejecting and (kind == "plain" or step.is_chain):
+            return False
+        if step.shape == "sequence":
+            return self.treats(kind) == ("returned" if kind == "plain" else "awaited")
+        if step.is_chain:
+            return kind == "promise" and (step.shape == "line" or "generator" in self.awaited)
+        return step.shape in self.awaited and bool(self.treats_member(kind, step.shape == "dict"))
+
     def features(self) -> Iterable[str]:
         has = {
             "thenables": "thenable" in self.awaited,
@@ -66,6 +79,7 @@ class Dialect:
 
 # To co these plain values are empty collections, or a thunk that never calls back.
 _LOOKALIKES = frozenset({"object", "array", "inert", "function"})
+_deferreds = partial(Dialect, others="returned", like_promises=False, consumes=True)
 
 DIALECTS = {
     "co": Dialect(
@@ -76,20 +90,10 @@ DIALECTS = {
     ),
     "await": Dialect(THENABLES, "returned", unwraps=True, counts_jobs=True),
     "promises": Dialect(THENABLES, "refused", unwraps=True),
-    "deferreds": Dialect(
-        frozenset({"promise", "coroutine"}),
-        "returned",
-        free=frozenset({"generator", "foreign"}),
-        like_promises=False,
-        consumes=True,
+    "deferreds": _deferreds(
+        frozenset({"promise", "coroutine"}), free=frozenset({"generator", "foreign"})
     ),
-    "only-deferreds": Dialect(
-        frozenset({"promise"}),
-        "returned",
-        free=frozenset({"foreign"}),
-        like_promises=False,
-        consumes=True,
-    ),
+    "only-deferreds": _deferreds(frozenset({"promise"}), free=frozenset({"foreign"})),
     "futures": Dialect(
         COLLECTIONS | {"promise", "coroutine"},
         "refused",
@@ -102,12 +106,10 @@ DIALECTS = {
 COROUTINE = Dialect(frozenset({"promise"}), None, like_promises=False, counts_jobs=True)
 """Python's `await`, where the language deals with everything but promises."""
 
-FEATURE_OF: dict[Via, str] = {
-    "co": "co",
-    "wrap": "wrap",
-    "shared": "wrap",
-    "await": "nativeAwait",
-}
+YIELDABLES = Trait("yieldables", *DIALECTS)
+COROUTINE_START = Trait("coroutine_start", "at-once", "queued")
+
+FEATURE_OF: dict[Via, str] = {"co": "co", "wrap": "wrap", "shared": "wrap", "await": "nativeAwait"}
 
 
 def vias(features: frozenset[str]) -> list[Via]:
@@ -116,10 +118,10 @@ def vias(features: frozenset[str]) -> list[Via]:
 
 
 def declared(scope: Scope) -> Dialect:
-    return DIALECTS[str(scope.traits.get("yieldables", "co"))]
+    return DIALECTS[YIELDABLES.of(scope)]
 
 
-def dialect_of(via: Via, scope: Scope) -> Dialect:
-    if via != "await":
+def dialect_of(via: Via | None, scope: Scope) -> Dialect:
+    if (via or vias(scope.features)[0]) != "await":
         return declared(scope)
     return COROUTINE if "coroutines" in scope.features else DIALECTS["await"]

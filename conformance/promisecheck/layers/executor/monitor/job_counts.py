@@ -2,14 +2,16 @@
 
 from bisect import bisect
 
+from promisecheck.layers.core.monitor import Named
 from promisecheck.layers.executor import events as e
-from promisecheck.layers.executor.fates import Thing
-from promisecheck.layers.executor.monitor import ExecutorMonitor
-from promisecheck.layers.executor.rules import host
-from promisecheck.model.program import Name, Value
+from promisecheck.layers.executor import rules
+from promisecheck.layers.executor.monitor.expectations import Yieldable
+from promisecheck.layers.executor.monitor.runs import ExecutorMonitor
+from promisecheck.model.observation import Detail
+from promisecheck.model.program import Value
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Idled
+from promisecheck.model.trace import Idled, Occurrence
 
 
 class JobCountMonitor(ExecutorMonitor):
@@ -19,8 +21,8 @@ class JobCountMonitor(ExecutorMonitor):
         super().__init__(scope)
         self.ticks: list[int] = []
         """The index of each event that moved time on."""
-        self.yielded: dict[Name, int] = {}
-        self.called: dict[Name, int] = {}
+        self.yielded, self.called = Named[int](), Named[int]()
+        self.turn_began = 0
         self.next_turn = 0
         """The index of the event that opens the first turn which is not known to be counted."""
         self.counting = False
@@ -30,7 +32,7 @@ class JobCountMonitor(ExecutorMonitor):
         return len(self.ticks)
 
     def on_counting(self, event: e.Counting) -> None:
-        self.counting = self.now == self.next_turn
+        self.counting, self.turn_began = self.now == self.next_turn, self.time
 
     def on_ticked(self, event: e.Ticked) -> None:
         self.ticks.append(self.now)
@@ -50,40 +52,43 @@ class JobCountMonitor(ExecutorMonitor):
         self.yielded[event.body] = self.time
 
     def on_resumed(self, event: e.Resumed) -> None:
-        value, since = self.bodies[event.body].waits_for, self.yielded[event.body]
+        body, since = self.bodies[event.body], self.yielded[event.body]
+        value, nth = body.waits_for, body.resumptions
         super().on_resumed(event)
         assert value is not None
-        if self.things.kind(value) == "promise":
-            ready = max(since, self._settled(self.things[value]))
+        if self.made.kind(value) == "promise":
+            ready = max(since, self._settled(self.made[value]))
         else:
             ready = self._resolved(value, since)
-        self._expect(host.AWAIT_JOB_COUNT, f"{event.body} resumes", ready + 1)
+        self._expect(rules.AWAIT_JOB_COUNT, event.named(event.body), ready + 1, nth)
 
     def on_settled(self, event: e.Settled) -> None:
         super().on_settled(event)
-        ready = max(self.called[event.name], self._settled(self.things[event.name]))
-        self._expect(host.RETURN_JOB_COUNT, f"the handler of {event.name} runs", ready + 1)
+        ready = max(self.called[event.name], self._settled(self.made[event.name]))
+        self._expect(rules.RETURN_JOB_COUNT, event.named(event.name), ready + 1)
 
-    def _settled(self, promise: Thing, asked: int = 0) -> int:
+    def _settled(self, promise: Yieldable, asked: int = 0) -> int:
         """When a promise is settled, or one that is decided by a call of `then` at `asked`."""
         assert promise.outcome
         answered = max(asked, bisect(self.ticks, promise.answered_at))
-        if self.things.is_adoption(promise.outcome):
+        if self.made.is_adoption(promise.outcome):
             return self._resolved(promise.outcome.value, answered)
         return answered
 
     def _resolved(self, value: Value, time: int) -> int:
         """When a promise is settled that is resolved with `value` at `time`."""
-        thing = self.things.get(value)
-        if thing and thing.kind in ("promise", "foreign"):
-            return max(time + 1, self._settled(thing)) + 1
-        if thing and thing.kind == "thenable" and not thing.unreadable:
-            return self._settled(thing, asked=time + 1)
+        item = self.made.get(value)
+        if item and item.kind in ("promise", "foreign"):
+            return max(time + 1, self._settled(item)) + 1
+        if item and item.kind == "thenable" and not item.unreadable:
+            return self._settled(item, asked=time + 1)
         return time
 
-    def _expect(self, rule: Rule, what: str, time: int) -> None:
+    def _expect(self, rule: Rule, what: Occurrence, time: int, nth: int | None = None) -> None:
         if self.counting and time != self.time:
             self.counting = False  # Every later count would be off too.
-            self.flag(rule, f"{what} in job {time}", f"it did in job {self.time}")
+            due, seen = (str(each - self.turn_began) for each in (time, self.time))
+            field = f"job depth of the {'handler' if nth is None else 'resumption'}"
+            self.flag(rule, Detail(what, field, due, seen, nth))
         elif self.counting:
             self.exercised.add(rule)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from promisecheck.layers.core.choices import Choices, fails_with_anything
+from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.dialects import declared, dialect_of, vias
-from promisecheck.layers.executor.fates import COUNTS_ONCE
-from promisecheck.layers.executor.rules import bodies, host, yieldables
+from promisecheck.layers.executor.monitor.expectations import COUNTS_ONCE
+from promisecheck.layers.executor.traits import declared, dialect_of, vias
 from promisecheck.model.program import Name, Step, Value
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import CONSTANTS, kind
@@ -14,11 +14,7 @@ from promisecheck.model.values import CONSTANTS, kind
 PREFIXES = {"promise": "p", "foreign": "p", "thenable": "t", "thunk": "f"}
 # A body cannot throw every kind of value that a language may have, so the list is our own.
 ODD_KINDS = (*CONSTANTS, "object", "error", "array", "function", "symbol", "bare", "inert")
-REASON_RULES = (
-    bodies.REJECTIONS_THROWN_IN,
-    bodies.THROW_REJECTS,
-    yieldables.MEMBER_FAILURE_THROWN_IN,
-)
+REASON_RULES = (rules.REJECTIONS_THROWN_IN, rules.THROW_REJECTS, rules.MEMBER_FAILURE_THROWN_IN)
 
 
 class Sources(Choices):
@@ -109,13 +105,13 @@ class Sources(Choices):
     def _declaration(self, name: Name, kind: str) -> Step:
         wants, throws = self.scope.wants, self.chance(self.misbehaving * 2 // 3)
         if kind == "thunk":
-            throws &= wants(yieldables.THROWING_THUNK_THROWN_IN)
-            throws &= wants(yieldables.THUNK_COUNTS_ONCE)
+            throws &= wants(rules.THROWING_THUNK_THROWN_IN)
+            throws &= wants(rules.THUNK_COUNTS_ONCE)
             return s.Thunk(name, self.reason() if throws else None)
         if kind != "thenable":
             return s.Deferred(name, foreign=kind == "foreign")
-        if throws and wants(yieldables.THROWING_THEN_THROWN_IN):
-            if self.chance(40) or not wants(yieldables.THENABLE_COUNTS_ONCE):
+        if throws and wants(rules.THROWING_THEN_THROWN_IN):
+            if self.chance(40) or not wants(rules.THENABLE_COUNTS_ONCE):
                 return s.Thenable(name, unreadable=self.reason())
             return s.Thenable(name, throws=self.reason())
         return s.Thenable(name, callable=not self.in_python and self.chance(10))
@@ -129,7 +125,7 @@ class Sources(Choices):
             error = self.name(self.pick(("error", "", "object")) if self.any_reason else "error")
             arguments = (error if fails else self.pick(self.no_errors), *results)
             return [s.CallBack(name, arguments if fails or self.chance(95) else ())]
-        cancels = self.cancels and self.scope.wants(host.CANCELLED_YIELD_RESUMES)
+        cancels = self.cancels and self.scope.wants(rules.CANCELLED_YIELD_RESUMES)
         if kind == "promise" and cancels and self.chance(35):
             return [s.Cancel(name)]
         if fails:

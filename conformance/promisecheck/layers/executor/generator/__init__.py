@@ -1,0 +1,1 @@
+"""Makes the random programs of the executor layer."""

@@ -1,0 +1,1 @@
+"""Judges the traces of the executor layer."""
