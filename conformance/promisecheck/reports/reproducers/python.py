@@ -86,8 +86,13 @@ class Python(Language):
         tables = [symtable(code, "reproducer", "exec")]
         for table in tables:
             tables += table.get_children()
-        symbols = (symbol for table in tables for symbol in table.get_symbols())
-        return {each.get_name() for each in symbols if each.is_global() and each.is_referenced()}
+        return {
+            each.get_name()
+            for table in tables
+            for each in table.get_symbols()
+            # The body of a class may read a global and bind the same name.
+            if each.is_referenced() and (each.is_global() or table.get_type() == "class")
+        }
 
     def block(self, head: str, body: list[str]) -> list[str]:
         return [f"{head}:", *self.indented(body or ["pass"])]
