@@ -32,14 +32,14 @@ def assert_catches(rule_id, source, edits, folder, program=None, also=(), among=
     assert_passes(script, correct)
 
 
-def script_for(rule_id, name, program=None, among=()):
-    """One that has been seen to fail.
+def script_for(rule_id, name, program=None, among=(), **runtime):
+    """One that has been seen to fail. `runtime` may name an `engine` or a `python`.
 
     All is judged in one child, which spares the fresh processes that a run confirms a failure in.
     """
     rule = RULES[rule_id]
     layer = LAYERS[rule.layer]
-    with Runner(targets.resolve(str(name)), layer) as runner:
+    with Runner(targets.resolve(str(name), **runtime), layer) as runner:
         scope = scope_of(
             runner, layer, max(rule.profile, Profile.STANDARD, key=list(Profile).index)
         )
