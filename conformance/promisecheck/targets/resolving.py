@@ -1,0 +1,108 @@
+"""Turns the TARGET that a user types into a driver to start and something for it to load."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import replace
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+
+from promisecheck.model.target import CannotCheck, Target
+from promisecheck.targets.builtin import ADAPTERS, BUILTINS
+from promisecheck.targets.engines import ENGINES, THREADS_ONLY, command_for
+
+DRIVERS = Path(__file__).parent.parent / "drivers"
+LANGUAGES = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
+FORMS = {
+    "npm:NAME": "A package that is installed here, or one of its files",
+    "FILE.js, .cjs, .mjs": "A JavaScript adapter, or a library's own entry file",
+    "FILE.py, py:MODULE": "A Python adapter",
+    "exec:COMMAND": "A driver in any language",
+}
+
+
+def resolve(name: str, engine: str | None = None, python: str | None = None) -> Target:
+    if name in ENGINES:
+        if engine not in (None, name):
+            cause = f"the target {name} is an engine, so it cannot run on {engine}"
+            raise CannotCheck(cause, f"To check that one, name it as the target: {engine}")
+        engine = name
+
+    def target(language: str, specifier: str) -> Target:
+        if language == "python":
+            line, driver = (_interpreter(python),), DRIVERS / "python" / "__main__.py"
+            return Target(name, (*line, str(driver)), specifier, line)
+        words, driver = command_for(engine or "node"), DRIVERS / "js/host/node/start.mjs"
+        return Target(name, (*words, str(driver)), specifier, words, environment=THREADS_ONLY)
+
+    if builtin := BUILTINS.get(name):
+        adapter = ADAPTERS / builtin.adapter
+        found = target(LANGUAGES[adapter.suffix], str(adapter))
+        extra = (str(files("promiseref")),) if name == "reference" and python else ()
+        return replace(found, command=found.command + extra, builtin=True, package=builtin.package)
+    scheme, _, rest = name.partition(":")
+    if scheme == "npm":
+        return target("javascript", _package(rest))
+    if scheme == "py":
+        return target("python", _module(rest))
+    if scheme == "exec":
+        return Target(name, _words(rest), "")
+    path = Path(name)
+    if path.suffix not in LANGUAGES:
+        raise CannotCheck(f"{name} is not a target", _suggestion(name))
+    if not path.is_file():
+        raise CannotCheck(f"there is no file {name}", f"The current directory is {Path.cwd()}.")
+    # Relative, so that a reproducer also works in another checkout.
+    return target(LANGUAGES[path.suffix], f"./{os.path.relpath(path)}")
+
+
+def _interpreter(python: str | None) -> str:
+    if python is None:
+        return sys.executable
+    path = Path(python).expanduser()
+    program = str(path / "bin" / "python" if path.is_dir() else path)
+    # Path drops a leading "./", without which a name is looked for on PATH.
+    if found := shutil.which(python) or shutil.which(program):
+        return found
+    hint = "Give --python an interpreter, or the folder of a virtual environment."
+    raise CannotCheck(f"there is no Python at {python}", hint)
+
+
+def _module(module: str) -> str:
+    if module.endswith(".py") or not all(re.fullmatch(r"[\w-]+", p) for p in module.split(".")):
+        hint = "For example: py:tests.adapter. A file needs no prefix."
+        raise CannotCheck("py: needs the name of a module", hint)
+    return module
+
+
+def _package(package: str) -> str:
+    if not package:
+        raise CannotCheck("npm: needs the name of a package", "For example: npm:bluebird")
+    if "@" in package[1:]:
+        hint = f"Run npm install {package}, and then check npm:{package.rpartition('@')[0]}."
+        raise CannotCheck(f"npm:{package} names a version, but promisecheck installs nothing", hint)
+    return package
+
+
+def _words(command: str) -> tuple[str, ...]:
+    """Split as a shell would, though none is run."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise CannotCheck(f"cannot read the command {command}: {error}") from None
+    if not words:
+        raise CannotCheck("exec: needs a command", "For example: 'exec:php driver.php'")
+    return tuple(words)
+
+
+def _suggestion(name: str) -> str:
+    if close := get_close_matches(name, BUILTINS, n=1, cutoff=0.75):
+        return f"Did you mean {close[0]}?"
+    if Path(name).is_dir():
+        return "Name the library's entry file, or an adapter file."
+    npm = "" if ":" in name else f"For a package from npm, write npm:{name}.\n"
+    python = "For a Python library, `promisecheck init adapter.py` starts an adapter.\n"
+    return f"{npm}{python}`promisecheck targets` lists all the forms."
