@@ -28,6 +28,7 @@ class QueuedFutures(Futures, adapter.HasRunning, Protocol): ...
 futures: list[Futures] = [for_concurrent_futures, for_twisted]
 on_asyncio: list[QueuedFutures] = [for_aioitertools, for_aiometer, for_anyio, for_tornado]
 queued: list[QueuedFutures] = [for_asyncio, for_trio, for_uvloop]
+timed: list[adapter.HasTime] = [for_anyio, for_asyncio, for_tornado, reference]
 pipes: list[adapter.HasPipe] = [for_twisted]
 alls: list[adapter.HasAll] = [for_asyncio, for_promise, for_tornado, for_twisted, for_uvloop]
 settled: list[adapter.HasAllSettled] = [for_asyncio, for_twisted, for_uvloop, reference]

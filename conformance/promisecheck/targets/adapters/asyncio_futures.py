@@ -4,58 +4,63 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Coroutine, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, partial
+from selectors import DefaultSelector
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from promisecheck.adapter import Action, Deferred, Future, Limit, Observer, Task
 
 
-@cache
-def drainable(loop_class: Any) -> Any:
-    """One loop for all programs. It notes when it is given work, as no loop says so in public."""
+class Selector(DefaultSelector):
+    """A loop is idle when it would block here. This stops it instead, and notes the wait."""
 
-    class Drainable(loop_class):  # type: ignore[misc]
-        busy = False
+    now = wait = 0.0
 
-        def call_soon(self, *call: Any, **options: Any) -> Any:
-            self.busy = True
-            return super().call_soon(*call, **options)
+    def select(self, timeout: float | None = None) -> Any:
+        if timeout != 0:
+            self.wait = timeout or 0
+            virtual_loop.stop()
+        return super().select(0)
 
-        def call_soon_threadsafe(self, *call: Any, **options: Any) -> Any:
-            self.busy = True
-            return super().call_soon_threadsafe(*call, **options)
 
-        def drain(self) -> None:
-            while self.busy:
-                self.busy = False
-                super().call_soon(self.stop)
-                self.run_forever()
+class VirtualLoop(asyncio.SelectorEventLoop):
+    def time(self) -> float:
+        return selector.now
 
-    return Drainable()
+
+selector = Selector()
+virtual_loop = VirtualLoop(selector)
 
 
 @contextmanager
-def running_on(loop_class: type, observer: Observer) -> Iterator[Action]:
-    def report(_: object, context: dict[str, Any]) -> None:
-        # The rest is about exceptions that nobody retrieved, which the garbage collector times.
-        if "handle" in context:
-            observer.uncaught(context["exception"])
-
-    loop = drainable(loop_class)
+def running_on(loop: Any, observer: Observer) -> Iterator[Action]:
     asyncio.set_event_loop(loop)
     # The last program's tasks are ended only now, when they can add nothing to its trace.
-    while tasks := asyncio.all_tasks(loop):
-        for task in tasks:
-            task.cancel()
-        loop.drain()
-    loop.set_exception_handler(report)
-    yield loop.drain
+    while [task.cancel() for task in asyncio.all_tasks(loop)]:
+        loop.run_forever()
+    # Other reports are of exceptions that nobody retrieved, which the garbage collector times.
+    loop.set_exception_handler(
+        lambda _, context: "handle" in context and observer.uncaught(context["exception"])
+    )
+    yield loop.run_forever
 
 
-def running(observer: Observer) -> AbstractContextManager[Action]:
-    return running_on(asyncio.SelectorEventLoop, observer)
+running = partial(running_on, virtual_loop)
+
+
+def advance(seconds: float) -> None:
+    end = selector.now + seconds + 1e-6  # So that rounding leaves out no timer.
+    virtual_loop.run_forever()
+    while selector.now < end:
+        selector.now = min(selector.now + (selector.wait or seconds), end)
+        virtual_loop.run_forever()
+
+
+def turn() -> None:
+    virtual_loop.stop()  # Ahead of time, so that it goes round once.
+    virtual_loop.run_forever()
 
 
 def deferred() -> Deferred:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import aioitertools.asyncio
 
-from .asyncio_futures import call, deferred, running, spawn
+from .asyncio_futures import advance, call, deferred, running, spawn, turn
 from .futures import cancel, observe
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from .asyncio_futures import deferred, limit_by, running
+from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .awaited_pool import AwaitedPool
 from .futures import cancel, observe
 

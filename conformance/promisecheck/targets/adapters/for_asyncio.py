@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-from .asyncio_futures import deferred, limit_by, running
+from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
 from .futures import cancel, observe
 

@@ -11,7 +11,7 @@ from tornado import gen, locks
 from tornado.ioloop import IOLoop
 from tornado.log import app_log
 
-from .asyncio_futures import deferred, limit_by, running
+from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .futures import FUTURE_TRAITS, cancel, observe
 
 if TYPE_CHECKING:

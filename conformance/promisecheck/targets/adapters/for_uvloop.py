@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import uvloop
 
@@ -16,7 +16,29 @@ if TYPE_CHECKING:
 
 version = uvloop.__version__
 traits: Traits = {**TRAITS, "timer_resolution": 0.001, "timer_ties": "in-order"}
-running = partial(running_on, uvloop.Loop)
+
+
+class LoopUntilIdle(uvloop.Loop):  # type: ignore[misc]
+    """uvloop has no selector to ask, so this notes when it is given work."""
+
+    busy = False
+
+    def call_soon(self, *call: Any, **options: Any) -> Any:
+        self.busy = True
+        return super().call_soon(*call, **options)
+
+    def call_soon_threadsafe(self, *call: Any, **options: Any) -> Any:
+        self.busy = True
+        return super().call_soon_threadsafe(*call, **options)
+
+    def run_forever(self) -> None:
+        while self.busy:
+            self.busy = False
+            super().call_soon(self.stop)
+            super().run_forever()
+
+
+running = partial(running_on, LoopUntilIdle())
 
 
 class UvLoop(Loop):

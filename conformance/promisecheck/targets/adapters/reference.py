@@ -44,6 +44,17 @@ def running(observer: Observer) -> Iterator[Action]:
         yield loop.run
 
 
+def advance(seconds: float) -> None:
+    # A moment more, so that all that falls due at the very end comes first.
+    promiseref.current_loop().run_until(promiseref.sleep(seconds + 1e-9))
+
+
+def turn() -> None:
+    turned, resolve, _ = deferred()
+    promiseref.current_loop().call_soon(resolve, None)
+    promiseref.current_loop().run_until(turned)
+
+
 class Loop:
     def __init__(self, on_error: Callback) -> None:
         self.loop = promiseref.Loop(promiseref.VirtualClock()).__enter__()
