@@ -7,20 +7,31 @@ import { EnginePromise } from "./adapter.mjs";
 const TIMEOUT_MS = 5000;
 const HOUSEKEEPING_MS = 250;
 
-/** Intervals may never end, so going idle fires each so often, and all of them so often per step. */
+// An interval may never end, or may poll for work. Going idle fires each one so often, and all of
+// them together so often more for each step of the program.
 const LEAST_TICKS = 20;
 const TICKS_PER_STEP = 10;
 
 /** Who reads the time so often in a row is waiting for it to pass. */
 const BUSY_READS = 100_000;
 
+const NONE = () => false;
+
+/** How many steps there are in a part of a program. @param {any} part @returns {number} */
+const weightOf = (part) =>
+  Object(part) === part
+    ? Object.values(part).reduce((sum, each) => sum + weightOf(each), part.size ?? 1)
+    : 0;
+
+/** @typedef {{beforeTask: (task: Task) => void}} Watcher */
 /**
- * @typedef {object} Task one call of a timer or an immediate
+ * @typedef {object} Task a timer or an immediate
  * @property {(() => void) | null} run null once it is cancelled
  * @property {number} delay
  * @property {number} due
  * @property {number} serial
  * @property {boolean} repeats
+ * @property {number} ticks how often it has run in the pause at hand
  * @property {boolean} referenced
  * @property {number} program the number of the one that set it, or 0 for the loading of the target
  */
@@ -31,19 +42,21 @@ export class VirtualClock {
   /** How many tasks have run. */
   turns = 0;
 
-  /** Called before each task. @type {(task: Task) => void} */
-  beforeTask = () => {};
-
   #timeout = TIMEOUT_MS;
   #serial = 0;
   #reads = 0;
+  #lastRead = 0;
   #program = 0;
+
+  /** @type {object[]} */
+  #steps = [];
+  #weight = 0;
 
   /** Whose code is running: a timer that was set at load passes that on to those that it sets. */
   #owner = 0;
 
   /** Which tasks the pause at hand fires. @type {(task: Task) => boolean} */
-  #fires = () => false;
+  #fires = NONE;
 
   /** Those that it does, by due time and then in the order set. @type {Task[]} */
   #queue = [];
@@ -59,8 +72,10 @@ export class VirtualClock {
     this.host = host;
   }
 
-  /** Drops the timers of the program before. @param {number} timeout the least delay of one */
-  startProgram(timeout = TIMEOUT_MS) {
+  /** Drops the timers of the program before. @param {object[]} steps @param {number} timeout */
+  startProgram(steps, timeout = TIMEOUT_MS) {
+    this.#steps = steps;
+    this.#weight = 0;
     this.#timeout = timeout;
     this.#owner = ++this.#program;
     this.#held = this.#held.filter((task) => task.run && (task.repeats || !task.program));
@@ -70,8 +85,8 @@ export class VirtualClock {
   read() {
     if (++this.#reads >= BUSY_READS) {
       const real = this.host.now();
-      if (this.#reads > BUSY_READS) this.now += real - (this.lastRead ?? real);
-      this.lastRead = real;
+      if (this.#reads > BUSY_READS) this.now += real - this.#lastRead;
+      this.#lastRead = real;
     }
     return this.now;
   }
@@ -79,7 +94,7 @@ export class VirtualClock {
   /** @param {() => void} run @param {number} delay 0 for an immediate @returns {Task} */
   add(run, delay = 0, repeats = false) {
     const program = this.#owner;
-    const task = { run, delay, repeats, program, referenced: true, due: 0, serial: 0 };
+    const task = { run, delay, repeats, program, referenced: true, due: 0, serial: 0, ticks: 0 };
     if (repeats) {
       // An interval outlives its program, as a library may start one on first use and keep it.
       // If the library starts it anew, the old one belonged to something that is gone.
@@ -103,27 +118,28 @@ export class VirtualClock {
     return this.#held.some((task) => task.run && !task.repeats && !this.#isTimeout(task));
   }
 
-  /** @param {number} steps how much the program has asked of the library, which may poll for it */
-  idle(steps) {
-    const start = this.now;
-    return this.#pause((task) => {
+  /** @param {Watcher} [watcher] */
+  idle(watcher) {
+    return this.#pause(watcher, (task) => {
       if (!task.repeats) return !this.#isTimeout(task);
-      const ticks = LEAST_TICKS + (TICKS_PER_STEP * steps) / this.#intervals.size;
-      return task.delay < this.#timeout && task.due <= start + ticks * task.delay;
+      this.#weight ||= weightOf(this.#steps);
+      const ticks = LEAST_TICKS + (TICKS_PER_STEP * this.#weight) / this.#intervals.size;
+      return task.delay < this.#timeout && task.ticks < ticks;
     });
   }
 
-  /** @param {number} ms */
-  async advance(ms) {
+  /** @param {number} ms @param {Watcher} watcher */
+  async advance(ms, watcher) {
     const end = this.now + ms;
-    await this.#pause((task) => task.due <= end);
+    await this.#pause(watcher, (task) => task.due <= end);
     this.now = Math.max(this.now, end);
   }
 
-  /** Runs the jobs, and the tasks that are ready now. */
-  turn() {
+  /** Runs the jobs, and the tasks that are ready now. @param {Watcher} watcher */
+  turn(watcher) {
     const last = this.#serial;
     return this.#pause(
+      watcher,
       (task) => task.serial <= last && task.due <= this.now && !this.#isTimeout(task),
     );
   }
@@ -144,12 +160,15 @@ export class VirtualClock {
 
   /**
    * Each task gets a real immediate, so that jobs and ticks drain after it as they always do.
-   * @param {(task: Task) => boolean} fires
+   * @param {Watcher | undefined} watcher @param {(task: Task) => boolean} fires
    */
-  #pause(fires) {
-    const tasks = this.#held.filter((task) => task.run);
-    this.#queue = tasks.filter(fires).sort((a, b) => a.due - b.due || a.serial - b.serial);
-    this.#held = tasks.filter((task) => !fires(task));
+  #pause(watcher, fires) {
+    if (this.#held.length > 0) {
+      const tasks = this.#held.filter((task) => task.run);
+      for (const task of this.#intervals) task.ticks = 0;
+      this.#queue = tasks.filter(fires).sort((a, b) => a.due - b.due || a.serial - b.serial);
+      this.#held = tasks.filter((task) => !fires(task));
+    }
     this.#fires = fires;
     return new EnginePromise((resolve) => {
       const next = () => {
@@ -157,23 +176,19 @@ export class VirtualClock {
         this.#owner = task?.program === 0 ? 0 : this.#program;
         this.#reads = 0;
         if (!task) {
-          this.#fires = () => false;
+          this.#fires = NONE;
           return resolve(undefined);
         }
         this.host.soon(next);
-        if (task.run && fires(task)) this.#fire(task, task.run);
-        else this.#held.push(task);
+        if (!task.run || !fires(task)) return void this.#held.push(task);
+        this.now = Math.max(this.now, task.due);
+        this.turns++;
+        task.ticks++;
+        if (task.repeats) this.#schedule(task);
+        watcher?.beforeTask(task);
+        task.run();
       };
       this.host.soon(next);
     });
-  }
-
-  /** @param {Task} task @param {() => void} run */
-  #fire(task, run) {
-    this.now = Math.max(this.now, task.due);
-    this.turns++;
-    if (task.repeats) this.#schedule(task);
-    this.beforeTask(task);
-    run();
   }
 }

@@ -7,11 +7,11 @@ import { VALUES } from "./values.mjs";
  * @param {import("./host/interface.mjs").Library} library @param {import("./run.mjs").Layer} layer
  * @param {import("./host/interface.mjs").Host} host
  */
-export function describeTarget({ api, ...facts }, layer, host) {
+export async function describeTarget({ api, ...facts }, layer, host) {
   return {
     language: "javascript",
     runtime: host.runtime,
-    features: [...featuresOf(api), ...(layer.features?.(api, host) ?? [])],
+    features: [...featuresOf(api), ...((await layer.features?.(api, host)) ?? [])],
     values: VALUES,
     traits: api.traits,
     ...facts,

@@ -8,18 +8,15 @@ const PROTOCOL = 1;
 
 /** @param {import("./host/interface.mjs").Host} host */
 export async function serve(host) {
-  // JSON.stringify escapes a surrogate only if it stands alone, and strict parsers refuse that.
-  const reply = (/** @type {object} */ message) =>
-    host.reply(
-      JSON.stringify(message).replace(/(\\\\)|\\ud[89a-f]../g, (_, kept) => kept ?? "\ufffd"),
-    );
+  const reply = (/** @type {object} */ message) => host.reply(lineFor(message));
   const { layer: name, target, patient } = JSON.parse(host.requests.next().value);
   try {
-    const layer = await import(`./steps/${name}.mjs`);
+    // A copy, as a module is slow to say what it lacks.
+    const layer = { ...(await import(`./steps/${name}.mjs`)) };
     const clock = new VirtualClock(host);
     if (!layer.idle) host.useClock(clock);
     const library = await host.load(target);
-    reply({ protocol: PROTOCOL, hello: describeTarget(library, layer, host) });
+    reply({ protocol: PROTOCOL, hello: await describeTarget(library, layer, host) });
     Run.listenTo(host, layer);
     // No trace shows a stack, and capturing them would take a fifth of the driver's time.
     Error.stackTraceLimit = 0;
@@ -31,4 +28,11 @@ export async function serve(host) {
     const { message, hint } = host.explain(error, target);
     reply({ protocol: PROTOCOL, error: message, hint });
   }
+}
+
+/** JSON.stringify escapes a surrogate only if it stands alone, and strict parsers refuse that. @param {object} message */
+function lineFor(message) {
+  const line = JSON.stringify(message);
+  if (!line.includes("\\ud")) return line;
+  return line.replace(/(\\\\)|\\ud[89a-f]../g, (_, kept) => kept ?? "\ufffd");
 }

@@ -1,6 +1,6 @@
 // How to call well-known packages whose exports do not carry our names.
 // An entry translates calling conventions, and never counts, queues, orders or guards.
-// Reproducers quote its parts, so those use nothing but the package, under its name in camel case.
+// Reproducers quote its parts, and name the package as its first parameter does.
 
 /** @typedef {() => any} Task */
 /** @typedef {(tasks: Task[], n: number) => any} Batch */
@@ -15,9 +15,6 @@
  * @property {object} [traits]
  */
 /** @typedef {(exported: any, major: number, load: (name: string) => any) => Adapter} Translation */
-
-/** @type {Translation} */
-const limiter = (exported) => ({ limiter: exported });
 
 /** @type {Record<string, Translation>} */
 export const PACKAGES = {
@@ -34,10 +31,10 @@ export const PACKAGES = {
             }),
         },
 
-  bluebird: (bluebird) => ({
-    Promise: bluebird,
-    co: (body) => bluebird.coroutine(body)(),
-    wrap: (body) => bluebird.coroutine(body),
+  bluebird: (Bluebird) => ({
+    Promise: Bluebird,
+    co: (body) => Bluebird.coroutine(body)(),
+    wrap: (body) => Bluebird.coroutine(body),
     traits: { yieldables: "promises" },
   }),
 
@@ -107,13 +104,13 @@ export const PACKAGES = {
       ? {}
       : { parallel: (tasks, n) => tinyAsyncPool(n, tasks, (/** @type {Task} */ task) => task()) },
 
-  "p-limit": limiter,
-  "promise-limit": limiter,
-  throat: limiter,
+  "p-limit": (pLimit) => ({ limiter: pLimit }),
+  "promise-limit": (promiseLimit) => ({ limiter: promiseLimit }),
+  throat: (throat) => ({ limiter: throat }),
 
-  "p-queue": (pQueue) => ({
+  "p-queue": (PQueue) => ({
     limiter: (concurrency) => {
-      const queue = new pQueue({ concurrency });
+      const queue = new PQueue({ concurrency });
       return (task) => queue.add(task);
     },
   }),

@@ -10,10 +10,11 @@ import { Values } from "./values.mjs";
 /**
  * @typedef {object} Layer a module in steps/
  * @property {Steps} steps
- * @property {(api: any, host: Host) => string[]} [features]
+ * @property {(api: any, host: Host) => string[] | Promise<string[]>} [features]
  * @property {(run: Run) => any} newState
  * @property {(run: Run) => Promise<void>} [idle] how to wait for real schedulers, if it uses those
  * @property {(run: Run) => Promise<void>} [finish] what follows the last idle point
+ * @property {(run: Run, error: any) => boolean} [claims] whether the program threw it on purpose
  * @property {(run: Run) => void} [close] cleans up, however the program ended
  */
 
@@ -41,9 +42,6 @@ export class Run {
   /** How many pieces of the program are on the stack. */
   depth = 0;
 
-  /** How many steps have run, where one with a size counts as so many. */
-  weight = 0;
-
   /** On real schedulers, the milliseconds to wait for something that is due. */
   patience = 0;
 
@@ -55,12 +53,9 @@ export class Run {
   /** What the steps of the layer keep. @type {any} */
   state;
 
-  /** A layer whose programs throw on purpose replaces this. @param {any} error */
-  onUncaught = (error) => this.logError("uncaught", error);
-
   /** Sends what the host says of errors and rejections to the current trace. @param {Host} host @param {Layer} layer */
   static listenTo(host, layer) {
-    host.onUncaught((error) => Run.current?.onUncaught(error));
+    host.onUncaught((error) => Run.current?.uncaught(error));
     if (layer.idle) return; // There, an unhandled rejection is one more uncaught error.
     // Any promise counts, as a library may report by rejecting one of the engine's in its place.
     const report = (/** @type {(run: Run) => object} */ event) => {
@@ -90,7 +85,7 @@ export class Run {
     const { layer, clock } = this;
     Run.current = this;
     this.patience = patience * 1000;
-    clock.startProgram(timeout_ms);
+    clock.startProgram(steps, timeout_ms);
     this.state = layer.newState(this);
     try {
       for (const step of steps) {
@@ -112,52 +107,53 @@ export class Run {
   }
 
   async idle() {
-    if (!this.layer.idle) {
-      const turns = await this.drain();
-      this.log({ event: "idled", turns: (this.patient && turns) || undefined });
-    } else if (this.threw)
+    if (!this.layer.idle) this.log({ event: "idled", turns: await this.drain() });
+    else if (this.threw)
       throw new Abandoned(); // What the step left undone would never come.
     else await this.layer.idle(this);
   }
 
   /** @param {Step} step */
   async pause({ ms, count }) {
-    this.clock.beforeTask = () => this.logTurn();
-    if (ms !== undefined) await this.clock.advance(ms);
-    for (let turn = 0; turn < count; turn++) await this.clock.turn();
+    if (ms !== undefined) await this.clock.advance(ms, this);
+    for (let turn = 0; turn < count; turn++) await this.clock.turn(this);
     this.log({ event: "paused" });
   }
 
-  /**
-   * Goes idle on virtual time, and says how many rounds of real timers of 1 ms that would take.
-   * @param {() => number} progress changes when the target does something
-   */
-  async drain(progress = () => this.trace.length) {
+  /** Goes idle on virtual time. @param {() => number} progress changes when the target does something */
+  drain(progress = () => this.trace.length) {
+    return this.patient ? this.#drainPatiently(progress) : this.clock.idle(this);
+  }
+
+  /** Says how many rounds of real timers of 1 ms it would have taken. @param {() => number} progress */
+  async #drainPatiently(progress) {
     const { clock } = this;
     const start = clock.now + clock.turns;
     let [end, latest, seen] = [start, start, progress()];
-    clock.beforeTask = (task) => {
-      if (seen !== progress()) end = latest;
-      latest = clock.now + clock.turns;
-      if (!task.repeats) end = latest; // An interval counts only if it brings something about.
-      this.logTurn();
-      seen = progress();
-    };
-    await clock.idle(this.weight);
-    const turns = Math.ceil((seen === progress() ? end : latest) - start);
-    if (this.patient) {
-      const before = progress();
-      await new EnginePromise((resolve) => this.host.later(PATIENT_MS, resolve));
-      Run.strayed ||= clock.hasWork;
-      clock.beforeTask = () => {};
-      await clock.idle(this.weight); // Intervals may have had too few ticks.
-      Run.strayed ||= progress() !== before;
-    }
-    return turns;
+    await clock.idle({
+      beforeTask: (task) => {
+        if (seen !== progress()) end = latest;
+        latest = clock.now + clock.turns;
+        if (!task.repeats) end = latest; // An interval counts only if it brings something about.
+        this.beforeTask();
+        seen = progress();
+      },
+    });
+    const before = progress();
+    await new EnginePromise((resolve) => this.host.later(PATIENT_MS, resolve));
+    Run.strayed ||= clock.hasWork;
+    await clock.idle(); // Intervals may have had too few ticks.
+    Run.strayed ||= progress() !== before;
+    return Math.ceil((seen === before ? end : latest) - start) || undefined;
   }
 
-  logTurn() {
+  beforeTask() {
     if (this.reported && this.watchesReports) this.log({ event: "turned" });
+  }
+
+  /** @param {any} error */
+  uncaught(error) {
+    if (!this.layer.claims?.(this, error)) this.logError("uncaught", error);
   }
 
   /** Stops waiting for a real scheduler. @param {object} event @returns {never} */
@@ -172,10 +168,7 @@ export class Run {
     this.depth++;
     let step;
     try {
-      for (step of steps) {
-        this.weight += step.size ?? 1;
-        this.layer.steps[step.step](this, step, context);
-      }
+      for (step of steps) this.layer.steps[step.step](this, step, context);
     } catch (error) {
       this.logThrow(error, step?.step);
       throw error;

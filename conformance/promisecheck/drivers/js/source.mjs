@@ -1,119 +1,116 @@
-// Says in source code how the target was loaded and where its parts are, for reproducers to use.
+// Says in source code where a target's parts are, for reproducers to use.
 
-import { relative } from "node:path";
 import { ADAPTER_PARTS, EnginePromise } from "./adapter.mjs";
-import { buildsOf, fileOf, isPackage, requireHere } from "./host/node/modules.mjs";
 
+/** @typedef {import("./adapter.mjs").Api} Api */
 /** @typedef {{parts: Record<string, string>, definitions: Record<string, string>, setup: string[]}} Source */
+/**
+ * @typedef {object} Module
+ * @property {any} value
+ * @property {string} code an expression that loads it
+ * @property {Source["definitions"]} definitions what that needs
+ */
 
-const DEFINITIONS = {
-  createRequire: 'import { createRequire } from "node:module";',
-  require: 'const require = createRequire(process.cwd() + "/");',
-};
-const TAKEN = /^(assert|log|idle|sleep|stack|require|process|deferred|default|\d.*|.*\d|.?)$/;
-
-/** A variable for a package, which is neither a keyword nor one of a script's own. @param {string} specifier */
-export function variableFor(specifier) {
-  const name = specifier
-    .replace(/^@.*?\/|\/.*/g, "")
-    .replace(/\W+(.?)/g, (_, c) => c.toUpperCase());
-  try {
-    new Function(`"use strict"; let ${name}; async () => { let ${name}; }`);
-    return isPackage(specifier) && !TAKEN.test(name) ? name : "library";
-  } catch {
-    return "library";
-  }
-}
-
-/** The expression that loads a module, and one for each object in it that may have the parts. @param {string} specifier @param {any} namespace @param {string} name */
-function loading(specifier, namespace, name) {
-  const file = fileOf(specifier);
-  const path = buildsOf(specifier).imported === file ? `./${relative(".", file)}` : specifier;
-  const isRequired = requireHere.cache[file]?.exports === namespace.default && namespace.default;
-  const [own, quoted] = [isRequired ? name : `${name}.default`, JSON.stringify(path)];
-  return {
-    load: isRequired ? `require(${quoted})` : `await import(require.resolve(${quoted}))`,
-    owners: new Map([
-      [namespace.default?.default, `${own}.default`],
-      [namespace, name],
-      [namespace.default, own],
-    ]),
-  };
-}
-
-/** @param {import("./adapter.mjs").Api} api @param {Map<any, string>} owners @param {Record<string, string>} definitions */
-function partsOf(api, owners, definitions) {
-  const spelt = (/** @type {string} */ name, /** @type {(part: any) => boolean} */ fits) =>
-    [...owners].filter(([owner]) => fits(owner?.[name])).map(([, code]) => `${code}.${name}`);
-  const shortest = (/** @type {string[]} */ codes) => codes.sort((a, b) => a.length - b.length)[0];
-  const method = (/** @type {string} */ name) =>
-    shortest(spelt(name, (part) => typeof part === "function"));
-  const isGlobal = !api.Promise || api.Promise === globalThis.Promise;
-  const Constructor = isGlobal
-    ? "Promise"
-    : (owners.get(api.Promise) ?? shortest(spelt("Promise", (part) => part === api.Promise)));
-  const { exportName, hasGetter } = api.deferred ?? {};
-  definitions.deferred = `function deferred(made = {}) {
-  made.promise = new ${Constructor}((resolve, reject) => Object.assign(made, { resolve, reject }));
+const DEFERRED = `function deferred(made = {}) {
+  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
   return made;
 }`;
+
+/**
+ * For a target that needs no loading.
+ * @param {Api} api @param {(name: string) => string | undefined} [find] the code for a part
+ * @returns {Source}
+ */
+export function sourceOf(api, find = () => undefined) {
+  const { exportName, hasGetter } = api.deferred ?? {};
   const names = [...ADAPTER_PARTS, "resolved", "rejected"].filter((name) => api[name]);
-  return {
-    ...Object.fromEntries(names.map((name) => [name, method(name) ?? name])),
-    Promise: Constructor,
-    deferred: exportName ? method(exportName) : "deferred",
+  const parts = {
+    Promise: (api.Promise && api.Promise !== EnginePromise && find("Promise")) || "Promise",
+    deferred: (exportName && find(exportName)) ?? "deferred",
     promise: hasGetter?.() ? "promise()" : "promise",
+    ...Object.fromEntries(names.map((name) => [name, find(name) ?? name])),
+  };
+  const deferred = DEFERRED.replace("Promise", () => parts.Promise);
+  return { parts, definitions: { deferred }, setup: [] };
+}
+
+/** For a library or an adapter of the user's. @param {Api} api @param {Module} module @param {string} packageName @returns {Source} */
+export function sourceOfModule(api, module, packageName = "") {
+  /** A variable for each owner of parts, by its path. @type {Map<string, string>} */
+  const variables = new Map();
+  const source = sourceOf(api, (name) => {
+    for (const [path, owner] of ownersOf(module.value)) {
+      const isItself = name === "Promise" && owner === api.Promise;
+      const fits = name !== "Promise" || owner[name] === api.Promise;
+      if (!isItself && !(fits && typeof owner[name] === "function")) continue;
+      if (!variables.has(path))
+        variables.set(path, variableFor(packageName) + (variables.size || ""));
+      return variables.get(path) + (isItself ? "" : `.${name}`);
+    }
+  });
+  return withSetup(source, module, variables);
+}
+
+/**
+ * For a package of packages.mjs. A part is the package's own, or else a function that is quoted.
+ * @param {Api} api @param {Module} module @param {Function} translation
+ * @param {Record<string, any>} adapter what that gave @returns {Source}
+ */
+export function sourceOfPackage(api, module, translation, adapter) {
+  const [variable] = /** @type {string[]} */ (String(translation).match(/\w+/));
+  const [[path, exported]] = ownersOf(module.value);
+  /** @type {Source["definitions"]} */
+  const quoted = {};
+  const source = sourceOf(api, (name) => {
+    if (!adapter[name]) return undefined;
+    if (adapter[name] === exported) return variable;
+    if (adapter[name] === exported[name]) return `${variable}.${name}`;
+    const free = name === variable ? "run" : name;
+    quoted[free] = `const ${free} = ${plain(String(adapter[name]))};`;
+    return free;
+  });
+  Object.assign(source.definitions, quoted);
+  return withSetup(source, module, new Map([[path, variable]]));
+}
+
+/** Has a script delete parts of the engine before it loads a polyfill. @param {Source} source @param {string[]} places */
+export function hiding(source, places) {
+  const setup = [...places.map((place) => `delete ${place};`), ...source.setup];
+  if (places.includes("globalThis.Promise") && globalThis.Promise === EnginePromise) {
+    setup.push("globalThis.Promise = (async () => {})().constructor;");
+  }
+  return { ...source, setup };
+}
+
+/** The objects that may have the parts, best first, each with its path. @param {any} value @returns {[string, any][]} */
+function ownersOf(value, path = "") {
+  if (!value || path === ".default".repeat(3)) return [];
+  const inner = value.default === value ? [] : ownersOf(value.default, `${path}.default`);
+  return [...inner, [path, value]];
+}
+
+/** With a capital, it is no keyword and no name of a script's own. @param {string} packageName */
+function variableFor(packageName) {
+  const words = packageName.replace(/^@.*\//, "").match(/[a-z][a-z\d]*/gi) ?? [];
+  const name = words.map((word) => word[0].toUpperCase() + word.slice(1)).join("");
+  return name && !(name in globalThis) && name !== "Worker" ? name : "Library";
+}
+
+/** @param {Source} source @param {Module} module @param {Map<string, string>} variables @returns {Source} */
+function withSetup(source, { code, definitions }, variables) {
+  const operand = code.startsWith("await") ? `(${code})` : code;
+  const setup = [...variables].map(
+    ([path, name]) => `const ${name} = ${path ? operand + path : code};`,
+  );
+  return {
+    parts: source.parts,
+    definitions: { ...definitions, ...source.definitions },
+    setup: setup.length ? setup : [`${code};`],
   };
 }
 
-/**
- * @param {string} specifier @param {any} namespace @param {import("./adapter.mjs").Api} api
- * @param {string[]} hidden what was deleted while it loaded @returns {Source}
- */
-export function sourceOfLibrary(specifier, namespace, api, hidden = []) {
-  const [name, definitions] = [variableFor(specifier), { ...DEFINITIONS }];
-  const { load, owners } = loading(specifier, namespace, name);
-  const setup = [...hidden.map((each) => `delete ${each};`), `const ${name} = ${load};`];
-  if (hidden.includes("globalThis.Promise") && globalThis.Promise === EnginePromise) {
-    setup.push("globalThis.Promise = (async () => {})().constructor;");
-  }
-  return { parts: partsOf(api, owners, definitions), definitions, setup };
-}
-
-/**
- * A built-in adapter's parts are the package's own, or else functions whose source a script takes.
- * @param {string} specifier @param {any} namespace @param {import("./adapter.mjs").Api} api
- * @param {Record<string, any>} adapter @param {string[]} required @returns {Source}
- */
-export function sourceOfPackage(specifier, namespace, api, adapter, required) {
-  const name = variableFor(specifier);
-  const { load, owners } = loading(specifier, namespace, `(${"MODULE"})`);
-  const exported = namespace.default?.default ?? namespace.default ?? namespace;
-  const code = (owners.get(exported) ?? "").replace(
-    "(MODULE)",
-    load.startsWith("await") ? `(${load})` : load,
-  );
-  /** @type {Record<string, string>} */
-  const definitions = { ...DEFINITIONS };
-  for (const other of required) definitions[other] = `const ${other} = require("${other}");`;
-  const parts = partsOf(api, new Map([[exported, name]]), definitions);
-  for (const part of ADAPTER_PARTS.filter((each) => adapter[each])) {
-    const isOwn = [exported, exported[part]].includes(adapter[part]);
-    const variable = part === name ? "run" : part;
-    Object.assign(parts, {
-      [part]: isOwn ? (adapter[part] === exported ? name : `${name}.${part}`) : variable,
-    });
-    const indentation = `${adapter[part]}`.match(/\n( *).*$/)?.[1] ?? "";
-    if (!isOwn)
-      definitions[variable] = `const ${variable} = ${adapter[part]};`
-        .replace(/\/\*\*.*?\*\/ /g, "")
-        .replaceAll(`\n${indentation}`, "\n");
-  }
-  return { parts, definitions, setup: [`const ${name} = ${code};`] };
-}
-
-/** @param {import("./adapter.mjs").Api} api @returns {Source} */
-export function sourceOfEngine(api) {
-  const definitions = { ...DEFINITIONS };
-  return { parts: partsOf(api, new Map(), definitions), definitions, setup: [] };
+/** Without its types and its margin. @param {string} code */
+function plain(code) {
+  const margin = code.match(/\n *(?=.*$)/)?.[0] ?? "\n";
+  return code.replace(/\/\*\*.*?\*\/ /g, "").replaceAll(margin, "\n");
 }

@@ -199,5 +199,5 @@ class Many(Step, frozen=True):
 
 ExecutorStep: TypeAlias = (
     Deferred | Thenable | Thunk | Resolve | Reject | CallBack | Cancel | Instance | Collection
-    | Nested | Start | Yield | Finally | CountJobs | Many | core.CommonStep
+    | Nested | Start | Yield | Finally | CountJobs | Many | core.CommonStep | core.PauseStep
 )  # fmt: skip

@@ -180,4 +180,5 @@ PromiseStep: TypeAlias = (
     Deferred | Construct | Resolved | Rejected | Resolve | Reject | Then | Catch
     | Thenable | Answer | TaintPrimitives | Chain | Fan | Observe | Pipe | Cancel
     | core.CommonStep
+    | core.PauseStep
 )  # fmt: skip

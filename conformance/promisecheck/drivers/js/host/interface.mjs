@@ -18,7 +18,7 @@
  *
  * Only the loop and pool layers use the rest.
  * @property {(ms: number) => void} block
- * @property {typeof import("./node/gates.mjs").Gate} Gate
+ * @property {() => Promise<typeof import("./node/gates.mjs")>} gates
  */
 
 /**

@@ -43,9 +43,7 @@ class WatchedLoop {
   /** @param {Run} run */
   constructor(run) {
     this.run = run;
-    run.onUncaught = (error) =>
-      this.thrown.includes(error) ? void this.reported++ : run.logError("uncaught", error);
-    this.loop = run.api.loop(run.onUncaught);
+    this.loop = run.api.loop((/** @type {any} */ error) => run.uncaught(error));
     this.clock = () => this.loop.now?.() ?? run.host.now();
     this.epoch = this.clock();
   }
@@ -138,6 +136,13 @@ export const newState = (run) => new WatchedLoop(run);
 
 /** @param {Run} run */
 export const idle = (run) => run.state.idle();
+
+/** @param {Run} run @param {any} error */
+export function claims({ state }, error) {
+  if (!state?.thrown.includes(error)) return false;
+  state.reported++;
+  return true;
+}
 
 /** @type {import("../run.mjs").Steps} */
 export const steps = {

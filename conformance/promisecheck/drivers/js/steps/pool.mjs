@@ -4,7 +4,10 @@ import { WAITS } from "../run.mjs";
 
 /** @typedef {import("../run.mjs").Run} Run */
 /** @typedef {import("../host/interface.mjs").Host} Host */
-/** @typedef {{name: string, gate: InstanceType<Host["Gate"]>, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
+/** @typedef {{name: string, gate: import("../host/node/gates.mjs").Gate, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
+
+/** @type {Awaited<ReturnType<Host["gates"]>>["Gate"]} */
+let Gate;
 
 const DEFAULT_SIZE = 4;
 const THROWN = new Error("thrown by a completion callback");
@@ -17,7 +20,8 @@ const PATIENT_GRACE = 50;
 const BUSY_MS = 1;
 
 /** @param {import("../adapter.mjs").Api} api @param {Host} host */
-export function features(api, { Gate }) {
+export async function features(api, host) {
+  ({ Gate } = await host.gates());
   if (api.pool) Gate.stock(); // Now, so that a machine with no named pipes is not the target's fault.
   return ["callbacks"];
 }
@@ -51,7 +55,6 @@ class WatchedPool {
   /** @param {Run} run */
   constructor(run) {
     this.run = run;
-    run.onUncaught = (error) => void (error === THROWN || run.logError("uncaught", error));
   }
 
   open(size = DEFAULT_SIZE) {
@@ -126,6 +129,9 @@ export const newState = (run) => new WatchedPool(run);
 /** @param {Run} run */
 export const idle = (run) => run.state.idle();
 
+/** @param {Run} _ @param {any} error */
+export const claims = (_, error) => error === THROWN;
+
 /** @type {import("../run.mjs").Steps} */
 export const steps = {
   pool: ({ state }, { size }) => state.open(size),
@@ -133,7 +139,7 @@ export const steps = {
   submit(run, { name, ending = "value", quick = false, throws = false, body }) {
     const { state } = run;
     state.open();
-    const gate = run.host.Gate.take();
+    const gate = Gate.take();
     const bytes = gate.load(state.tasks.size + 1); // So that each task has a result of its own.
     const fails = ending === "error";
     const unread = fails ? 0 : bytes.length;
@@ -175,11 +181,11 @@ export async function finish(run) {
 }
 
 /** @param {Run} run */
-export function close({ state, host }) {
+export function close({ state }) {
   state.closed = true;
   for (const { completed, gate, unread } of state.tasks.values()) {
     // A write ends once its last bytes fit, and those may still be in the pipe.
-    if (completed && gate.read() === unread) host.Gate.spare.push(gate);
+    if (completed && gate.read() === unread) Gate.spare.push(gate);
     else gate.tearDown();
   }
   state.target?.close?.();

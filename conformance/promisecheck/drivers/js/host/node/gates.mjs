@@ -1,8 +1,9 @@
 // Gates for threads that run no code of ours. The work is to write more to a pipe than it holds:
 // its first byte shows that it has started, and it blocks until we read the rest.
 
+import childProcess from "node:child_process";
 import fs from "node:fs";
-import { requireHere } from "./modules.mjs";
+import os from "node:os";
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
 const GATES_AT_A_TIME = 32;
@@ -23,8 +24,6 @@ export class Gate {
   static spare = [];
 
   static stock() {
-    // Only now, as the other layers have no use for them.
-    const [childProcess, os] = ["node:child_process", "node:os"].map((name) => requireHere(name));
     const folder = fs.mkdtempSync(`${os.tmpdir()}/promisecheck-`);
     const paths = Array.from({ length: GATES_AT_A_TIME }, (_, index) => `${folder}/${index}`);
     try {

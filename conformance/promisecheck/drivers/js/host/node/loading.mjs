@@ -2,7 +2,7 @@
 
 import { ADAPTER_PARTS, adapt, EnginePromise, ownersIn, Unfit } from "../../adapter.mjs";
 import { PACKAGES } from "../../packages.mjs";
-import { sourceOfEngine, sourceOfLibrary, sourceOfPackage } from "../../source.mjs";
+import { hiding, sourceOf, sourceOfModule, sourceOfPackage } from "../../source.mjs";
 import { declaresTraits, looksLikeAdapter, vet } from "../../vetting.mjs";
 import { notesOnBuilds } from "./builds.mjs";
 import {
@@ -10,9 +10,10 @@ import {
   importHere,
   isPackage,
   manifestOf,
+  moduleOf,
   packageOf,
   requireHere,
-  sourceOf,
+  textOf,
 } from "./modules.mjs";
 import {
   installMethods,
@@ -20,6 +21,7 @@ import {
   makesEnginePromises,
   ownersWithGlobal,
 } from "./polyfills.mjs";
+import { importsCommonJs } from "./reloading.mjs";
 
 /** @typedef {import("../interface.mjs").Library} Library */
 
@@ -27,6 +29,7 @@ const DRIVER = new URL("../..", import.meta.url).pathname;
 const HANDS_BACK = "It merely hands back the engine's own Promise, so";
 /** What an adapter for the engine's promises has no cause to do. */
 const DEFINES_THEN = /(?<![.\w])then\s*(:|\([^()]*\)\s*\{)|\.then\s*=[^=]/;
+const WARM_UP = 'await import("/dev/null"); // Node needs Promise when it first imports CommonJS.';
 const WRITE_ADAPTER =
   "`promisecheck init` starts an adapter. A module that exports traits, even {}, counts as one.";
 
@@ -60,27 +63,26 @@ async function loadLibrary(specifier) {
   const namespace = await importHere(specifier);
   if (namespace.isEngine) {
     const api = adapt(ownersIn(namespace), true);
-    return { api, notes: [], source: sourceOfEngine(api) };
+    return { api, notes: [], source: sourceOf(api) };
   }
   const manifest = specifier === packageOf(specifier) ? manifestOf(specifier) : undefined;
   if (manifest && Object.hasOwn(PACKAGES, manifest.name)) {
-    const major = Number.parseInt(manifest.version, 10);
-    const required = /** @type {string[]} */ ([]);
-    const require = (/** @type {string} */ name) => required.push(name) && requireHere(name);
-    const adapter = PACKAGES[manifest.name](ownersIn(namespace).find(Boolean), major, require);
-    const api = adapt([adapter], true);
-    return {
-      api,
-      notes: [],
-      source: sourceOfPackage(specifier, namespace, api, adapter, required),
+    const [translation, module] = [PACKAGES[manifest.name], moduleOf(specifier, namespace)];
+    const require = (/** @type {string} */ name) => {
+      module.definitions[name] = `const ${name} = require("${name}");`;
+      return requireHere(name);
     };
+    const major = Number.parseInt(manifest.version, 10);
+    const adapter = translation(ownersIn(namespace).find(Boolean), major, require);
+    const api = adapt([adapter], true);
+    return { api, notes: [], source: sourceOfPackage(api, module, translation, adapter) };
   }
   const owners = ownersWithGlobal(namespace);
   const isAdapter = declaresTraits(owners) || (!isPackage(specifier) && looksLikeAdapter(owners));
   const notes = isAdapter ? vet(owners) : notesOnNamesakes(owners);
   const api = adapt(owners, isAdapter);
   const hasParts = api.deferred || api.nativeAwait || ADAPTER_PARTS.some((name) => api[name]);
-  const source = sourceOfLibrary(specifier, namespace, api);
+  const source = sourceOfTarget(api, specifier, namespace);
   if (hasParts && !makesEnginePromises(api)) return { api, notes, source };
 
   const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined, source);
@@ -88,6 +90,10 @@ async function loadLibrary(specifier) {
   const hint = [...notes, WRITE_ADAPTER].join("\n");
   throw new Unfit("it exports nothing that can be checked without an adapter", hint);
 }
+
+/** @param {Library["api"]} api @param {string} specifier @param {any} namespace */
+const sourceOfTarget = (api, specifier, namespace) =>
+  sourceOfModule(api, moduleOf(specifier, namespace), manifestOf(specifier)?.name);
 
 /** Refuses a library that has our names for other things, unless it is a promise class. @param {any[]} owners */
 function notesOnNamesakes(owners) {
@@ -110,31 +116,29 @@ function notesOnNamesakes(owners) {
 async function loadPolyfill(specifier, isAdapter, handedBack, source) {
   const { own, namespace, error } = await loadWithoutPromise(specifier, isAdapter);
   if (own && makesEnginePromises(own)) throw neverRan("still does when that is hidden");
-  if (own)
-    return {
-      api: own,
-      notes: [`${HANDS_BACK} that was hidden to check its polyfill.`],
-      source: sourceOfLibrary(specifier, namespace, own, ["globalThis.Promise"]),
-    };
+  if (own) {
+    const source = hiding(sourceOfTarget(own, specifier, namespace), ["globalThis.Promise"]);
+    if (ENGINE === "Node" && importsCommonJs(specifier)) source.setup.unshift(WARM_UP);
+    return { api: own, notes: [`${HANDS_BACK} that was hidden to check its polyfill.`], source };
+  }
 
   const methods = await installMethods(specifier);
   if (methods.length) {
     const note = `It adds ${methods.join(", ")} to the engine's own Promise. The other verdicts are the engine's.`;
     const { allSettled, any, ...rest } = adapt([EnginePromise], true);
-    const hiding = methods.map(
-      (name) => `delete Promise.${name === "finally" ? "prototype." : ""}${name};`,
+    const places = methods.map(
+      (name) => `Promise.${name === "finally" ? "prototype." : ""}${name}`,
     );
     return {
       api: { ...(handedBack ?? rest), allSettled, any },
       notes: [note],
-      source: { ...source, setup: [...hiding, ...source.setup] },
+      source: hiding(source, places),
     };
   }
   if (!handedBack) return undefined;
   if (error) throw neverRan(`with that hidden it throws ${error.split("\n")[0]}`);
   if (!isAdapter) throw neverRan("has no other");
-  if (DEFINES_THEN.test(sourceOf(specifier)))
-    throw neverRan("cannot load without it to use its own");
+  if (DEFINES_THEN.test(textOf(specifier))) throw neverRan("cannot load without it to use its own");
   return { api: handedBack, notes: [`${HANDS_BACK} the verdicts are the engine's.`], source };
 }
 

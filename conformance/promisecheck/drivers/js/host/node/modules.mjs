@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const here = join(process.cwd(), "index.js");
@@ -93,10 +93,27 @@ export function fileOf(specifier) {
 }
 
 /** @param {string} specifier */
-export const sourceOf = (specifier) => readFileSync(fileOf(specifier), "utf8");
+export const textOf = (specifier) => readFileSync(fileOf(specifier), "utf8");
 
 /** @param {string} file */
 export const urlOf = (file) => pathToFileURL(file).href;
 
 /** @param {string} specifier */
 export const importHere = (specifier) => import(urlOf(fileOf(specifier)));
+
+/**
+ * How a script that lies elsewhere loads a module, as from the current directory.
+ * @param {string} specifier @param {any} namespace @returns {import("../../source.mjs").Module}
+ */
+export function moduleOf(specifier, namespace) {
+  const file = fileOf(specifier);
+  const { required, imported } = buildsOf(specifier);
+  const name = JSON.stringify(imported && !required ? `./${relative(".", file)}` : specifier);
+  const definitions = {
+    createRequire: 'import { createRequire } from "node:module";',
+    require: 'const require = createRequire(process.cwd() + "/");',
+  };
+  return namespace.default && namespace.default === requireHere.cache[file]?.exports
+    ? { value: namespace.default, code: `require(${name})`, definitions }
+    : { value: namespace, code: `await import(require.resolve(${name}))`, definitions };
+}

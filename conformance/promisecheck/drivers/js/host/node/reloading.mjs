@@ -1,7 +1,7 @@
 // Runs a module anew, with all that it requires and imports.
 
 import nodeModule from "node:module";
-import { fileOf, requireHere, sourceOf, urlOf } from "./modules.mjs";
+import { fileOf, requireHere, textOf, urlOf } from "./modules.mjs";
 
 /** A hook. An ES module runs once for each URL, so this hands our query on to what it imports. @param {string} specifier @param {any} context @param {Function} next */
 function passQueryOn(specifier, context, next) {
@@ -37,6 +37,9 @@ const roots = new Set();
 let reloads = 0;
 let hooked = false;
 
+/** Of a module that has run anew. @param {string} specifier */
+export const importsCommonJs = (specifier) => roots.size > 0 && !roots.has(fileOf(specifier));
+
 /** @param {string} specifier */
 export async function importAgain(specifier) {
   const file = fileOf(specifier);
@@ -45,7 +48,7 @@ export async function importAgain(specifier) {
   if (isRequired) return { default: requireHere(file) };
   // Left to `import`, a CommonJS module may get an empty copy of one that it exports again.
   for (const root of roots) requireHere(root);
-  if (/\b(import|from)\s*["'(]/.test(sourceOf(specifier))) {
+  if (/\b(import|from)\s*["'(]/.test(textOf(specifier))) {
     hooked ||= hookImports();
     if (!hooked) throw new Error("this engine is too old to run a module's imports anew");
   }

@@ -1,7 +1,6 @@
 // Starts the driver on Node, or on an engine that has Node's APIs.
 
 import { serve } from "../../main.mjs";
-import { Gate } from "./gates.mjs";
 import { explain, load } from "./loading.mjs";
 import { ENGINE } from "./modules.mjs";
 import { reply, requests } from "./pipes.mjs";
@@ -25,6 +24,6 @@ await serve({
   later: (ms, callback) => clearTimeout.bind(null, setTimeout(callback, ms)),
   now: performance.now.bind(performance),
   block: (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
-  Gate,
+  gates: () => import("./gates.mjs"),
 });
 exit(0);

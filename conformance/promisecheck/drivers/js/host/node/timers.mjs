@@ -19,7 +19,7 @@ export function useClock(clock) {
   replaceMessageChannel(clock);
   syncBuiltinESMExports();
   // Only a target that waits for a timer while it loads leaves the process with nothing to do.
-  process.on("beforeExit", () => clock.hasWork && clock.idle(0));
+  process.on("beforeExit", () => clock.hasWork && clock.idle());
 }
 
 /** @param {VirtualClock} clock */
