@@ -5,17 +5,10 @@ import re
 
 import pytest
 
+from harness import assert_fails, assert_passes
+from in_process import hello_of, invoke, try_examples
 from programs import ENGINES, PATH, go_without, need
-from promisecheck import targets
-from promisecheck.engine.runner import Runner
-from promisecheck.layers.promise.rules import host
-from promisecheck.layers.registry import LAYERS
-from promisecheck.model.finding import Finding
-from promisecheck.model.rule import Violation
-from promisecheck.reports.reproducers import write_reproducer
-from support import TESTS, check, command, generated, run_as_it_says, scope_of
-
-QUICK = ("--layer", "promise", "--programs", 20)
+from support import TESTS, check
 
 
 @pytest.fixture(autouse=True)
@@ -50,44 +43,33 @@ def test_bun_has_three_bugs_that_node_does_not(tmp_path):
     assert run.having("fail") == bugs
     for rule in bugs:
         script = run.counterexample(rule)["reproducer"]
-        assert run_as_it_says(script, tmp_path).stdout.endswith("The failure recurs.\n")
-        assert run_as_it_says(script, tmp_path, "node").returncode == 0
+        assert_fails(script, tmp_path)
+        assert_passes(script.replace("check ran: bun --no-install", "check ran: node"), tmp_path)
 
 
 def test_an_engine_lacks_the_loop_and_the_pool(engine):
-    with Runner(targets.resolve(engine), LAYERS["promise"]) as driver:
-        features = driver.hello().features
+    features = hello_of(engine).features
     assert {"deferred", "nativeAwait"} <= features
     assert not features & {"loop", "pool"}
 
 
-@pytest.mark.parametrize(
-    "library",
-    [
-        *(pytest.param(name, marks=pytest.mark.releases) for name in ("npm:bluebird", "npm:lie")),
-        "targets/promise.cjs",
-    ],
-)
+@pytest.mark.releases
+@pytest.mark.parametrize("library", ["npm:bluebird", "npm:lie"])
 def test_a_library_breaks_the_same_rules_as_on_node(engine, library):
-    run = check(library, "--engine", engine, *QUICK)
+    quick = ("--layer", "promise", "--programs", 20)
+    run = check(library, "--engine", engine, *quick)
     assert run.report["runtime"].startswith(engine.title())
     # How deep a recursive library gets depends on the engine's stack.
-    differing = run.having("fail") ^ check(library, *QUICK).having("fail")
+    differing = run.having("fail") ^ check(library, *quick).having("fail")
     assert differing <= {"promise.long-chains-settle", "promise.deep-thenables-settle"}
+    for rule in run.having("fail") - differing:
+        assert_fails(run.counterexample(rule)["reproducer"], TESTS)
 
 
-@pytest.mark.parametrize("target", [None, "npm:bluebird", "npm:zousan"])
-def test_a_script_does_what_the_driver_did(engine, target, tmp_path, monkeypatch):
-    monkeypatch.chdir(TESTS)
-    layer = LAYERS["combinator"]
-    with Runner(targets.resolve(target or engine, engine), layer) as driver:
-        for program in generated(layer, scope_of(driver, layer), 3):
-            violation = Violation(host.NEVER_CRASHES, "", "")
-            finding = Finding(layer, program, driver.trace(program), violation)
-            done = run_as_it_says(
-                write_reproducer(finding, driver.target, driver.hello()).script, tmp_path
-            )
-            assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
+def test_a_correct_library_is_judged_as_on_node(engine):
+    library = "targets/promise.cjs"
+    assert hello_of(library, engine=engine).runtime.startswith(engine.title())
+    assert try_examples(library, "promise", engine=engine) == try_examples(library, "promise")
 
 
 def test_a_package_that_can_only_be_imported_is_found(engine, tmp_path):
@@ -95,36 +77,28 @@ def test_a_package_that_can_only_be_imported_is_found(engine, tmp_path):
     package.mkdir(parents=True)
     (package / "package.json").write_text('{"type": "module", "exports": {"import": "./i.js"}}')
     (package / "i.js").write_text("export default class extends Promise {}")
-    assert check("npm:modern", "--engine", engine, *QUICK, cwd=tmp_path).having("pass")
+    assert "then" in hello_of("npm:modern", tmp_path, engine=engine).features
 
 
 def test_a_missing_package_is_not_installed(engine, tmp_path):
-    done = command("run", "npm:lie", "--engine", engine, cwd=tmp_path)
-    assert done.returncode == 2
+    done = invoke("run", "npm:lie", "--engine", engine, cwd=tmp_path)
+    assert done.exit_code == 2
     assert "npm install lie" in done.stderr
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("engine", ["deno", "bun"])
 def test_a_missing_engine_comes_with_the_command_that_installs_it(engine, tmp_path):
-    done = command("run", engine, cwd=tmp_path, env=os.environ | {"PATH": str(tmp_path)})
-    assert done.returncode == 2
+    done = invoke("run", engine, cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert done.exit_code == 2
     assert f"npm install --save-dev {engine}" in done.stderr
 
 
-def test_an_engine_is_found_among_the_projects_packages(engine, tmp_path):
+def test_an_engine_is_found_among_the_projects_packages(engine, tmp_path, monkeypatch):
     (tmp_path / "node_modules" / ".bin").mkdir(parents=True)
     (tmp_path / "node_modules" / ".bin" / engine).symlink_to(need(engine))
-    run = check(
-        engine,
-        "--rule",
-        "promise.settles-once",
-        "--programs",
-        1,
-        cwd=tmp_path,
-        env=os.environ | {"PATH": str(tmp_path)},
-    )
-    assert run.status == 0
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert hello_of(engine, tmp_path).runtime.startswith(engine.title())
 
 
 def test_deno_is_found_behind_the_launcher_in_its_package(tmp_path, monkeypatch):
@@ -133,10 +107,10 @@ def test_deno_is_found_behind_the_launcher_in_its_package(tmp_path, monkeypatch)
         go_without("deno", "make engines")
     (tmp_path / "deno").symlink_to(launcher)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    assert check("deno", *QUICK).status == 0
+    assert hello_of("deno").runtime.startswith("Deno")
 
 
 def test_one_engine_does_not_run_on_another():
-    done = command("run", "node", "--engine", "bun")
-    assert done.returncode == 2
+    done = invoke("run", "node", "--engine", "bun")
+    assert done.exit_code == 2
     assert "cannot run on bun" in done.stderr

@@ -6,26 +6,30 @@ import platform
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 import promisecheck
+from harness import assert_catches, assert_passes, script_for
+from in_process import hello_of, invoke, refusal, try_examples
 from programs import ENGINES, PATH, go_without, need
-from support import TARGETS, check, command, mutant, run_as_it_says
+from support import TARGETS, check, mutant
 
 CORRECT = (TARGETS / "promise.cjs").read_text().replace("module.exports = Own;", "")
-FAULTY = CORRECT.replace("of promise.reactions)", "of promise.reactions.reverse())")
+IN_TURN, REVERSED = "of promise.reactions)", "of promise.reactions.reverse())"
+FAULTY = CORRECT.replace(IN_TURN, REVERSED)
 IN_ORDER = "promise.handlers-in-order"
-FEW = ("--programs", 1)
-APLUS = ("--profile", "aplus", *FEW)
-LIMIT = ("--layer", "limit", *FEW)
+QUICK = ("--rule", IN_ORDER, "--profile", "aplus", "--programs", 1)
 LIMITER = f"exports.limiter = require({json.dumps(str(TARGETS / 'semaphore.cjs'))}).limiter;"
 DEFERRED = """exports.deferred = () => {
   const made = {};
   made.promise = new Library((resolve, reject) => Object.assign(made, { resolve, reject }));
   return made;
 };"""
+DEFER = DEFERRED.replace("deferred", "defer").replace("Library", "Own")
+WITH_GETTER = "{ ...made, promise: () => made.promise }"
 UTILITIES = """
 exports.parallel = async (limit, items, work) => items.map(work);
 exports.defer = async (work) => work(() => {});
@@ -63,17 +67,20 @@ def install(project, files, name="own", **manifest):
     package(project / "node_modules" / name, files, name, **manifest)
 
 
-def refusal(target, folder, *options):
-    done = command("run", target, *FEW, *options, cwd=folder)
-    assert done.returncode == 2, done.stdout
-    return done.stderr
+def assert_the_fault_is_found(target, folder, engine=None, mend=(REVERSED, IN_TURN), rule=IN_ORDER):
+    """With a script that passes once the fault is mended, in whichever file it stands."""
+    with chdir(folder):
+        script = script_for(rule, target, engine=engine)
+    for path in folder.rglob("*.*js"):
+        path.write_text(path.read_text().replace(*mend))
+    assert_passes(script, folder)
+    return script
 
 
-def assert_the_fault_is_found(target, folder, *options):
-    run = check(target, *APLUS, *options, cwd=folder)
-    done = run_as_it_says(run.counterexample(IN_ORDER)["reproducer"], folder, cwd=folder)
-    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
-    return run
+def assert_is_a_sound_limiter(target, folder):
+    exercised, broken = try_examples(target, "limit", folder)
+    assert "limit.never-exceeded" in exercised
+    assert not broken
 
 
 # Adapters, and libraries that share their names
@@ -107,33 +114,86 @@ def test_a_package_is_no_adapter_even_if_it_has_no_other_names(tmp_path):
 
 def test_traits_make_any_module_an_adapter(tmp_path):
     install(tmp_path, {"index.js": f"{LIMITER} exports.a = () => {{}}; exports.traits = {{}};"})
-    assert "limit.never-exceeded" in check("npm:own", *LIMIT, cwd=tmp_path).having("pass")
+    assert_is_a_sound_limiter("npm:own", tmp_path)
 
 
 def test_an_adapter_may_export_a_helper(tmp_path):
     write(
         tmp_path, {"a.cjs": f"{CORRECT} {LIMITER} exports.Promise = Own; exports.b = () => {{}};"}
     )
-    assert "limit.never-exceeded" in check("a.cjs", *LIMIT, cwd=tmp_path).having("pass")
+    assert_is_a_sound_limiter("a.cjs", tmp_path)
 
 
 def test_the_entry_file_of_co_needs_no_adapter():
-    done = command("doctor", "node_modules/co/index.js")
-    assert "executor: found" in done.stdout
+    assert {"co", "wrap"} <= hello_of("node_modules/co/index.js").features
 
 
 def test_a_promise_class_is_checked_without_its_namesakes(tmp_path):
     install(tmp_path, {"index.js": f"{CORRECT} Own.parallel = () => {{}}; module.exports = Own;"})
-    done = command("doctor", "npm:own", cwd=tmp_path)
-    assert done.returncode == 0
+    done = invoke("doctor", "npm:own", cwd=tmp_path)
+    assert done.exit_code == 0
     for words in ("promise: found", "limit: not found", "how to call its parallel"):
         assert words in done.stdout
 
 
-def test_a_library_may_offer_only_defer(tmp_path):
-    source = f"{FAULTY} const Library = Own; {DEFERRED.replace('deferred', 'defer')}"
-    install(tmp_path, {"index.js": source})
-    assert_the_fault_is_found("npm:own", tmp_path)
+@pytest.mark.parametrize(
+    ("file", "exports", "call"),
+    [
+        ("a.cjs", "module.exports = Own;", "new Own("),
+        ("a.cjs", "module.exports = Own.default = Own.Promise = Own;", "new Own("),
+        ("a.cjs", "exports.Promise = Own;", "new Own.Promise("),
+        ("a.cjs", "exports.__esModule = true; exports.default = Own;", "new Own("),
+        ("a.cjs", DEFER, "Own.defer()"),
+        ("a.cjs", DEFER.replace("return made", f"return {WITH_GETTER}"), ".promise()"),
+        ("a.mjs", "export default Own;", "new Own("),
+        ("a.mjs", "export { Own as Promise };", "new Own.Promise("),
+        ("a.mjs", f"const exports = {{}}; {DEFER} export default exports;", "Own.defer()"),
+        (
+            "a.mjs",
+            f"const exports = {{}}; {DEFER} export const deferred = exports.defer;"
+            "export default Own;",
+            "Own1.deferred()",
+        ),
+    ],
+    ids=[
+        *("class", "class thrice", "named", "transpiled", "defer", "getter"),
+        *("default", "named ES", "default object", "two owners"),
+    ],
+)
+def test_a_script_reaches_the_parts(file, exports, call, engine, tmp_path):
+    install(tmp_path, {file: f"{FAULTY} {exports}"}, main=file)
+    assert call in assert_the_fault_is_found("npm:own", tmp_path, engine)
+
+
+@pytest.mark.parametrize(
+    ("name", "variable"), [("@some/es6-thing", "Es6Thing"), ("promise", "Library")]
+)
+def test_a_script_names_a_package_without_hiding_a_global(name, variable, tmp_path):
+    install(tmp_path, {"index.js": f"{FAULTY} module.exports = Own;"}, name)
+    assert f"new {variable}(" in assert_the_fault_is_found(f"npm:{name}", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "exports", "call"),
+    [
+        ("throat", "commonjs", "module.exports = limiter;", "throat("),
+        (
+            "p-queue",
+            "module",
+            "export default function ({ concurrency }) { return { add: limiter(concurrency) }; }",
+            "new PQueue(",
+        ),
+    ],
+    ids=["its own", "quoted"],
+)
+def test_a_known_package_is_known_under_an_alias(name, kind, exports, call, engine, tmp_path):
+    source = (TARGETS / "semaphore.cjs").read_text()
+    fault = "(n) => made.limiter(n + 1)"
+    files = {"index.js": f"const made = {{}}; ((exports, module) => {{ {source} }})(made, made);"}
+    files["index.js"] += f"Object.assign(made, made.exports); const limiter = {fault}; {exports}"
+    package(tmp_path / "node_modules" / "other-1.0", files, name, type=kind, main="index.js")
+    mend, rule = ("n + 1)", "n)"), "limit.never-exceeded"
+    assert call in assert_the_fault_is_found("npm:other-1.0", tmp_path, engine, mend, rule)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +207,7 @@ def test_a_library_may_offer_only_defer(tmp_path):
 )
 def test_a_near_miss_of_a_missing_export_is_pointed_out(export, note, tmp_path):
     write(tmp_path, {"a.cjs": LIMITER + export})
-    assert check("a.cjs", *LIMIT, cwd=tmp_path).report["notes"] == ([note] if note else [])
+    assert hello_of("a.cjs", tmp_path).notes == ([note] if note else [])
 
 
 @pytest.mark.parametrize(
@@ -196,7 +256,7 @@ def test_a_mistake_in_an_adapter_is_named(source, message, tmp_path):
 )
 def test_a_polyfills_own_code_is_checked(files, engine, tmp_path):
     write(tmp_path, files)
-    assert_the_fault_is_found(next(iter(files)), tmp_path, "--engine", engine)
+    assert_the_fault_is_found(next(iter(files)), tmp_path, engine)
 
 
 def test_an_adapter_may_feed_a_limiter_with_the_engines_promises(tmp_path):
@@ -205,18 +265,19 @@ def test_an_adapter_may_feed_a_limiter_with_the_engines_promises(tmp_path):
         "b.cjs": f"Promise.resolve(); {LIMITER}",
     }
     write(tmp_path, files)
-    run = check("a.mjs", *LIMIT, cwd=tmp_path)
-    assert run.status == 0
-    assert "the verdicts are the engine's" in run.output
+    assert_is_a_sound_limiter("a.mjs", tmp_path)
+    assert "the verdicts are the engine's" in hello_of("a.mjs", tmp_path).notes[0]
 
 
-def test_a_polyfill_of_one_method_is_checked(tmp_path):
-    write(
-        tmp_path, {"a.cjs": "Promise.any ??= (all) => Promise.race(all); module.exports = Promise;"}
-    )
-    run = check("a.cjs", "--layer", "combinator", *FEW, cwd=tmp_path)
-    assert run.status == 1
-    assert "It adds any to the engine's own Promise" in run.output
+def test_a_polyfill_of_one_method_is_checked(engine, tmp_path):
+    faulty = "(all) => Promise.race(all)"
+    correct = """(all) => Promise.all(all.map((each) => Promise.resolve(each).then(
+      (value) => Promise.reject(value), (reason) => reason,
+    ))).then((reasons) => Promise.reject(new AggregateError(reasons)), (value) => value)"""
+    write(tmp_path, {"a.cjs": f"Promise.any ??= {faulty}; module.exports = Promise;"})
+    [note] = hello_of("a.cjs", tmp_path, engine=engine).notes
+    assert "It adds any to the engine's own Promise" in note
+    assert_the_fault_is_found("a.cjs", tmp_path, engine, (faulty, correct), "combinator.any-waits")
 
 
 @pytest.mark.parametrize(
@@ -254,9 +315,11 @@ def test_the_header_names_the_build_that_was_checked(engine, tmp_path):
         "a.mjs": f"{CORRECT} globalThis.Promise = Own;",
     }
     install(tmp_path, builds, exports=DUAL)
-    [note] = assert_the_fault_is_found("npm:own", tmp_path, "--engine", engine).report["notes"]
+    [note] = hello_of("npm:own", tmp_path, engine=engine).notes
     assert "checks the one for require, node_modules/own/a.cjs" in note
-    assert check(note.split()[-1], *APLUS, "--engine", engine, cwd=tmp_path).status == 0
+    exercised, broken = try_examples(note.split()[-1], "promise", tmp_path, engine=engine)
+    assert IN_ORDER in exercised - broken
+    assert_the_fault_is_found("npm:own", tmp_path, engine)
 
 
 @pytest.mark.parametrize("broken", ["a.cjs", "a.mjs"])
@@ -268,7 +331,7 @@ def test_both_builds_have_to_load(broken, fault, engine, tmp_path):
     }
     del builds[broken]
     install(tmp_path, builds | ({broken: fault} if fault else {}), exports=DUAL)
-    assert "cannot load npm:own" in refusal("npm:own", tmp_path, "--engine", engine)
+    assert "cannot load npm:own" in refusal("npm:own", tmp_path, engine=engine)
 
 
 @pytest.mark.parametrize(
@@ -298,7 +361,7 @@ def test_deno_finds_what_a_module_imports_when_promisecheck_is_installed_elsewhe
     install(project, {"index.js": "export { default } from 'inner';"}, type="module")
     install(project, {"index.js": f"{CORRECT} export default Own;"}, "inner", type="module")
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    assert check("npm:own", *APLUS, "--engine", "deno", cwd=project, env=env).status == 0
+    assert check("npm:own", *QUICK, "--engine", "deno", cwd=project, env=env).status == 0
 
 
 def test_deno_follows_the_projects_import_map(tmp_path):
@@ -309,7 +372,7 @@ def test_deno_follows_the_projects_import_map(tmp_path):
         "b.mjs": f"{FAULTY} export default Own;",
     }
     write(tmp_path, files)
-    assert_the_fault_is_found("a.mjs", tmp_path, "--engine", "deno")
+    assert_the_fault_is_found("a.mjs", tmp_path, "deno")
 
 
 @pytest.mark.parametrize(
@@ -328,7 +391,9 @@ def test_a_package_is_found_under_yarns_plug_and_play(exports, tmp_path):
     env = os.environ | settings | {"YARN_GLOBAL_FOLDER": str(tmp_path / ".cache")}
     subprocess.run([ENGINES / "yarn", "install"], cwd=tmp_path, env=env, check=True)
     assert not (tmp_path / "node_modules").exists()
-    assert assert_the_fault_is_found("npm:own", tmp_path / "src").report["version"] == "1.2.3"
+    with chdir(tmp_path / "src"):
+        script = script_for(IN_ORDER, "npm:own")
+    assert "own 1.2.3 breaks" in script
 
 
 # Versions of Node
@@ -337,8 +402,8 @@ def test_a_package_is_found_under_yarns_plug_and_play(exports, tmp_path):
 def test_an_old_node_is_named(tmp_path):
     write(tmp_path, {"node": "#!/bin/sh\necho v18.20.4\n"})
     (tmp_path / "node").chmod(0o755)
-    done = command("run", "node", env=os.environ | {"PATH": str(tmp_path)})
-    assert done.returncode == 2
+    done = invoke("run", "node", env={"PATH": str(tmp_path)})
+    assert done.exit_code == 2
     assert "Node v18.20.4, which is too old\nInstall node, version 20 or later" in done.stderr
 
 
@@ -348,8 +413,8 @@ def test_the_lowest_node_works(tmp_path, monkeypatch):
     name = f"node-linux-{'arm64' if platform.machine() == 'aarch64' else 'x64'}"
     subprocess.run(["npm", "install", "--prefix", tmp_path, f"{name}@20.0.0"], check=True)
     monkeypatch.setenv("PATH", str(tmp_path / "node_modules" / name / "bin"), prepend=os.pathsep)
-    done = command("doctor", "node")
-    assert done.returncode == 0
+    done = invoke("doctor", "node")
+    assert done.exit_code == 0
     assert "on Node 20.0.0" in done.stdout
     source = f"{FAULTY} export default globalThis.Promise ?? Own;"
     install(tmp_path, {"a.mjs": source}, exports={"import": "./a.mjs"})
@@ -369,18 +434,15 @@ TAKING_BACK = 'process.emit("rejectionHandled", this);'
 
 def test_a_report_may_come_from_an_engine_promise_that_stands_in(tmp_path):
     edits = STAND_IN, (TAKING_BACK, "this.standIn.catch(() => {});")
-    run = check(mutant(TARGETS / "promise.cjs", tmp_path, *edits), "--layer", "promise", *FEW)
-    assert run.status == 0
-    assert {"promise.unhandled-is-reported", "promise.late-handling-is-reported"} <= run.having(
-        "pass"
-    )
+    exercised, broken = try_examples(mutant(TARGETS / "promise.cjs", tmp_path, *edits), "promise")
+    assert {"promise.unhandled-is-reported", "promise.late-handling-is-reported"} <= exercised
+    assert not broken
 
 
 def test_a_wrong_report_from_a_stand_in_is_found(tmp_path):
-    edits = STAND_IN, (TAKING_BACK, ";"), ("    unhandled.delete(this);", "")
-    run = check(mutant(TARGETS / "promise.cjs", tmp_path, *edits), "--layer", "promise", *FEW)
-    script = run.counterexample("promise.handled-is-not-reported")["reproducer"]
-    assert run_as_it_says(script, tmp_path).stdout.endswith("The failure recurs.\n")
+    edits = (TAKING_BACK, ";"), ("    unhandled.delete(this);", "")
+    rule = "promise.handled-is-not-reported"
+    assert_catches(rule, TARGETS / "promise.cjs", edits, tmp_path, also=[STAND_IN])
 
 
 def test_half_a_surrogate_pair_is_never_sent(tmp_path):
@@ -393,4 +455,6 @@ def test_a_type_error_from_another_realm_is_one(tmp_path):
     path = mutant(
         TARGETS / "promise.cjs", tmp_path, ("const schedule", f"{foreign} const schedule")
     )
-    assert check(path, *APLUS).status == 0
+    exercised, broken = try_examples(path, "promise")
+    assert "promise.self-return-rejects" in exercised
+    assert not broken

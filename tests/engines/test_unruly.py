@@ -6,10 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from promisecheck.cli import main
-from support import command
+from in_process import invoke
 
 UNRULY = Path(__file__).with_name("unruly.py")
 IDLED, PROBED = {"event": "idled"}, {"event": "probed", "outcomes": {}}
@@ -30,12 +28,12 @@ def trace(*events):
 
 
 def target(first, later):
-    return "exec:" + shlex.join([sys.executable, str(UNRULY), first, later])
+    return "exec:" + shlex.join([sys.executable, "-S", str(UNRULY), first, later])
 
 
-def assert_refused(name, words):
-    done = command("run", name, "--programs", 5)
-    assert done.returncode == 2, done.stdout + done.stderr
+def assert_refused(name, words, *options):
+    done = invoke("run", name, "--programs", 5, *options)
+    assert done.exit_code == 2, done.stdout + done.stderr
     assert done.stderr.startswith("error: ")
     assert words in done.stderr
     assert "Traceback" not in done.stderr
@@ -106,9 +104,5 @@ def test_a_bad_trace(line, words):
         (hello(), "did not answer an empty program"),
     ],
 )
-def test_a_driver_that_never_answers(first, words, monkeypatch):
-    monkeypatch.setattr("signal.signal", lambda *_: None)  # The command shares this process.
-    monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", "")  # So that it is put back.
-    result = CliRunner().invoke(main, ["run", target(first, "silence"), "--load-seconds", "1"])
-    assert result.exit_code == 2
-    assert words in result.stderr
+def test_a_driver_that_never_answers(first, words):
+    assert_refused(target(first, "silence"), words, "--load-seconds", 1)

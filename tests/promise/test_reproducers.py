@@ -1,22 +1,18 @@
 """A script sees what the driver saw: it passes if it asserts that, and fails if it denies it."""
 
-from random import Random
-
 import pytest
 
-from harness import MOST_LINES
-from promisecheck.layers.promise.events import Probed, Ran
+from promisecheck.layers.promise.events import Probed
 from promisecheck.layers.promise.rules import host
-from promisecheck.layers.promise.steps import Cancel, Deferred, Handler, Resolve, Then
+from promisecheck.layers.promise.steps import Deferred, Handler, Resolve, Then
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
-from promisecheck.model.loading import InvalidProgram, load_program
-from promisecheck.model.observation import Order, Outcomes
-from promisecheck.model.program import Idle, Repeat, weight, written_out
+from promisecheck.model.observation import Outcomes
+from promisecheck.model.program import Idle, Repeat
 from promisecheck.model.rule import Violation
 from promisecheck.model.trace import Outcome
 from promisecheck.reports.reproducers.reproducer import write_reproducer
-from support import TESTS, generated, open_driver, run_script, scope_of
+from support import generated, open_driver, run_script, scope_of
 
 ROUNDS = (
     Deferred("p1"),

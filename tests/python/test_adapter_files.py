@@ -1,32 +1,34 @@
 """Python adapters as people save them."""
 
-import os
-import sys
+import json
+from contextlib import chdir
 
 import pytest
 
+from harness import assert_passes, script_for
+from in_process import hello_of, invoke
 from promisecheck.cli.init import TEMPLATES
-from promisecheck.drivers.python.adapter import load_adapter
-from support import check, command, run_script
+from promisecheck.drivers.python.adapter import exports_of
 
 ADAPTER = (TEMPLATES / "adapter.py").read_text()
-QUICK = ("--layer", "promise", "--programs", 1)
 
 
 def test_a_file_may_have_a_bom_and_crlf_and_import_what_lies_beside_it(tmp_path):
     folder = tmp_path / "my bibliothèque"
     folder.mkdir()
-    (folder / "beside.py").write_text(ADAPTER.replace('"raises"', '"ignored"'))
+    (folder / "beside.py").write_text(ADAPTER.replace("on_value(value)", "on_value(None)"))
     (folder / "é 1.py").write_bytes("\ufeff# é\r\nfrom beside import *\r\n".encode())
-    run = check(folder / "é 1.py", *QUICK, cwd=tmp_path)
-    script = run.counterexample(min(run.having("fail")))["reproducer"]
-    assert run_script(script, "python", cwd=tmp_path).stdout.endswith("The failure recurs.\n")
+    with chdir(tmp_path):
+        script = script_for("promise.resolve-fulfils", folder / "é 1.py")
+    (folder / "beside.py").write_text(ADAPTER)
+    assert_passes(script, tmp_path)
 
 
-def test_a_module_is_found_on_pythonpath_and_sees_the_environment(tmp_path):
+def test_a_module_is_found_on_pythonpath_and_sees_the_environment(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(f"{ADAPTER}import os\nversion = os.environ['MINE']")
-    run = check("py:mine", *QUICK, env=os.environ | {"PYTHONPATH": str(tmp_path), "MINE": "7.1"})
-    assert run.report["version"] == "7.1"
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("MINE", "7.1")
+    assert hello_of("py:mine").version == "7.1"
 
 
 @pytest.mark.parametrize(
@@ -48,15 +50,15 @@ def test_a_module_is_found_on_pythonpath_and_sees_the_environment(tmp_path):
 def test_a_mistake_gets_its_place_and_cause(source, message, tmp_path):
     path = tmp_path / "mine.py"
     path.write_text(source)
-    done = command("run", path, cwd=tmp_path)
-    assert done.returncode == 2
+    done = invoke("run", path, cwd=tmp_path)
+    assert done.exit_code == 2
     assert message.format(path=path) in done.stderr
     assert "Traceback" not in done.stderr
 
 
 def test_a_misspelt_export_beside_good_ones_gets_a_note(tmp_path):
     (tmp_path / "mine.py").write_text(f"def allSettled(inputs): ...\n{ADAPTER}")
-    (note,) = check("mine.py", *QUICK, cwd=tmp_path).report["notes"]
+    (note,) = hello_of("mine.py", tmp_path).notes
     assert note.endswith("mine.py:1. Did you mean all_settled?")
 
 
@@ -72,11 +74,11 @@ def test_a_misspelt_export_beside_good_ones_gets_a_note(tmp_path):
     ],
 )
 def test_a_module_that_is_no_adapter_is_refused(target, message):
-    done = command("run", target)
-    assert done.returncode == 2
+    done = invoke("run", target)
+    assert done.exit_code == 2
     assert message in done.stderr
 
 
 def test_the_defaults_do_not_change_a_module():
-    assert load_adapter("json").traits == {}
-    assert not hasattr(sys.modules["json"], "traits")
+    assert exports_of(json).traits == {}
+    assert not hasattr(json, "traits")

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import venv
 from pathlib import Path
@@ -10,9 +9,18 @@ from typing import get_args, get_type_hints
 
 import pytest
 
+from harness import assert_fails, assert_passes, script_for
+from in_process import hello_of, invoke, try_examples
+from programs import PATH, need
 from promisecheck.adapter import Traits
 from promisecheck.layers.registry import LAYERS
-from support import check, command, with_release
+from promisecheck.model.finding import Finding
+from promisecheck.model.observation import NoEnd
+from promisecheck.model.rule import Violation
+from promisecheck.model.trace import Crashed
+from promisecheck.reports.reproducers.reproducer import write_reproducer
+from promisecheck.targets import BUILTINS
+from support import check, command, open_driver, scope_of, with_release
 
 LAYERS_OF = {
     "asyncio": "promise combinator executor loop pool limit",
@@ -48,8 +56,8 @@ def bare(tmp_path_factory):
 
 
 def assert_has_its_layers(library, env=None):
-    done = command("doctor", library, env=env)
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = invoke("doctor", library, env=env)
+    assert done.exit_code == 0, done.stdout + done.stderr
     found = {line.split(":")[0] for line in done.stdout.splitlines() if line.endswith(": found")}
     assert found == set(LAYERS_OF[library].split())
     return done.stdout
@@ -71,36 +79,52 @@ def test_a_release_has_just_its_own_layers(library, version):
 
 @pytest.mark.parametrize("library", NEWEST_AND_OLDER)
 def test_a_missing_library_gets_the_command_that_installs_it(library, bare):
-    done = command("run", library, "--python", bare, cwd=bare)
-    assert done.returncode == 2
+    done = invoke("run", library, "--python", bare, cwd=bare)
+    assert done.exit_code == 2
     assert f"{bare}/bin/python' -m pip install {library}," in done.stderr
 
 
-def test_a_reproducer_carries_its_adapter(bare, tmp_path):
-    rule = "pool.callback-error-is-isolated"
+def test_a_script_needs_no_promisecheck(bare):
     if sys.version_info > (3, 14, 5):
         pytest.skip("later versions may have the fix")
-    run = check("multiprocessing", "--rule", rule, "--programs", 1, "--python", bare)
-    assert_recurs(run.counterexample(rule), bare / "bin" / "python", tmp_path)
+    assert script_for("pool.callback-error-is-isolated", "multiprocessing", python=str(bare))
 
 
 @pytest.mark.releases
-def test_a_reproducer_carries_what_its_adapter_imports(bare, tmp_path):
+def test_a_script_quotes_what_its_adapter_imports(bare):
     rule, env = "limit.gather-records-errors", with_release("aioitertools==0.13.0")
     run = check("aioitertools", "--rule", rule, "--programs", 300, "--python", bare, env=env)
     assert run.output.startswith("aioitertools 0.13.0 on Python")
-    assert_recurs(run.counterexample(rule), bare / "bin" / "python", tmp_path, env)
+    assert_fails(run.counterexample(rule)["reproducer"], bare, env)
 
 
-def assert_recurs(counterexample, python, folder, env=None):
-    (folder / "script.py").write_text(counterexample["reproducer"])
-    line = [python, "script.py"]
-    done = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, check=False)
-    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.releases] * (n in NEWEST_AND_OLDER)) for n in BUILTINS],
+)
+def test_a_script_runs_in_each_layer_of_a_built_in_target(name, monkeypatch, tmp_path):
+    if name in NEWEST_AND_OLDER:
+        release = with_release(f"{name}=={NEWEST_AND_OLDER[name][0]}")
+        monkeypatch.setenv("PYTHONPATH", release["PYTHONPATH"])
+    elif name in ("deno", "bun"):
+        need(name)
+        monkeypatch.setenv("PATH", PATH)
+    hello = hello_of(name)
+    layers = [layer for layer in LAYERS.values() if layer.needs_one_of & hello.features]
+    assert layers
+    for layer in layers:
+        with open_driver(name, layer) as driver:
+            program = next(iter(layer.examples(scope_of(driver, layer))))
+            # For a crash, a script runs the whole program and asserts nothing.
+            violation = Violation(layer.rules[0], NoEnd(Crashed("ended")), 0)
+            finding = Finding(layer, program, driver.trace(program), violation)
+            assert_passes(write_reproducer(finding, driver.target, driver.hello()).script, tmp_path)
 
 
 def test_the_reference_is_lent_to_another_interpreter(bare):
-    assert check("reference", "--layer", "limit", "--programs", 1, "--python", bare).status == 0
+    exercised, broken = try_examples("reference", "limit", python=str(bare))
+    assert exercised
+    assert not broken
 
 
 @pytest.mark.parametrize(("version", "status"), [("3.10", "fail"), ("3.13", "pass")])
@@ -116,8 +140,8 @@ def test_the_verdict_is_that_of_the_chosen_interpreter(version, status):
 
 
 def test_a_missing_interpreter_is_named(tmp_path):
-    done = command("run", "asyncio", "--python", tmp_path)
-    assert done.returncode == 2
+    done = invoke("run", "asyncio", "--python", tmp_path)
+    assert done.exit_code == 2
     assert f"there is no Python at {tmp_path}" in done.stderr
 
 
@@ -127,5 +151,8 @@ def test_cov_knows_the_package():
 
 
 def test_the_typed_traits_are_those_of_the_layers():
-    typed = {name: get_args(hint) or hint for name, hint in get_type_hints(Traits).items()}
-    assert typed == {name: v for layer in LAYERS.values() for name, v in layer.traits.items()}
+    typed = {name: set(get_args(hint)) or hint for name, hint in get_type_hints(Traits).items()}
+    declared = {}
+    for trait in (trait for layer in LAYERS.values() for trait in layer.traits):
+        declared[trait.name] = trait.number or {*declared.get(trait.name, ()), *trait.words}
+    assert typed == declared

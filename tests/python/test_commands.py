@@ -2,9 +2,10 @@
 
 import pytest
 
+from in_process import invoke, try_examples
 from promise.test_python_libraries import loses_falsy_exceptions
 from promisecheck.cli.init import TEMPLATES
-from support import ROOT, TESTS, check, command, mutant, with_release
+from support import ROOT, TESTS, check, mutant, with_release
 from test_docs import blocks, shell
 
 PAGE = ROOT / "docs" / "adapters.md"
@@ -22,14 +23,15 @@ PAGE = ROOT / "docs" / "adapters.md"
 def test_a_new_adapter_runs_as_written(present, arguments, written, tmp_path):
     for name, text in present.items():
         (tmp_path / name).write_text(text)
-    assert command("init", *arguments, cwd=tmp_path).returncode == 0
-    run = check(written, "--layer", "promise", "--programs", 20, cwd=tmp_path)
-    assert run.status == 0, run.output
+    assert invoke("init", *arguments, cwd=tmp_path).exit_code == 0
+    exercised, broken = try_examples(written, "promise", tmp_path)
+    assert exercised
+    assert not broken
 
 
 def test_a_new_python_adapter_hides_no_falsy_error(tmp_path):
     (tmp_path / "pyproject.toml").touch()
-    assert command("init", cwd=tmp_path).returncode == 0
+    assert invoke("init", cwd=tmp_path).exit_code == 0
     run = check("adapter.py", "--layer", "promise", "--programs", 20, cwd=tmp_path)
     assert run.having("fail") == ({"promise.reject-rejects"} if loses_falsy_exceptions() else set())
 
@@ -44,15 +46,15 @@ def test_a_new_python_adapter_hides_no_falsy_error(tmp_path):
 )
 def test_init_writes_nothing_where_it_should_not(file, message, tmp_path):
     (tmp_path / "mine.py").write_text("mine")
-    done = command("init", file, cwd=tmp_path)
-    assert done.returncode == 2
+    done = invoke("init", file, cwd=tmp_path)
+    assert done.exit_code == 2
     assert message in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_the_doctor_says_what_it_found_and_what_not():
-    done = command("doctor", TEMPLATES / "adapter.py")
-    assert done.returncode == 0
+    done = invoke("doctor", TEMPLATES / "adapter.py")
+    assert done.exit_code == 0
     for words in ("promise: found", "features: cancel, deferred", "dispatch=inline"):
         assert words in done.stdout
     assert "loop: not found, as the target has no loop" in done.stdout
@@ -60,8 +62,8 @@ def test_the_doctor_says_what_it_found_and_what_not():
 
 @pytest.mark.parametrize("target", ["reference", "node"])
 def test_the_doctor_finds_nothing_wrong_with_a_whole_runtime(target):
-    done = command("doctor", target)
-    assert done.returncode == 0, done.stdout
+    done = invoke("doctor", target)
+    assert done.exit_code == 0, done.stdout
 
 
 @pytest.mark.parametrize(
@@ -81,8 +83,8 @@ def test_the_doctor_finds_nothing_wrong_with_a_whole_runtime(target):
     ],
 )
 def test_the_doctor_says_where_it_went_wrong(edit, messages, tmp_path):
-    done = command("doctor", mutant(TEMPLATES / "adapter.py", tmp_path, edit))
-    assert done.returncode == 2
+    done = invoke("doctor", mutant(TEMPLATES / "adapter.py", tmp_path, edit))
+    assert done.exit_code == 2
     assert [message for message in messages if message not in done.stdout] == [], done.stdout
 
 
