@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State, TargetEvent
+from promisecheck.model.trace import CommonEvent, Event, Outcome, ReportEvent, State, TargetEvent
 
 
 class Opened(Event, frozen=True):
@@ -62,7 +62,14 @@ class Settled(TargetEvent, frozen=True):
     value: Value = ""
     items: tuple[str, ...] | None = None
     """In place of `value`, the list that a batch gave. A record is `value 1` or `error 1`."""
-    wording = "{call} settles{state:, {state} with {value}}{items:[{items}]}"
+    wording = "{call} settles"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.state, self.value or f"[{', '.join(self.items or ())}]")
+
+    def __str__(self) -> str:
+        return f"{self.call} {self.outcome}"
 
 
 class Flooded(Event, frozen=True):
@@ -70,6 +77,8 @@ class Flooded(Event, frozen=True):
     kind: Kind
     n: int | None
     size: int
+    failing: bool = False
+    last_differs: bool = False
     wording = "{flood} hands {size} tasks to a {kind}"
 
 
@@ -85,12 +94,14 @@ class Tallied(TargetEvent, frozen=True):
     failed: bool
     threw: bool
     """Whether one of its tasks has failed, and whether one did so by throwing."""
+    started: tuple[tuple[int, int], ...] = ()
+    """The numbers of the tasks that have started, in order, as the first and last of each run."""
+    outcomes: str = ""
+    """Of its calls, in runs: `fulfilled 1..5, pending 6..9`, or `fulfilled [value 1..9]`."""
     repeated: int | None = None
-    """The first task that started twice."""
     overtaken: int | None = None
-    """The first task before which a later one started."""
     wrong: str | None = None
-    """The first result that is not its task's own number."""
+    """A driver that gives no runs says in these three what it first found amiss."""
     wording = "{flood} has {waiting} waiting, {running} running, {peak} at most, {pending} pending"
 
 

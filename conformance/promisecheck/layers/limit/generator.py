@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, get_args
 
 from promisecheck.layers.core.choices import Choices, fails_with_anything
-from promisecheck.layers.limit import rules
+from promisecheck.layers.core.traits import START_ORDER
+from promisecheck.layers.limit import rules, traits
 from promisecheck.layers.limit import steps as s
 from promisecheck.model.program import Idle, Name, Program, Value
 from promisecheck.model.scope import Scope
 
 LIMITS = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
 EXTRA_TASKS = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)
-"""s.How many more tasks a batch has than slots."""
+"""How many more tasks a batch has than slots."""
 BURSTS = (1, 1, 1, 2, 2, 3, 3, 4, 5, 9)
 MAX_TASKS = 30
 MAX_DEPTH = 2
@@ -25,7 +26,7 @@ class LimitGenerator(Choices):
         super().__init__(scope)
         self.kinds: list[s.Kind] = [kind for kind in get_args(s.Kind) if kind in scope.features]
         self.can_cancel = "cancel" in scope.features
-        self.default = int(scope.traits.get("default_limit", 0))
+        self.default = traits.DEFAULT_LIMIT.of(scope) or 0
         self.can_omit_n = scope.wants(rules.DEFAULT_LIMIT) and 0 < self.default < MAX_TASKS
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
@@ -62,7 +63,7 @@ class LimitGenerator(Choices):
         self.disorder = self.pick((0, 30, 60, 100))
         self.sharing = 0 if self.can_cancel else self.pick((0, 0, 0, 0, 0, 40))
         self.cancelling = self.pick((0, 0, 15, 40)) if self.can_cancel else 0
-        self.losing = self.pick((0, 0, 0, 40)) if self.can_cancel else 0
+        self.cancelling_tasks = self.pick((0, 0, 0, 40)) if self.can_cancel else 0
 
     def move(self) -> Steps:
         if self.calls and self.chance(self.cancelling):
@@ -122,7 +123,7 @@ class LimitGenerator(Choices):
         fewest = 1 if rules.EMPTY_INPUT in self.scope.broken else 0
         tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(EXTRA_TASKS))))
         # Which task a call of the one function is follows from the order of starts.
-        one_function = self.scope.traits.get("start_order") != "by-turn" and self.chance(8)
+        one_function = START_ORDER.of(self.scope) != "by-turn" and self.chance(8)
         one_function &= not self.cancelling  # A cancelled call may skip a place in its list.
         call = s.Batch(
             self.name("p"), kind, None if by_default else n, tasks, self.body(), one_function
@@ -150,7 +151,7 @@ class LimitGenerator(Choices):
     def ending(self, may_throw: bool = False) -> s.Ending:
         if not self.chance(self.failing):
             return s.Ending("ok", self.plain())
-        if self.losing and self.chance(self.losing):
+        if self.cancelling_tasks and self.chance(self.cancelling_tasks):
             return s.Ending("cancel", self.name("error"))
         how: s.How = "throw" if may_throw and self.chance(self.throwing) else "fail"
         return s.Ending(how, self.reason())

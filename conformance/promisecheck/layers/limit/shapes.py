@@ -1,4 +1,7 @@
-"""Floods of tasks, at the sizes where queues grow, wrap round or overflow the stack."""
+"""The fixed programs of the limit layer: examples, probes, and floods of tasks.
+
+Floods come at the sizes where queues grow, wrap round or overflow the stack.
+"""
 
 from collections.abc import Callable, Iterator
 from heapq import merge
@@ -8,11 +11,15 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from promisecheck.layers.core.choices import fails_with_anything, with_odd_values
 from promisecheck.layers.core.sizes import LARGEST, at_every_size
-from promisecheck.layers.limit import rules
-from promisecheck.layers.limit.steps import Flood, Kind, Refill, Release
+from promisecheck.layers.limit import rules, traits
+from promisecheck.layers.limit.events import Settled, Started
+from promisecheck.layers.limit.steps import Abandon, Batch, Flood, Kind, Refill, Release, Task
 from promisecheck.model.program import Idle, Program
+from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Trace, Unhandled
 
 Shape: TypeAlias = Callable[[Flood, Random], Program]
 NAME = "p1"
@@ -22,7 +29,35 @@ MODEST = 2000
 """The largest flood for a driver that has not declared `volume`, as tasks cost it more."""
 
 
-def programs(scope: Scope, random: Random) -> Iterator[Program]:
+def examples(scope: Scope) -> Iterator[Program]:
+    # Most rules hold for all three functions, but an example shows one, which may be missing.
+    allowed = (rule.example for rule in rules_in(rules) if scope.allows(rule))
+    usable = [each for each in allowed if getattr(each[0], "kind", "limiter") in scope.features]
+    yield from usable
+    if fails_with_anything(scope):
+        for program in usable:
+            yield from with_odd_values(program, scope)
+
+
+def discover(run: Callable[[Program], Trace]) -> Iterator[str]:
+    if any(isinstance(event, Unhandled) for event in run((Abandon(),))):
+        yield "reports"
+
+
+def times_out(run: Callable[[Program], Trace], scope: Scope) -> bool | None:
+    """One task never ends, and one waits for its slot. So all that is due is the first start."""
+    tasks = Task("t1"), Task("t2")
+    probes = (
+        rules.limited(1, *tasks) if kind == "limiter" else (Batch(NAME, kind, 1, tasks),)
+        for kind in SHAPES
+        if kind in scope.features
+    )
+    traces = (run((*probe, *[IDLE] * 10)) for probe in probes)  # An interval needs its ticks.
+    counts = [sum(isinstance(event, Started | Settled) for event in trace) for trace in traces]
+    return max(counts) > 1 or (False if all(counts) else None)
+
+
+def shapes(scope: Scope, random: Random) -> Iterator[Program]:
     floods = {kind: _floods(kind, scope) for kind in SHAPES if kind in scope.features}
     in_volume = "volume" in scope.features
     # First, since how deep a stack can go varies: only far past that does a failure always recur.
@@ -30,7 +65,7 @@ def programs(scope: Scope, random: Random) -> Iterator[Program]:
         for flood in [usual] if usual.kind == "parallel" else [usual, last]:
             yield replace(flood, size=LARGEST if in_volume else MODEST), IDLE, ALL
 
-    default = int(scope.traits.get("default_limit", 0))
+    default = traits.DEFAULT_LIMIT.of(scope)
     if scope.wants(rules.DEFAULT_LIMIT) and default <= MODEST:
         batches = (Flood(NAME, kind, None, default + 2) for kind in floods if kind != "limiter")
         yield from ((flood, IDLE, ALL) for flood in batches)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from promisecheck.layers.core.choices import fails_with_anything
 from promisecheck.layers.limit.steps import Batch, Ending, Flood, Limiter, Refill, Soon
+from promisecheck.layers.limit.traits import DEFAULT_LIMIT
 from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
@@ -24,14 +25,13 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
             yield from (replace(node, jobs=jobs) for jobs in range(1, node.jobs))
         case Batch():
             yield from _batches(node, scope)
-        case Refill():
-            yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
         case Flood():
-            limit = _limit(node.n, scope)
+            limit = node.n or DEFAULT_LIMIT.of(scope)
             for n in (n for n in (*ROUND_SIZES, limit) if n <= limit):
                 yield replace(node, n=n)
                 yield replace(node, n=n, size=n + 2)
-            yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
+    if isinstance(node, Flood | Refill):
+        yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
 
 
 def _endings(ending: Ending, scope: Scope) -> Iterator[Ending]:
@@ -45,13 +45,9 @@ def _endings(ending: Ending, scope: Scope) -> Iterator[Ending]:
 
 
 def _batches(batch: Batch, scope: Scope) -> Iterator[Batch]:
-    limit, tasks = _limit(batch.n, scope), batch.tasks
+    limit, tasks = batch.n or DEFAULT_LIMIT.of(scope), batch.tasks
     yield from (replace(batch, n=n) for n in range(1, min(limit, len(tasks) + 1) + 1))
     # A task and a slot often have to go together.
     if limit > 1:
         for index in range(len(tasks)):
             yield replace(batch, n=limit - 1, tasks=tasks[:index] + tasks[index + 1 :])
-
-
-def _limit(n: int | None, scope: Scope) -> int:
-    return n or int(scope.traits["default_limit"])

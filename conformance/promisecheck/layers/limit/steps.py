@@ -2,13 +2,15 @@
 
 from typing import Literal, TypeAlias
 
-from promisecheck.model.program import Idle, Name, Node, Step, Value
+from msgspec import field
+
+from promisecheck.layers.core import steps as core
+from promisecheck.model.program import Name, Node, Step, Value
 
 BatchKind: TypeAlias = Literal["parallel", "gather"]
 Kind: TypeAlias = Literal["limiter", "parallel", "gather"]
 How: TypeAlias = Literal["ok", "fail", "throw", "cancel"]
 """A task's promise fulfils, rejects or is cancelled, or the task throws and returns none."""
-Pace: TypeAlias = Literal["settled", "next_job", "throw"]
 
 
 class Ending(Node, frozen=True):
@@ -47,6 +49,10 @@ class Submit(Step, frozen=True):
     task: Task
     body: tuple["LimitStep", ...] = ()
 
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return (self.task,)
+
 
 class Batch(Step, frozen=True):
     """Call `parallel` or `gather`, and run `body` when the call settles."""
@@ -64,6 +70,9 @@ class Batch(Step, frozen=True):
         return 1 + len(self.tasks) + (self.n or len(self.tasks) + 1)
 
 
+CallStep: TypeAlias = Submit | Batch
+
+
 class Finish(Step, frozen=True):
     """End a task: now if it is running, and otherwise as soon as it starts."""
 
@@ -71,8 +80,8 @@ class Finish(Step, frozen=True):
     ending: Ending
 
 
-class Cancel(Step, frozen=True):
-    call: Name
+class Cancel(core.Cancel, frozen=True):
+    name: Name = field(name="call")
 
 
 class Soon(Step, frozen=True):
@@ -100,7 +109,7 @@ class Flood(Step, frozen=True):
     failing: bool = False
     last_differs: bool = False
     """Task number `size` goes the other way than `failing` says."""
-    pace: Pace = "settled"
+    pace: Literal["settled", "next_job", "throw"] = "settled"
     """How a task ends that was released before it started."""
 
     @property
@@ -128,5 +137,6 @@ class Release(Step, frozen=True):
 
 
 LimitStep: TypeAlias = (
-    Idle | Limiter | Submit | Batch | Finish | Cancel | Soon | Abandon | Flood | Refill | Release
-)
+    core.CommonStep | Limiter | Submit | Batch | Finish | Cancel | Soon | Abandon
+    | Flood | Refill | Release
+)  # fmt: skip

@@ -1,54 +1,200 @@
-// The steps of the limit layer.
+// The steps of the limit layer, whose tasks end when the program says so.
 
-import { asOneFunction, Flood, logOutcome, soon, Task } from "./tasks.mjs";
+import { runs } from "../show.mjs";
+import { foreignDeferred } from "./thenables.mjs";
 
 /** @typedef {import("../run.mjs").Run} Run */
 /** @typedef {import("../run.mjs").Step} Step */
-
-const TRAITS_WITH_RULES = ["default_limit", "unstarted", "siblings"];
+/** @typedef {import("../adapter.mjs").Deferred} Deferred */
 
 export const newState = () => ({ tasks: new Map(), floods: new Map() });
+export const features = () => ["volume"];
 
-/** @param {import("../adapter.mjs").Api} api */
-export const features = (api) => [
-  "volume",
-  ...TRAITS_WITH_RULES.filter((trait) => trait in api.traits),
-];
-
-/** @param {Run} run @returns {import("./tasks.mjs").Host} */
-const hostOf = (run) => ({
-  api: run.api,
-  show: (value) => run.show(value),
-  log: (event) => run.log(event),
-});
-
-/** @param {Run} run @param {string} name @returns {Task} */
-function taskNamed(run, name) {
-  const { tasks } = run.state;
-  if (!tasks.has(name)) tasks.set(name, new Task(hostOf(run), name));
-  return tasks.get(name);
-}
-
-/** @param {Run} run @param {Step} ending */
-const endingOf = (run, { how, value }) => ({ how, value: run.get(value) });
+/** @param {Run} run @returns {Deferred} */
+const deferredOf = ({ api }) => (api.deferred ?? foreignDeferred)();
 
 /** @param {Run} run @param {Step[] | undefined} body */
 const codeOf = (run, body) => () => run.attempt(() => run.perform(body));
 
-/** @param {Run} run @param {Step} task */
-function define(run, { name, ending, body, twin }) {
-  const task = taskNamed(run, name);
-  task.body = codeOf(run, body);
-  if (ending) task.ending = endingOf(run, ending);
-  if (twin) task.twin = taskNamed(run, twin);
-  return () => task.start();
+/** @param {Deferred} made @param {string} how @param {any} value */
+function settle(made, how, value) {
+  if (how === "throw") throw value;
+  if (how === "ok") made.resolve(value);
+  else made.reject(value);
 }
 
-/** Logs how a flood stands. @param {Run} run @param {string} name @returns {Flood} */
-function tallied(run, name) {
-  const flood = run.state.floods.get(name);
-  run.log({ event: "tallied", flood: name, ...flood.tally() });
-  return flood;
+/** @param {number} jobs @param {() => void} code */
+function soon(jobs, code) {
+  queueMicrotask(jobs > 1 ? () => soon(jobs - 1, code) : code);
+}
+
+/** @param {any} promise @param {(state: string, value: any) => void} record */
+function watch(promise, record) {
+  const handler = (/** @type {string} */ state) => (/** @type {any} */ value) =>
+    record(state, value);
+  promise.then(handler("fulfilled"), handler("rejected"));
+}
+
+/** Spells each result of a batch, if it gave a list. @param {Run} run @param {string} state @param {any} value */
+function itemsOf(run, state, value) {
+  if (state !== "fulfilled" || !Array.isArray(value)) return undefined;
+  return Array.from(value, (item) => {
+    if (item?.isError === false) return `value ${run.show(item.value)}`;
+    return item?.isError === true ? `error ${run.show(item.error)}` : run.show(item);
+  });
+}
+
+/** @param {Run} run @param {Step} step @param {any} promise */
+function logOutcome(run, { step, id, body }, promise) {
+  watch(promise, (state, value) => {
+    const items = step === "batch" ? itemsOf(run, state, value) : undefined;
+    run.log({ event: "settled", call: id, state, items, value: items ? "" : run.show(value) });
+    codeOf(run, body)();
+  });
+}
+
+class Task {
+  called = false;
+
+  /** @type {Deferred | undefined} */
+  made;
+
+  /** @type {Step | undefined} */
+  ending;
+
+  /** The names of the tasks that end with this one's promise, while that is pending. @type {string[]} */
+  sharers = [];
+
+  /** @param {Run} run @param {string} name @returns {Task} */
+  static named(run, name) {
+    const { tasks } = run.state;
+    if (!tasks.has(name)) tasks.set(name, new Task());
+    return tasks.get(name);
+  }
+
+  /** @param {Run} run @param {Step} task */
+  start(run, { name, ending, body, twin }) {
+    run.log({ event: "started", task: name });
+    if (this.called) return deferredOf(run).promise;
+    this.called = true;
+    this.ending = ending ?? this.ending;
+    codeOf(run, body)();
+    const shared = run.state.tasks.get(twin);
+    if (!this.ending && shared?.sharers.length) {
+      shared.sharers.push(name);
+      return shared.made.promise;
+    }
+    this.made = deferredOf(run);
+    this.sharers = [name];
+    if (this.ending) this.end(run, this.ending);
+    return this.made.promise;
+  }
+
+  /** Now if it is running, and otherwise as soon as it starts. @param {Run} run @param {Step} ending */
+  end(run, ending) {
+    this.ending ??= ending;
+    if (!this.made || !this.sharers.length) return;
+    const { how, value } = this.ending;
+    for (const task of this.sharers.splice(0)) run.log({ event: "ended", task, how, value });
+    settle(this.made, how, run.get(value));
+  }
+}
+
+/** @param {Run} run @param {Step} task */
+const functionOf = (run, task) => () => Task.named(run, task.name).start(run, task);
+
+/** Many tasks under one limit, numbered from 1, which keep a tally in place of a log. */
+class Flood {
+  size = 0;
+  starts = 0;
+  ends = 0;
+  released = 0;
+  seen = { peak: 0, pending: 0, failed: false, threw: false };
+
+  /** The first and the last number of each run of starts. @type {number[][]} */
+  started = [];
+
+  /** One for each call. @type {string[]} */
+  outcomes = [];
+
+  /** Ways to end the running tasks that wait to be released. @type {(() => void)[]} */
+  held = [];
+
+  /** @param {Run} run @param {Step} step */
+  constructor(run, step) {
+    const { kind, n, size } = step;
+    this.run = run;
+    this.step = step;
+    if (kind === "limiter") {
+      this.limit = run.api.limiter(n);
+      this.refill(size);
+    } else this.watch(run.api[kind](this.tasks(size), ...(n ? [n] : [])));
+  }
+
+  /** @param {number} size */
+  refill(size) {
+    for (const task of this.tasks(size)) this.watch(this.limit(task));
+  }
+
+  release(count = this.size - this.released, newestFirst = false) {
+    if (count <= 0) return;
+    this.released += count;
+    const ends = newestFirst ? this.held.splice(-count).reverse() : this.held.splice(0, count);
+    for (const end of ends) end();
+  }
+
+  tally() {
+    this.run.log({
+      event: "tallied",
+      flood: this.step.id,
+      waiting: this.size - this.starts,
+      running: this.starts - this.ends,
+      started: this.started.map((each) => [...each]),
+      outcomes: runs(this.outcomes),
+      ...this.seen,
+    });
+    return this;
+  }
+
+  /** @param {number} count */
+  tasks(count) {
+    const first = this.size + 1;
+    this.size += count;
+    return Array.from({ length: count }, (_, index) => () => this.start(first + index));
+  }
+
+  /** @param {number} number */
+  start(number) {
+    const { seen, step } = this;
+    const made = deferredOf(this.run); // First, so that a stack that overflows here spares the tally.
+    const latest = this.started.at(-1);
+    if (latest?.[1] === number - 1) latest[1] = number;
+    else this.started.push([number, number]);
+    seen.peak = Math.max(seen.peak, ++this.starts - this.ends);
+    const fails = !step.failing !== !(step.last_differs && number === step.size);
+    const end = (how = fails ? "fail" : "ok") => {
+      this.ends++;
+      seen.failed ||= fails;
+      seen.threw ||= how === "throw";
+      settle(made, how, number);
+    };
+    if (this.starts > this.released) this.held.push(end);
+    else if (step.pace === "next_job") soon(1, end);
+    else end(fails && step.pace === "throw" ? "throw" : undefined);
+    return made.promise;
+  }
+
+  /** @param {any} promise */
+  watch(promise) {
+    const { run, outcomes, seen } = this;
+    const number = outcomes.push(`pending ${outcomes.length + 1}`);
+    seen.pending++;
+    watch(promise, (state, value) => {
+      const items = this.limit ? undefined : itemsOf(run, state, value);
+      outcomes[number - 1] = `${state} ${items ? `[${runs(items)}]` : run.show(value)}`;
+      seen.pending--;
+    });
+  }
 }
 
 /** @type {import("../run.mjs").Steps} */
@@ -58,24 +204,25 @@ export const steps = {
     run.values.bind(id, run.api.limiter(n));
   },
 
-  submit(run, { id, limiter, task, body }) {
+  submit(run, step) {
+    const { id, limiter, task } = step;
     run.log({ event: "submitted", call: id, limiter, task: task.name });
-    logOutcome(hostOf(run), id, run.get(limiter)(define(run, task)), false, codeOf(run, body));
+    logOutcome(run, step, run.get(limiter)(functionOf(run, task)));
   },
 
-  batch(run, { id, kind, n, tasks = [], body, one_function }) {
-    const names = tasks.map((/** @type {Step} */ task) => task.name);
-    const defined = tasks.map((/** @type {Step} */ task) => define(run, task));
-    run.log({ event: "batched", call: id, kind, n, tasks: names });
-    const promise = run.api[kind](
-      one_function ? asOneFunction(defined) : defined,
-      ...(n ? [n] : []),
-    );
-    logOutcome(hostOf(run), id, promise, true, codeOf(run, body));
+  batch(run, step) {
+    const { id, kind, n } = step;
+    const tasks = /** @type {Step[]} */ (step.tasks ?? []);
+    const functions = tasks.map((task) => functionOf(run, task));
+    let calls = 0;
+    const next = () => functions[Math.min(calls++, tasks.length - 1)]();
+    const list = step.one_function ? tasks.map(() => next) : functions;
+    run.log({ event: "batched", call: id, kind, n, tasks: tasks.map(({ name }) => name) });
+    logOutcome(run, step, run.api[kind](list, ...(n ? [n] : [])));
   },
 
   finish(run, { task, ending }) {
-    taskNamed(run, task).end(endingOf(run, ending));
+    Task.named(run, task).end(run, ending);
   },
 
   soon(run, { jobs, body }) {
@@ -87,21 +234,22 @@ export const steps = {
     else Promise.reject(new Error());
   },
 
-  flood(run, { id, kind, n, size, failing, last_differs: lastDiffers, pace }) {
-    run.log({ event: "flooded", flood: id, kind, n, size });
-    run.state.floods.set(id, new Flood(hostOf(run), { kind, n, size, failing, lastDiffers, pace }));
+  flood(run, step) {
+    const { id, kind, n, size, failing, last_differs } = step;
+    run.log({ event: "flooded", flood: id, kind, n, size, failing, last_differs });
+    run.state.floods.set(id, new Flood(run, step));
   },
 
   refill(run, { flood, size }) {
-    tallied(run, flood).refill(size);
+    run.state.floods.get(flood).tally().refill(size);
   },
 
   release(run, { flood, count, newest_first }) {
-    tallied(run, flood).release(count, newest_first);
+    run.state.floods.get(flood).tally().release(count, newest_first);
   },
 };
 
 /** @param {Run} run */
 export async function finish(run) {
-  for (const name of run.state.floods.keys()) tallied(run, name);
+  for (const flood of run.state.floods.values()) flood.tally();
 }

@@ -2,8 +2,11 @@
 
 from promisecheck.layers.limit import rules
 from promisecheck.layers.limit.events import Settled
-from promisecheck.layers.limit.state import Call, TaskState
+from promisecheck.layers.limit.monitor.state import Call, TaskState
+from promisecheck.model.observation import Outcomes
 from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Outcome
+from promisecheck.model.values import ANY_ERROR
 
 
 def allows(call: Call, settled: Settled, bare: bool) -> bool:
@@ -28,7 +31,7 @@ def rule_for(call: Call) -> Rule:
         return rules.EMPTY_INPUT
     if call.cancelled:
         return rules.CANCEL_LOSES_NO_RESULT
-    if call.lost_a_task:
+    if call.task_cancelled:
         collects = call.slots.kind == "gather"
         return rules.GATHER_SURVIVES_CANCEL if collects else rules.CANCEL_LOSES_NO_RESULT
     if call.decided or (call.failures and call.settled and call.settled.state == "rejected"):
@@ -36,20 +39,20 @@ def rule_for(call: Call) -> Rule:
     return rules.WAITS_FOR_TASKS
 
 
-def expected(call: Call, bare: bool) -> str:
-    kind = call.slots.kind
+def observation(call: Call, bare: bool) -> Outcomes:
+    """How the call stands, beside the ways in which it might."""
+    kind, expected = call.slots.kind, list[Outcome | None]()
+    if call.cancelled or not call.decided:
+        expected.append(None)
     if call.cancelled:
-        return f"{call.name} rejected, or fulfilled with what its tasks gave"
-    if not call.decided:
-        return f"{call.name} pending"
-    if kind != "gather" and call.failures:
-        return f"{call.name} rejected with {' or '.join(map(_value, call.failures))}"
-    items = ", ".join(_record(task, bare or kind != "gather") for task in call.tasks)
-    return f"{call.name} fulfilled with {items if kind == 'limiter' else f'[{items}]'}"
-
-
-def describe(settled: Settled) -> str:
-    return str(settled)
+        expected.append(Outcome("rejected", ANY_ERROR))
+    elif kind != "gather":
+        expected += (Outcome("rejected", _value(task)) for task in call.failures)
+    if not call.unended and (kind == "gather" or all(task.how == "ok" for task in call.tasks)):
+        items = ", ".join(_record(task, bare or kind != "gather") for task in call.tasks)
+        expected.append(Outcome("fulfilled", items if kind == "limiter" else f"[{items}]"))
+    observed = (call.settled.outcome,) if call.settled else ()
+    return Outcomes(Settled.named(call.name), tuple(expected), observed)
 
 
 def _is_record_of(task: TaskState, item: str, bare: bool) -> bool:
@@ -66,4 +69,4 @@ def _record(task: TaskState, bare: bool) -> str:
 
 
 def _value(task: TaskState) -> str:
-    return "(its cancellation)" if task.how == "cancel" else task.value
+    return ANY_ERROR if task.how == "cancel" else task.value

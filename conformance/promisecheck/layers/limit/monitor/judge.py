@@ -1,40 +1,44 @@
-"""Judges traces of the limit layer.
+"""Follows the calls of a trace and their tasks, and holds them to the rules.
 
 A target may take any time to notice that a task has ended, and to start the next. So what it does
 is checked when it happens, and what it owes only when it is idle.
 """
 
+from promisecheck.layers.core.monitor import Broken, Monitor, Named
+from promisecheck.layers.core.traits import START_ORDER
 from promisecheck.layers.limit import events as e
-from promisecheck.layers.limit import results, rules
-from promisecheck.layers.limit.state import Call, Slots, TaskState
+from promisecheck.layers.limit import rules, traits
+from promisecheck.layers.limit.blame import FEW
+from promisecheck.layers.limit.monitor import floods, results
+from promisecheck.layers.limit.monitor.state import Call, Slots, TaskState
 from promisecheck.layers.limit.steps import How, Kind
-from promisecheck.layers.monitor import Monitor, fault
-from promisecheck.model.program import Name, Value
-from promisecheck.model.rule import Rule
+from promisecheck.model.observation import Count, Error, Measure, Observation, Order
+from promisecheck.model.program import Name, Program, Value
+from promisecheck.model.rule import Judgement, Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
+from promisecheck.model.trace import HandledLate, Idled, Threw, Trace, Uncaught, Unhandled
 
-FEW = 20
-"""A flood of more tasks than this is a matter of size."""
 SPARING_THE_SLOTS = (rules.STARTS_IN_ORDER, rules.PASSES_OUTCOME, rules.RESULTS_IN_INPUT_ORDER)
 """Once one of these is known to be broken, we go on past it, as every count still holds."""
+
+
+def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
+    return LimitMonitor(scope).judge(trace)
 
 
 class LimitMonitor(Monitor):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.unstarted = scope.traits.get("unstarted")
-        self.siblings = scope.traits.get("siblings")
-        self.strict_order = scope.traits.get("start_order", "submission") == "submission"
-        self.bare = scope.traits.get("gather_results") == "bare"
-        self.slots: dict[Name, Slots] = {}
-        self.floods: dict[Name, Slots] = {}
-        self.calls: dict[Name, Call] = {}
-        self.tasks: dict[Name, TaskState] = {}
-        self.turn = 0
+        self.unstarted, self.siblings = traits.UNSTARTED.of(scope), traits.SIBLINGS.of(scope)
+        self.strict_order = START_ORDER.of(scope) == "submission"
+        self.bare = traits.GATHER_RESULTS.of(scope) == "bare"
+        self.slots: Named[Slots] = Named()
+        self.floods: Named[tuple[e.Flooded, Slots]] = Named()
+        self.calls: Named[Call] = Named()
+        self.tasks: Named[TaskState] = Named()
+        self.turn = self.unhandled = 0
         self.idled_at: int | None = None
-        self.unhandled: list[Value] = []
-        self.any_failed = self.any_waited = self.any_cancelled = self.any_spoilt = False
+        self.any_failed = self.any_waited = self.any_cancelled = self.any_violation = False
 
     # What the program does
 
@@ -49,7 +53,8 @@ class LimitMonitor(Monitor):
         self._call(event.call, self.slots[event.call], event.tasks)
 
     def on_flooded(self, event: e.Flooded) -> None:
-        slots = self.floods[event.flood] = self._new_slots(event.kind, event.n)
+        slots = self._new_slots(event.kind, event.n)
+        self.floods[event.flood] = event, slots
         slots.many = event.size > FEW and not slots.by_default
         self.any_waited = True
 
@@ -65,7 +70,7 @@ class LimitMonitor(Monitor):
         self._excuse_waiting_tasks(call)
 
     def _new_slots(self, kind: Kind, n: int | None) -> Slots:
-        return Slots(kind, n or float(self.scope.traits["default_limit"]), by_default=n is None)
+        return Slots(kind, n or traits.DEFAULT_LIMIT.of(self.scope), by_default=n is None)
 
     def _call(self, name: Name, slots: Slots, tasks: tuple[Name, ...]) -> None:
         call = self.calls[name] = Call(name, slots, self.turn, unended=len(tasks))
@@ -88,7 +93,7 @@ class LimitMonitor(Monitor):
         slots.threw |= how == "throw"
         if how == "cancel":
             self.any_cancelled = slots.cancelled = True
-            call.lost_a_task |= task in call.failures
+            call.task_cancelled |= task in call.failures
         if slots.kind == "parallel" and call.failed_in is None:
             call.failed_in = self.turn
             if self.unstarted == "dropped" and slots.waiting:
@@ -108,7 +113,7 @@ class LimitMonitor(Monitor):
         task = self.tasks[event.task]
         call, slots = task.call, task.call.slots
         if task.started:
-            self._spoil(slots, rules.STARTS_ONCE, f"{task.name} starts once", "it started again")
+            self._flag_once(slots, rules.STARTS_ONCE, Count(task.start, 1, 2))
             return
         task.started = True
         if task in slots.waiting:
@@ -116,10 +121,10 @@ class LimitMonitor(Monitor):
             slots.waiting.remove(task)
         slots.running += 1
         if slots.running > slots.n:
-            self._exceeded(slots, slots.running)
+            too_many = Measure(task.start, "running", slots.n, slots.running, "running")
+            self._flag_once(slots, slots.exceeded_rule(), too_many)
         elif self.unstarted == "dropped" and call.failed_in not in (None, self.turn):
-            observed = f"{task.name} started"
-            self._spoil(slots, rules.UNSTARTED_AS_DECLARED, "no more tasks start", observed)
+            self._flag_once(slots, rules.UNSTARTED_AS_DECLARED, Count(task.start, 0, 1))
 
     def _check_order(self, task: TaskState, slots: Slots) -> None:
         first, made_in = slots.waiting[0], task.call.made_in
@@ -130,21 +135,21 @@ class LimitMonitor(Monitor):
         # A freed slot may be on its way to a waiting task when a newcomer finds another one free.
         has_room = slots.running + slots.waiting.index(task) < slots.n
         newcomer = slots.kind == "limiter" and made_in == slots.freed_in == self.turn
-        if self.strict_order and not (newcomer and has_room) and not slots.spoilt:
-            self.flag(rules.STARTS_IN_ORDER, f"{first.name} starts next", f"{task.name} started")
+        if self.strict_order and not (newcomer and has_room) and not slots.has_violation:
+            self.flag(rules.STARTS_IN_ORDER, Order(first.start, task.start))
 
     def on_interrupted(self, event: e.Interrupted) -> None:
         task = self.tasks[event.task]
         call, slots = task.call, task.call.slots
-        expected, observed = f"{task.name} goes on", "it was cancelled"
+        undue = Count(e.Interrupted.named(task.name), 0, 1)
         if call.cancelled:
             pass
         elif call.failed_in is None:
-            collects = slots.kind == "gather" and call.lost_a_task
+            collects = slots.kind == "gather" and call.task_cancelled
             rule = rules.GATHER_SURVIVES_CANCEL if collects else rules.CANCEL_SPARES_OTHERS
-            self._spoil(slots, rule, expected, observed)
-        elif self.siblings == "continue" and not call.lost_a_task:
-            self._spoil(slots, rules.SIBLINGS_AS_DECLARED, expected, observed)
+            self._flag_once(slots, rule, undue)
+        elif self.siblings == "continue" and not call.task_cancelled:
+            self._flag_once(slots, rules.SIBLINGS_AS_DECLARED, undue)
         elif self.siblings == "cancelled":
             self.exercised.add(rules.SIBLINGS_AS_DECLARED)
         self._end(task, "cancel", "")
@@ -154,29 +159,28 @@ class LimitMonitor(Monitor):
         call.settled = event
         rule = results.rule_for(call)
         if not results.allows(call, event, self.bare):
-            expected = results.expected(call, self.bare)
-            self._spoil(call.slots, rule, expected, results.describe(event))
-        elif not call.slots.spoilt:
+            self._flag_once(call.slots, rule, results.observation(call, self.bare))
+        elif not call.slots.has_violation:
             self.exercised.add(rule)
-            if call.cancelled or call.lost_a_task:
+            if call.cancelled or call.task_cancelled:
                 self.exercised.add(rules.CANCEL_NEVER_HANGS)
 
     def on_unhandled(self, event: Unhandled) -> None:
-        self.unhandled.append(event.reason)
+        self.unhandled += 1
 
     def on_handled_late(self, event: HandledLate) -> None:
         # A library that schedules by timer needs a turn to adopt a rejected promise.
-        del self.unhandled[:1]
+        self.unhandled = max(0, self.unhandled - 1)
 
     def on_threw(self, event: Threw | Uncaught) -> None:
-        if any(slots.many for slots in self.floods.values()):
-            raise fault(rules.MANY_TASKS, event)
+        if any(slots.many for _, slots in self.floods.values()):
+            raise Broken(rules.MANY_TASKS, Error(event))
         thrown = any(t.how == "throw" and t.value == event.error for t in self.tasks.values())
-        thrown |= any(slots.threw for slots in self.floods.values())
+        thrown |= any(slots.threw for _, slots in self.floods.values())
         last = next(reversed(self.calls.values()), None)
         empty = last is not None and not last.tasks and not last.settled
         plain_rule = rules.EMPTY_INPUT if empty else rules.NEVER_THROWS
-        raise fault(rules.THROW_IS_FAILURE if thrown else plain_rule, event)
+        raise Broken(rules.THROW_IS_FAILURE if thrown else plain_rule, Error(event))
 
     on_uncaught = on_threw
 
@@ -184,11 +188,12 @@ class LimitMonitor(Monitor):
 
     def on_idled(self, event: Idled) -> None:
         for slots in self.slots.values():
-            if slots.open_calls and not slots.spoilt:
+            if slots.open_calls and not slots.has_violation:
                 for call in slots.open_calls:
                     self._check_call(call)
                 slots.open_calls = [c for c in slots.open_calls if c.unended or not c.settled]
-                self._check_slots(slots, len(slots.waiting))
+                if slots.waiting and not self._is_full(slots):
+                    self._flag_once(slots, slots.idle_rule(), Count(slots.waiting[0].start, 1, 0))
                 self._check_order_by_turn(slots)
         self._check_reports()
         self.turn += 1
@@ -205,13 +210,13 @@ class LimitMonitor(Monitor):
         if call.settled:
             if any(task.started for task in call.tasks):
                 self.exercised.add(rules.STARTS_ONCE)
-        elif call.cancelled or (call.lost_a_task and slots.kind != "gather"):
+        elif call.cancelled or (call.task_cancelled and slots.kind != "gather"):
             # It may be waiting for its tasks to end, or for the slot in which to give up.
             if not slots.running:
-                self._spoil(slots, rules.CANCEL_NEVER_HANGS, f"{call.name} settles", "it did not")
+                due = Count(e.Settled.named(call.name), 1, 0)
+                self._flag_once(slots, rules.CANCEL_NEVER_HANGS, due)
         elif call.decided:
-            expected = results.expected(call, self.bare)
-            self._spoil(slots, results.rule_for(call), expected, f"{call.name} pending")
+            self._flag_once(slots, results.rule_for(call), results.observation(call, self.bare))
         else:
             self.exercised.add(rules.WAITS_FOR_TASKS)
             if slots.running and self.any_cancelled:
@@ -221,80 +226,78 @@ class LimitMonitor(Monitor):
         sibling = next((task for task in call.tasks if task.running), None)
         if sibling and self.siblings == "continue":
             self.exercised.add(rules.SIBLINGS_AS_DECLARED)
-        elif sibling and not call.lost_a_task and not call.cancelled:
-            expected = f"{sibling.name} is cancelled"
-            self._spoil(call.slots, rules.SIBLINGS_AS_DECLARED, expected, "it went on")
+        elif sibling and not call.task_cancelled and not call.cancelled:
+            due = Count(e.Interrupted.named(sibling.name), 1, 0)
+            self._flag_once(call.slots, rules.SIBLINGS_AS_DECLARED, due)
 
-    def _check_slots(self, slots: Slots, waiting: int) -> None:
-        if waiting and slots.running < slots.n:
-            observed = f"{slots.running} running, and {waiting} waiting"
-            expected = f"{min(slots.n, slots.running + waiting):.0f} running"
-            self._spoil(slots, slots.idle_rule(), expected, observed)
-        elif waiting and not slots.spoilt:
+    def _is_full(self, slots: Slots) -> bool:
+        """Asked while a task waits, which exercises the rules on slots."""
+        is_full = slots.running >= slots.n
+        if is_full and not slots.has_violation:
             self.exercised.add(slots.exceeded_rule())
             if slots.freed_in is not None:
                 self.exercised.add(slots.idle_rule())
+        return is_full
 
     def _check_order_by_turn(self, slots: Slots) -> None:
         """Where tasks of one turn have no order, those of earlier turns still come first."""
-        if self.strict_order or slots.kind != "limiter" or not slots.waiting or slots.spoilt:
+        if self.strict_order or slots.kind != "limiter" or not slots.waiting or slots.has_violation:
             return
         first = slots.waiting[0]
         for task in self.tasks.values():
             if task.call.slots is slots and task.call.made_in > first.call.made_in:
                 if task.started:
-                    expected = f"{first.name} starts before {task.name}"
-                    self._spoil(slots, rules.STARTS_IN_ORDER, expected, "it is still waiting")
+                    self._flag_once(slots, rules.STARTS_IN_ORDER, Order(first.start, task.start))
                 elif slots.freed_in == self.turn:
                     self.exercised.add(rules.STARTS_IN_ORDER)
 
     def _check_reports(self) -> None:
-        if "reports" in self.scope.features and not self.any_spoilt:
+        if "reports" in self.scope.features and not self.any_violation:
             rule = rules.NO_STRAY_WHEN_FULL if self.any_waited else rules.NO_STRAY_REJECTION
             if self.unhandled:
-                self.flag(rule, "no report", f"unhandled {self.unhandled[0]}")
+                self.flag(rule, Count(Unhandled.named(), 0, self.unhandled))
             elif self.any_failed:
                 self.exercised.add(rule)
-        self.unhandled.clear()
+        self.unhandled = 0
 
     def on_tallied(self, tally: e.Tallied) -> None:
         if self.idled_at != self.now - 1:
             return
-        slots = self.floods[tally.flood]
+        self.now -= 1  # What a tally shows was plain at the idle point.
+        flood, slots = self.floods[tally.flood]
         slots.running, slots.failed, slots.threw = tally.running, tally.failed, tally.threw
         unended = tally.waiting + tally.running
         given_up = slots.kind == "parallel" and slots.failed
         pending = unended if slots.kind == "limiter" else int(unended > 0 and not given_up)
-        if tally.repeated is not None:
-            expected = f"task {tally.repeated} starts once"
-            self._spoil(slots, rules.STARTS_ONCE, expected, "it started again")
+
+        def measure(rule: Rule, field: str, bound: int, observed: int, unit: str) -> None:
+            beyond = Measure(tally.named(flood.flood), field, bound, observed, unit)
+            self._flag_once(slots, rule, beyond)
+
+        if repeated := floods.repeated_start(tally):
+            self._flag_once(slots, rules.STARTS_ONCE, repeated)
         if tally.peak > slots.n:
-            self._exceeded(slots, tally.peak)
-        if tally.overtaken is not None and self.strict_order:
-            expected = f"task {tally.overtaken} starts next"
-            self._spoil(slots, rules.STARTS_IN_ORDER, expected, "a later one started")
-        if tally.pending < pending and not slots.failed:
-            self._spoil(slots, rules.WAITS_FOR_TASKS, *_pending(pending, tally.pending))
-        if tally.wrong is not None:
-            self._spoil(slots, slots.result_rule(), "each task's own number", tally.wrong)
-        self._check_slots(slots, 0 if given_up else tally.waiting)
-        if tally.pending != pending:
-            self._spoil(slots, slots.result_rule(), *_pending(pending, tally.pending))
+            measure(slots.exceeded_rule(), "peak", slots.n, tally.peak, "running")
+        if self.strict_order and (early := floods.early_start(tally)):
+            self._flag_once(slots, rules.STARTS_IN_ORDER, early)
+        if tally.pending < pending:
+            rule = slots.result_rule() if slots.failed else rules.WAITS_FOR_TASKS
+            measure(rule, "pending", pending, tally.pending, "pending")
+        if wrong := floods.wrong_outcome(flood, tally, self.bare):
+            self._flag_once(slots, slots.result_rule(), wrong)
+        if tally.waiting and not given_up and not self._is_full(slots):
+            unused = min(slots.n - tally.running, tally.waiting)
+            measure(slots.idle_rule(), "unused", 0, unused, "waiting for a slot that is free")
+        if tally.pending > pending:
+            measure(slots.result_rule(), "pending", pending, tally.pending, "pending")
         if slots.many and not unended:
             self.exercised.add(rules.MANY_TASKS)
 
-    def _exceeded(self, slots: Slots, running: int) -> None:
-        expected = f"at most {slots.n:.0f} running"
-        self._spoil(slots, slots.exceeded_rule(), expected, f"{running} running")
-
-    def _spoil(self, slots: Slots, rule: Rule, expected: str, observed: str) -> None:
+    def _flag_once(self, slots: Slots, rule: Rule, observation: Observation) -> None:
+        """Flag only the first violation under one limit."""
         if rule in SPARING_THE_SLOTS and rule in self.scope.broken:
-            self.flag(rule, expected, observed)
+            self.flag(rule, observation)
             return
-        if not slots.spoilt:
-            self.flag(rules.MANY_TASKS if slots.many else rule, expected, observed)
-        self.any_spoilt = slots.spoilt = True
-
-
-def _pending(expected: int, observed: int) -> tuple[str, str]:
-    return f"calls pending: {expected}", f"calls pending: {observed}"
+        if not slots.has_violation:
+            self.flag(rules.MANY_TASKS if slots.many else rule, observation)
+        self.any_violation = slots.has_violation = True

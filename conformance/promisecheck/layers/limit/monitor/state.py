@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from promisecheck.layers.limit import rules
-from promisecheck.layers.limit.events import Settled
+from promisecheck.layers.limit.events import Settled, Started
 from promisecheck.layers.limit.steps import How, Kind
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
+from promisecheck.model.trace import Occurrence
 
 
 @dataclass(eq=False, slots=True)
@@ -14,7 +15,7 @@ class Slots:
     """One limit: a limiter's, or that of one call of `parallel` or `gather`."""
 
     kind: Kind
-    n: float
+    n: int
     by_default: bool = False
     many: bool = False
     """A flood so large that its size takes the blame, until a small one fails too."""
@@ -27,7 +28,7 @@ class Slots:
     cancelled: bool = False
     freed_in: int | None = None
     """The last turn in which a task ended."""
-    spoilt: bool = False
+    has_violation: bool = False
     """A rule broke here, and what follows would only echo that."""
 
     def exceeded_rule(self) -> Rule:
@@ -52,7 +53,7 @@ class Slots:
         return rules.GATHER_RECORDS_ERRORS if self.kind == "gather" else rules.FAILURE_REJECTS
 
     def _special_rule(self) -> Rule | None:
-        """The rarest thing that has happened takes the blame, until the reducer shows it idle."""
+        """The rarest thing that has happened takes the blame, until the reducer does without it."""
         if self.cancelled:
             return rules.CANCEL_KEEPS_SLOTS
         if self.threw:
@@ -72,7 +73,7 @@ class Call:
     failed_in: int | None = None
     """The turn in which the first task failed, if this is a `parallel`."""
     cancelled: bool = False
-    lost_a_task: bool = False
+    task_cancelled: bool = False
     """One of its failures is a cancelled promise."""
     settled: Settled | None = None
 
@@ -88,6 +89,10 @@ class TaskState:
     started: bool = False
     how: How | None = None
     value: Value = ""
+
+    @property
+    def start(self) -> Occurrence:
+        return Started.named(self.name)
 
     @property
     def running(self) -> bool:
