@@ -29,6 +29,8 @@ ENQUEUE = "queue.push({ task, resolve, reject });"
 WORKERS = "for (let slot = 0; slot < n; slot++)"
 RECORD = "(error) => ({ isError: true, error })"
 STATE = "let active = 0;"
+REJECT = 'future.settle("rejected", call.value)'
+CANCELS_SIBLINGS = REJECT, f"{REJECT}\n            future.on_cancel()"
 
 FAULTS = {
     "limit.never-exceeded": ring("while (active < n", "while (active <= n"),
@@ -63,7 +65,7 @@ FAULTS = {
     "limit.many-tasks": ring("this.length--;", "this.length -= this.length === 200 ? 2 : 1;"),
     "limit.default-limit": ring("DEFAULT_LIMIT = 5", "DEFAULT_LIMIT = 6"),
     "limit.unstarted-as-declared": ring("stopped = true;", ""),
-    "limit.siblings-as-declared": cancellable('"siblings": "continue"', '"siblings": "cancelled"'),
+    "limit.siblings-as-declared": cancellable(*CANCELS_SIBLINGS),
     "limit.cancel-keeps-slots": cancellable(
         "if future.state:  # Cancelled while it waited.\n",
         "if future.state:\n                free -= 1\n",
@@ -178,4 +180,33 @@ SUBTLE = {
     "default only of gather": ring(
         "gather = (tasks, n = DEFAULT_LIMIT)", "gather = (tasks, n = 4)"
     ),
+}
+
+# The rule that each breaks, and where in a default search to start looking for it. A place that
+# the generator has outgrown only makes the test slower.
+CAUGHT_BY = {
+    "grows without unwrapping": ("limit.many-tasks", 16),
+    "grows without unwrapping past 64": ("limit.many-tasks", 3997),
+    "newcomer takes a slot that is freed in this job": ("limit.starts-in-order", 427),
+    "slot counted after the task is called": ("limit.never-exceeded", 427),
+    "call from inside a task jumps the queue": ("limit.starts-in-order", 427),
+    "two ends in one turn free one slot": ("limit.throw-is-failure", 449),
+    "drained after a failure, it has a slot too many": ("limit.holds-after-failure", 599),
+    "third failure in a row leaks": ("limit.failure-frees-slot", 434),
+    "running promises kept in a set": ("limit.holds-after-failure", 519),
+    "place found by the function": ("limit.throw-is-failure", 481),
+    "array values flattened": ("limit.results-in-input-order", 157),
+    "undefined left out of a long list": ("limit.results-in-input-order", 706),
+    "queued task throws null": ("limit.throw-is-failure", 281),
+    "32 slots at most": ("limit.many-tasks", 3610),
+    "gather of 173": ("limit.many-tasks", 4056),
+    "index in a byte": ("limit.many-tasks", 3429),
+    "late failure of a long parallel is lost": ("limit.many-tasks", 3720),
+    "failure among many successes misplaced": ("limit.many-tasks", 3636),
+    "cursor shared by all calls": ("limit.starts-once", 438),
+    "results reused by the next call": ("limit.gather-records-errors", 1120),
+    "third use after draining": ("limit.failure-frees-slot", 698),
+    "hundredth task leaks": ("limit.many-tasks", 3427),
+    "last task throws while three others run": ("limit.no-stray-rejection-when-full", 1268),
+    "default only of gather": ("limit.default-limit", 434),
 }

@@ -2,8 +2,9 @@
 
 import pytest
 
-from layer_support import judged, search
-from limit.faults import CANCELLABLE, RING, SEMAPHORE
+from layer_support import judged
+from limit.faults import CANCELLABLE, CANCELS_SIBLINGS, RING, SEMAPHORE
+from limit.judging import sample
 from promisecheck.layers.limit.steps import Flood, Release
 from promisecheck.model.program import Idle
 from support import check, mutant
@@ -17,27 +18,23 @@ TIMINGS = {
 EXPORTS = "module.exports = { limiter, parallel, gather, traits };"
 
 
-def run(target, programs=100):
-    return check(target, "--layer", "limit", "--programs", programs)
-
-
-@pytest.mark.parametrize("target", ["reference", RING, SEMAPHORE])
-def test_every_rule_is_exercised_and_kept(target):
-    done = run(target, 150)
+def test_a_run_passes_every_rule():
+    done = check(RING, "--layer", "limit", "--programs", 50)
     assert done.having("pass") == set(done.rules), done.output
 
 
-def test_a_target_with_cancellation_keeps_its_rules():
-    done = run(CANCELLABLE, 150)
-    assert done.status == 0, done.output
-    assert len({rule for rule in done.having("pass") if "cancel" in rule}) == 5
+@pytest.mark.parametrize("target", ["reference", SEMAPHORE, CANCELLABLE])
+def test_every_rule_is_exercised_and_kept(target):
+    found = sample(target, 150)
+    assert not found.broken
+    assert found.exercised >= found.allowed
+    assert ("cancel-keeps-slots" in found.allowed) == (target == CANCELLABLE)
 
 
 @pytest.mark.parametrize("timing", TIMINGS)
 def test_a_slot_may_be_filled_later(timing, tmp_path):
     edit = AT_ONCE, f"const later = (code) => {TIMINGS[timing]};"
-    done = run(mutant(RING, tmp_path, edit))
-    assert done.status == 0, done.output
+    assert not sample(mutant(RING, tmp_path, edit)).broken
 
 
 @pytest.mark.parametrize(
@@ -45,10 +42,10 @@ def test_a_slot_may_be_filled_later(timing, tmp_path):
     [(RING, "parallel"), (SEMAPHORE, "parallel"), (RING, "gather"), (SEMAPHORE, "limiter")],
 )
 def test_one_function_and_no_traits_are_enough(source, export, tmp_path):
-    done = run(mutant(source, tmp_path, (EXPORTS, f"module.exports = {{ {export} }};")))
-    assert done.status == 0, done.output
-    assert {"limit.never-exceeded", "limit.holds-after-failure"} <= done.having("pass")
-    assert "limit.default-limit" not in done.rules
+    found = sample(mutant(source, tmp_path, (EXPORTS, f"module.exports = {{ {export} }};")))
+    assert not found.broken
+    assert {"never-exceeded", "holds-after-failure"} <= found.exercised
+    assert "default-limit" not in found.allowed
 
 
 @pytest.mark.parametrize(
@@ -68,22 +65,19 @@ def test_one_function_and_no_traits_are_enough(source, export, tmp_path):
     ],
 )
 def test_a_wrong_trait_fails(source, old, new, rule, tmp_path):
-    faulty, rule = mutant(source, tmp_path, (old, new)), f"limit.{rule}"
-    assert rule in search(faulty, "limit", 1, until=lambda found: rule in found)
+    assert rule in sample(mutant(source, tmp_path, (old, new)), 20).broken
 
 
 def cancelling_siblings(folder, declared, *edits):
-    rejection = 'future.settle("rejected", call.value)'
-    cancels = rejection, f"{rejection}\n            future.on_cancel()"
     traits = '"unstarted": "started", "siblings": "continue"', f'"siblings": "{declared}"'
-    return mutant(CANCELLABLE, folder, cancels, traits, *edits)
+    return mutant(CANCELLABLE, folder, CANCELS_SIBLINGS, traits, *edits)
 
 
 @pytest.mark.parametrize(
-    ("declared", "broken"), [("continue", {"limit.siblings-as-declared"}), ("cancelled", set())]
+    ("declared", "broken"), [("continue", {"siblings-as-declared"}), ("cancelled", set())]
 )
 def test_cancelled_siblings_have_to_be_declared_so(declared, broken, tmp_path):
-    assert search(cancelling_siblings(tmp_path, declared), "limit", 60).keys() == broken
+    assert sample(cancelling_siblings(tmp_path, declared)).broken == broken
 
 
 def test_a_cancelled_sibling_in_a_flood_may_refuse_to_be_settled(tmp_path):
@@ -98,10 +92,9 @@ def test_gather_may_give_bare_results_in_javascript_too(tmp_path):
     record = 'status === "fulfilled" ? { isError: false, value } : { isError: true, error: reason }'
     bare = record, 'status === "fulfilled" ? value : reason'
     adapter = mutant(SEMAPHORE, tmp_path, bare, ('unstarted: "started"', 'gather_results: "bare"'))
-    assert not search(adapter, "limit", 30)
+    assert not sample(adapter).broken
 
 
 def test_order_by_turn_still_puts_earlier_turns_first(tmp_path):
     edits = ("waiters.shift()", "waiters.pop()"), ('unstarted: "started"', 'start_order: "by-turn"')
-    found = search(mutant(SEMAPHORE, tmp_path, *edits), "limit", 100)
-    assert found.keys() == {"limit.starts-in-order"}
+    assert sample(mutant(SEMAPHORE, tmp_path, *edits)).broken == {"starts-in-order"}

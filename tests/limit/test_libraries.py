@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import pytest
 
+from harness import assert_fails, assert_passes
 from libraries import redeclared, target_for
-from support import check, retargeted, run_script, with_release
+from support import TESTS, check, with_release
 
 pytestmark = pytest.mark.releases
 
@@ -26,6 +27,13 @@ NPM = [
     # It races its running tasks only when they fill the slots, so the last few go unwatched.
     Case("tiny-async-pool", {"no-stray-rejection-when-full"}, "p-map"),
 ]
+# A script calls its library as that wants to be called, so another one has to answer alike.
+STAND_INS = {
+    "p-limit": 'require("p-limit").default',
+    "p-map": '(n, items, f) => require("p-map").default(items, f, { concurrency: n })',
+    "co-gather-0.0.1": """(tasks, n) => require("co")(require("co-gather-0.0.1")(
+        tasks.map((task) => function* () { return yield task(); }), n))""",
+}
 SOUND = ["co-parallel", "co-gather-0.0.1", "throat", "async", "async-1.1.0"]
 SOUND += ["p-limit", "p-map", "p-all", "p-queue"]
 
@@ -59,8 +67,10 @@ def scripts(run, case):
 @pytest.mark.parametrize("case", NPM, ids=lambda case: case.target)
 def test_a_bug_on_npm_is_found(case):
     for script in scripts(check(f"npm:{case.target}", "--layer", "limit"), case):
-        assert run_script(script).returncode == 1
-        assert run_script(retargeted(script, case.target, case.mended_in)).returncode == 0
+        assert_fails(script, TESTS)
+        old, new = f'require("{case.target}")', case.mended_in
+        assert script.count(old) == 1
+        assert_passes(script.replace(old, STAND_INS.get(new, f'require("{new}")')), TESTS)
 
 
 @pytest.mark.parametrize("package", SOUND)
@@ -74,9 +84,9 @@ def test_a_release_on_pypi_has_just_its_known_bugs(release):
     case, env = PYPI[release], with_release(release)
     run = check(target_for(case.target), "--layer", "limit", env=env)
     for script in scripts(run, case):
-        assert run_script(script, "python", env=env).returncode == 1
+        assert_fails(script, TESTS, env)
         if case.mended_in:
-            assert run_script(script, "python", env=with_release(case.mended_in)).returncode == 0
+            assert_passes(script, TESTS, with_release(case.mended_in))
 
 
 def test_tornado_loses_the_slot_of_a_waiter_that_is_cancelled_as_it_gets_one():
@@ -84,7 +94,8 @@ def test_tornado_loses_the_slot_of_a_waiter_that_is_cancelled_as_it_gets_one():
     run = check("tornado", "--layer", "limit", env=env)
     assert failures(run) == {"cancel-keeps-slots"}, run.output
     script = run.counterexample("limit.cancel-keeps-slots")["reproducer"]
-    assert run_script(script, "python", env=env).stdout.endswith("The failure recurs.\n")
+    assert_fails(script, TESTS, env)
+    assert_passes(script.replace("locks.Semaphore", "asyncio.Semaphore"), TESTS, env)
 
 
 def test_asyncio_passes():
