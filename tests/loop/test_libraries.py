@@ -2,9 +2,9 @@
 
 import pytest
 
-from layer_support import DOES_NOT_RECUR, RECURS, assert_script_ends
+from harness import assert_fails, assert_passes
 from libraries import redeclared, target_for
-from support import check, with_release
+from support import TESTS, check, with_release
 
 
 def check_loop(adapter, env=None):
@@ -30,14 +30,16 @@ def test_rloop_runs_a_cancelled_callback_and_fires_an_infinite_delay():
     run = check_loop(target_for("rloop"), bad)
     assert run.having("fail") == {"loop.cancelled-never-runs", "loop.infinite-delay-as-declared"}
     for rule in run.having("fail"):
-        assert_script_ends(run.counterexample(rule)["reproducer"], RECURS, env=bad)
+        assert_fails(run.counterexample(rule)["reproducer"], TESTS, bad)
     cancelled = run.counterexample("loop.cancelled-never-runs")
     assert cancelled["steps"] <= 3
-    assert_script_ends(cancelled["reproducer"], DOES_NOT_RECUR, env=good)
+    assert_passes(cancelled["reproducer"], TESTS, good)
 
 
 @pytest.mark.releases
 def test_twisted_cannot_be_declared_to_ignore_a_late_cancel(tmp_path):
     adapter = redeclared("twisted", tmp_path, late_cancel="ignored")
-    run = check_loop(adapter, with_release("twisted==26.10.0"))
-    assert run.having("fail") == {"loop.late-cancel-is-harmless"}
+    env, rule = with_release("twisted==26.10.0"), "loop.late-cancel-is-harmless"
+    run = check_loop(adapter, env)
+    assert run.having("fail") == {rule}
+    assert_fails(run.counterexample(rule)["reproducer"], TESTS, env)

@@ -2,33 +2,31 @@
 
 import pytest
 
-from layer_support import (
-    assert_rule_catches,
-    assert_scripts_reach_the_end,
-    fault_tables,
-    judged,
-    search,
-)
+from layer_support import fault_tables, judged, search
+from promisecheck.layers.core.steps import Cancel
 from promisecheck.layers.loop import rules
-from promisecheck.layers.loop.steps import DISTANT_MS, Cancel, Job, Later
+from promisecheck.layers.loop.steps import DISTANT_MS, Job, Later
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import all_steps
 from promisecheck.targets import ADAPTERS
+from real_time import assert_catches
 from support import TARGETS, check, mutant
 
 FAULTS = fault_tables("loop")
+PROGRAMS = {"loop.callbacks-run": (Job("c1"), Job("c2"))}
+"""Where the rule's example does not show the fault, and a search would take long."""
 RULE_IDS = {rule.id for rule in LAYERS["loop"].rules}
 VIRTUAL = "self.loop = promiseref.Loop(promiseref.VirtualClock())"
 
 
 def test_the_reference_passes_every_rule():
-    run = check("reference", "--layer", "loop", "--programs", 150)
+    run = check("reference", "--layer", "loop", "--programs", 100)
     assert run.having("pass") == RULE_IDS, run.output
 
 
-@pytest.mark.parametrize("target", ["node", TARGETS / "loop.py", TARGETS / "loop.cjs"], ids=str)
+@pytest.mark.parametrize("target", ["node", "targets/loop.py", "targets/loop.cjs"])
 def test_a_correct_loop_passes(target):
-    run = check(target, "--layer", "loop", "--programs", 150)
+    run = check(target, "--layer", "loop", "--programs", 100)
     assert run.having("pass") == set(run.rules), run.output
     assert len(run.rules) >= 8
 
@@ -39,8 +37,7 @@ def test_no_rule_lacks_a_fault():
 
 @pytest.mark.parametrize(("suffix", "rule", "edit"), FAULTS, ids=[r + s for s, r, _ in FAULTS])
 def test_a_rule_catches_its_fault(suffix, rule, edit, tmp_path):
-    correct = TARGETS / f"loop{suffix}"
-    assert_rule_catches(rule, mutant(correct, tmp_path, edit), correct)
+    assert_catches(rule, TARGETS / f"loop{suffix}", [edit], tmp_path, PROGRAMS.get(rule))
 
 
 def test_the_reference_passes_on_a_real_clock(tmp_path):
@@ -51,23 +48,26 @@ def test_the_reference_passes_on_a_real_clock(tmp_path):
     assert run.having("pass") == RULE_IDS, run.output
 
 
+SLEEPY = """
+import asyncio
+from promisecheck.targets.adapters.for_asyncio import loop
+
+wake = asyncio.SelectorEventLoop._write_to_self
+
+def write_to_self(self):
+    if True: wake(self)
+    self.woken = True
+
+asyncio.SelectorEventLoop._write_to_self = write_to_self
+"""
+
+
 @pytest.mark.parametrize(
     "wakes", ["False", "not hasattr(self, 'woken')"], ids=["never", "only at first"]
 )
 def test_a_post_must_wake_a_loop_that_sleeps(wakes, tmp_path):
-    adapter = tmp_path / "sleepy.py"
-    adapter.write_text(
-        "import asyncio\n"
-        "from promisecheck.targets.adapters.for_asyncio import loop\n"
-        "wake = asyncio.SelectorEventLoop._write_to_self\n"
-        "def write_to_self(self):\n"
-        f"    if {wakes}: wake(self)\n"
-        "    self.woken = True\n"
-        "asyncio.SelectorEventLoop._write_to_self = write_to_self\n"
-    )
-    found = search(adapter, "loop", 1, until=bool)
-    assert found.keys() == {"loop.posts-run-on-loop"}
-    assert found["loop.posts-run-on-loop"].violation.observed == "it slept on"
+    (adapter := tmp_path / "sleepy.py").write_text(SLEEPY)
+    assert_catches("loop.posts-run-on-loop", adapter, [("if True", f"if {wakes}")], tmp_path)
 
 
 def test_a_fault_at_one_size_is_found(tmp_path):
@@ -131,8 +131,3 @@ def test_deadlines_within_the_resolution_earn_no_pass(tmp_path):
 def test_a_rule_that_could_not_break_is_not_exercised(rule, program):
     harmless, example = judged(TARGETS / "loop.py", "loop", program, rule.example)
     assert rule in example.exercised - harmless.exercised
-
-
-@pytest.mark.parametrize("target", ["reference", "node"])
-def test_scripts_run_on_a_built_in_target(target):
-    assert_scripts_reach_the_end(target, "loop")

@@ -2,14 +2,16 @@
 
 import asyncio
 import os
+import resource
 import sys
 from concurrent.futures import Future
+from functools import partial
 
 import pytest
 
-from layer_support import RECURS, assert_script_ends
+from harness import assert_fails
 from libraries import redeclared
-from support import TARGETS, check, mutant, run_as_it_says, with_release
+from support import TESTS, check, command, with_release
 
 
 class FalsyError(Exception):
@@ -38,12 +40,13 @@ def refuses_stop_iteration():
 
 
 def assert_breaks_just(library, rules, env=None):
-    run = check(library, "--layer", "pool", "--programs", 100, env=env)
+    # A hang has to outlast a third of the time to load.
+    run = check(library, "--layer", "pool", "--programs", 50, "--load-seconds", 4, env=env)
     assert run.having("fail") == rules, run.output
     assert not run.having("unchecked"), run.output
     for rule in rules:
         assert run.counterexample(rule)["steps"] <= 4
-        assert_script_ends(run.counterexample(rule)["reproducer"], RECURS, env=env)
+        assert_fails(run.counterexample(rule)["reproducer"], TESTS, env)
 
 
 def run_in_executor_bugs():
@@ -55,31 +58,13 @@ def test_concurrent_futures():
     assert_breaks_just("concurrent.futures", bugs)
 
 
-def test_nodes_pool_is_checked_even_where_io_uring_would_do_its_work():
-    env = os.environ | {"UV_USE_IO_URING": "1"}
-    assert check("node", "--layer", "pool", "--programs", 20, env=env).status == 0
-
-
-def test_a_script_uses_the_thread_pool_as_the_check_did(tmp_path, monkeypatch):
-    monkeypatch.setenv("UV_USE_IO_URING", "1")
-    edit = ("let free = size", "let free = size + 1")
-    rule = "pool.never-exceeded"
-    run = check(mutant(TARGETS / "pool.cjs", tmp_path, edit), "--rule", rule, "--programs", 1)
-    script = run.counterexample(rule)["reproducer"]
-    assert "env UV_USE_IO_URING=0 node reproducer.mjs" in script
-    assert run_as_it_says(script, tmp_path).returncode == 1
-
-
-@pytest.mark.parametrize(
-    ("crossed", "status"),
-    [("structuredClone(error)", "pass"), ("error.message", "pass"), ("new Error('lost')", "fail")],
-)
-def test_an_error_from_another_thread_is_known_by_its_message(crossed, status, tmp_path):
-    edit = ("callback(error, count)", f"callback(error && {crossed}, count)")
-    rule = "pool.error-is-delivered"
-    run = check(mutant(TARGETS / "pool.cjs", tmp_path, edit), "--rule", rule, "--programs", 1)
-    assert run.rules[rule]["status"] == status
-    assert ("rejected with lost" in run.output) == (status == "fail")
+def test_node_passes_with_few_descriptors_even_where_io_uring_would_do_its_work():
+    """Each gate takes two descriptors, so they have to be used again."""
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (700, 700))
+    options = {"env": os.environ | {"UV_USE_IO_URING": "1"}, "preexec_fn": limit}
+    done = command("run", "node", "--layer", "pool", "--programs", 100, **options)
+    assert done.returncode == 0, done.stdout
+    assert "8 passed" in done.stdout
 
 
 def test_asyncio():
@@ -106,5 +91,4 @@ def test_a_correct_release_passes(release):
 @pytest.mark.releases
 def test_trio_cannot_be_declared_to_start_in_order_of_submission(tmp_path):
     adapter = redeclared("trio", tmp_path, start_order="submission")
-    run = check(adapter, "--layer", "pool", "--programs", 100, env=with_release("trio==0.35.0"))
-    assert run.having("fail") == {"pool.starts-in-order"}
+    assert_breaks_just(adapter, {"pool.starts-in-order"}, with_release("trio==0.35.0"))

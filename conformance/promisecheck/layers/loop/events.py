@@ -3,7 +3,8 @@
 from typing import Literal, TypeAlias
 
 from promisecheck.model.program import Name
-from promisecheck.model.trace import CommonEvent, Event, TargetEvent
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import CommonEvent, Event, TargetEvent, Trace
 
 
 class Scheduled(Event, frozen=True):
@@ -97,3 +98,8 @@ LoopEvent: TypeAlias = (
     | Missing
     | Overslept
 )
+
+
+def story(trace: Trace, scope: Scope) -> Trace:
+    """To refuse a call of the program is the loop's doing too."""
+    return [e for e in trace if e.actor != "program" or getattr(e, "refused", False)]

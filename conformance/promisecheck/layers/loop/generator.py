@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from promisecheck.layers.core.choices import Choices
+from promisecheck.layers.core.steps import Cancel
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop import steps as s
 from promisecheck.model.program import Idle, Name, Program
@@ -70,12 +71,12 @@ class LoopGenerator(Choices):
     def forever(self, depth: int) -> s.Forever:
         return s.Forever(self.fresh())
 
-    def cancel(self, depth: int) -> s.Cancel:
+    def cancel(self, depth: int) -> Cancel:
         """Mostly a neighbour. From inside a callback, that may be one that is written later."""
         offsets = (0, 1, 1, 2, 3, -1, -2) if depth else (0, 0, -1, -2, -3)
         anyone = self.byte() % (self.count + 1)
         number = anyone if self.chance(25) else self.count + self.pick(offsets)
-        return s.Cancel(f"c{max(number, 1)}")
+        return Cancel(f"c{max(number, 1)}")
 
     def spin(self, depth: int) -> s.Spin:
         return s.Spin(self.fresh(), "soon" if self.has_immediates and self.chance(70) else "later")

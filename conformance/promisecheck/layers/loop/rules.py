@@ -1,6 +1,7 @@
 """The rules of the loop layer."""
 
-from promisecheck.layers.loop.steps import Cancel, Forever, Job, Later, Post, Soon, Spin
+from promisecheck.layers.core.steps import Cancel
+from promisecheck.layers.loop.steps import Forever, Job, Later, Post, Soon, Spin
 from promisecheck.model.program import Idle
 from promisecheck.model.rule import Rule
 
@@ -60,7 +61,7 @@ TIMERS_BY_DEADLINE = Rule(
     "Where that order is declared, the timer with the earlier deadline fires first.",
     "this specification",
     (Later("c1", ms=3), Later("c2", ms=1)),
-    needs=("deadline_order",),
+    needs=("overdue_timers=by-deadline",),
     optional=True,
 )
 INFINITE_DELAY = Rule(

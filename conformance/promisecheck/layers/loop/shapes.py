@@ -1,4 +1,4 @@
-"""Programs of fixed shapes: many callbacks at once, and posts to a loop that sleeps."""
+"""Programs of fixed shapes: posts to a loop that sleeps, and many callbacks at once."""
 
 from collections.abc import Iterator
 from random import Random
@@ -9,14 +9,16 @@ from promisecheck.layers.core.sizes import at_every_size
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop.steps import DISTANT_MS, Later, Many, Post, Wake
 from promisecheck.model.program import Program
+from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
 
 MOST_CALLBACKS = 1025
 """Every callback is in the trace, and a larger one would take too long to tell from a hang."""
 
 
-def wakings(scope: Scope) -> Iterator[Program]:
-    """Each takes real time, so they are few. A loop may stop waking once it has been woken."""
+def examples(scope: Scope) -> Iterator[Program]:
+    yield from (rule.example for rule in rules_in(rules) if scope.allows(rule))
+    # Each takes real time, so they are few. A loop may stop waking once it has been woken.
     if scope.allows(rules.POSTS_RUN_ON_LOOP) and "wake" in scope.features:
         yield (Wake("c1"),)
         yield Wake("c1"), Wake("c2")
@@ -25,7 +27,7 @@ def wakings(scope: Scope) -> Iterator[Program]:
         yield Later("c1", ms=DISTANT_MS), Wake("c2")
 
 
-def programs(scope: Scope, random: Random) -> Iterator[Program]:
+def shapes(scope: Scope, random: Random) -> Iterator[Program]:
     if rules.CALLBACKS_RUN in scope.broken:
         return
     for variant, size in at_every_size(_variants(scope), random):

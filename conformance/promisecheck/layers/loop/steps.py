@@ -6,7 +6,8 @@ Cancelling what has not been set does nothing.
 
 from typing import Literal, TypeAlias
 
-from promisecheck.model.program import Idle, Name, Step
+from promisecheck.layers.core.steps import Cancel, CommonStep
+from promisecheck.model.program import Name, Step
 
 DISTANT_MS = 3_600_000
 """A delay that outlasts the program."""
@@ -55,10 +56,6 @@ class Forever(Step, frozen=True):
     name: Name
 
 
-class Cancel(Step, frozen=True):
-    name: Name
-
-
 class Block(Step, frozen=True):
     """Keep the loop's thread busy, so that timers fall due together."""
 
@@ -89,5 +86,5 @@ class Many(Step, frozen=True):
 
 
 LoopStep: TypeAlias = (
-    Soon | Later | Job | Post | Wake | Forever | Cancel | Block | Spin | Many | Idle
+    Soon | Later | Job | Post | Wake | Forever | Cancel | Block | Spin | Many | CommonStep
 )

@@ -1,10 +1,25 @@
 """The events of the pool layer. Home is the loop's thread, or else the one that made the pool."""
 
+from itertools import groupby
 from typing import Literal, TypeAlias
 
-from promisecheck.layers.pool.steps import Ending
+from promisecheck.layers.pool.steps import WorkEnding
+from promisecheck.model import layer
 from promisecheck.model.program import Name
-from promisecheck.model.trace import CommonEvent, Event, State, TargetEvent
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import (
+    CommonEvent,
+    Event,
+    Occurrence,
+    Outcome,
+    State,
+    TargetEvent,
+    Trace,
+)
+
+OWN = "its own outcome"
+ANSWERED = Occurrence("answered", "", "the loop runs a callback")
+"""A driver logs only the lack of this, as `Unresponsive`."""
 
 
 class Opened(Event, frozen=True):
@@ -14,7 +29,7 @@ class Opened(Event, frozen=True):
 
 class Submitted(Event, frozen=True):
     name: Name
-    ending: Ending
+    ending: WorkEnding
     unseen: bool = False
     """The driver cannot see this task start or end."""
     wording = "{name} is submitted"
@@ -44,7 +59,14 @@ class Completed(TargetEvent, frozen=True):
     """`own` for just what the work returned or threw."""
     throws: bool
     at_home: bool = True
-    wording = "{name} completes{state:, {state} with {value}}"
+    wording = "{name} completes"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.state, OWN if self.value == "own" else self.value)
+
+    def __str__(self) -> str:
+        return f"{self.name} is {self.outcome}"
 
 
 class Cancelled(Event, frozen=True):
@@ -83,3 +105,9 @@ class Unresponsive(TargetEvent, frozen=True):
 
 TaskEvent: TypeAlias = Submitted | Started | Ended | Completed | Cancelled | Missing
 PoolEvent: TypeAlias = CommonEvent | TaskEvent | Opened | Shut | Rested | Unresponsive
+
+
+def story(trace: Trace, scope: Scope) -> Trace:
+    """Between idle points the threads race, so what happens there is listed by task."""
+    turns = groupby(layer.story(trace, scope), key=lambda event: event.actor == "idle")
+    return [event for _, turn in turns for event in sorted(turn, key=lambda x: str(x.subject))]

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool import steps as s
+from promisecheck.layers.pool.traits import POOL_SIZE
 from promisecheck.model.program import Idle, Name, Program
 from promisecheck.model.scope import Scope
 
@@ -22,6 +23,7 @@ Move: TypeAlias = Callable[[int], s.PoolStep]
 class PoolGenerator(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
+        self.sizes = [size] if (size := POOL_SIZE.of(scope)) else SIZES
         # Where the work is a system call, it can only succeed or fail.
         self.all_endings = [
             ending
@@ -34,10 +36,10 @@ class PoolGenerator(Choices):
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         self.start(chunks[0])
-        self.size = int(self.scope.traits.get("pool_size", self.pick(SIZES)))
-        self.endings: list[s.Ending] = ["value", self.pick(self.all_endings)]
+        self.size = self.pick(self.sizes)
+        self.endings: list[s.WorkEnding] = ["value", self.pick(self.all_endings)]
         self.endings += self.all_endings if self.chance(30) else []
-        self.haste = self.pick((20, 0, 50, ALWAYS)) if self.can_hold else ALWAYS
+        self.quickness = self.pick((20, 0, 50, ALWAYS)) if self.can_hold else ALWAYS
         self.nesting, self.idling = self.pick((0, 20, 50)), self.pick((15, 40, 80))
         self.throwing = self.pick((0, 0, 30)) * self.scope.wants(rules.CALLBACK_ERROR)
         self.moves: list[Move] = [self.submit] * 4 + [self.release] * self.pick((2, 4))
@@ -56,7 +58,7 @@ class PoolGenerator(Choices):
         return (*program, s.Shutdown()) if shuts_down else tuple(program)
 
     def submit(self, depth: int) -> s.Submit:
-        name, ending, quick = self.name("t"), self.pick(self.endings), self.chance(self.haste)
+        name, ending, quick = self.name("t"), self.pick(self.endings), self.chance(self.quickness)
         self.unreleased.append((name, None))
         nests = depth < MAX_DEPTH and self.chance(self.nesting)
         body = tuple(self.pick(self.moves)(depth + 1) for _ in range(nests * self.pick((1, 2))))
@@ -66,7 +68,7 @@ class PoolGenerator(Choices):
         """About enough to fill the pool."""
         name, size = self.name("t"), max(self.size + self.pick((0, 1, 2, -1)), 1)
         self.unreleased += [(name, index) for index in range(size)]
-        return s.Many(name, size, self.pick(self.endings), self.chance(self.haste))
+        return s.Many(name, size, self.pick(self.endings), self.chance(self.quickness))
 
     def release(self, depth: int) -> s.PoolStep:
         if not self.unreleased:

@@ -1,24 +1,30 @@
 """Judges a trace of the pool layer."""
 
 from dataclasses import dataclass
-from typing import get_args
 
-from promisecheck.layers.evidence import EvidenceMonitor, Proven
+from promisecheck.layers.core.monitor import Broken, Monitor, Named
+from promisecheck.layers.core.traits import START_ORDER
+from promisecheck.layers.pool import blame, rules
 from promisecheck.layers.pool import events as e
-from promisecheck.layers.pool import rules
-from promisecheck.layers.pool.steps import Ending, Failure
-from promisecheck.model.program import Name
-from promisecheck.model.rule import Rule
+from promisecheck.layers.pool.steps import FAILURES, WorkEnding
+from promisecheck.model.observation import Count, Error, Manner, Measure, Order, Outcomes
+from promisecheck.model.program import Name, Program
+from promisecheck.model.rule import Judgement, Rule
 from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Outcome, State, Threw, Trace, Uncaught
+from promisecheck.model.values import ANY_ERROR
 
-FAILURES = get_args(Failure)
-UNUSUAL_FAILURES = set(FAILURES) - {"error"}
+THREADS = "on another thread", "on the loop's thread"
+
+
+def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
+    return PoolMonitor(scope).judge(trace)
 
 
 @dataclass(slots=True)
 class Task:
     name: Name
-    ending: Ending
+    ending: WorkEnding
     unseen: bool
     rank: int
     """Tasks of a lower rank start first."""
@@ -28,25 +34,21 @@ class Task:
     cancelled: bool = False
 
 
-class PoolMonitor(EvidenceMonitor):
+class PoolMonitor(Monitor):
     """Workers race to log their starts, so the order of those is judged only at idle points."""
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.size = self.running = self.turn = 0
-        self.by_turn = scope.traits.get("start_order") == "by-turn"
-        self.tasks: dict[Name, Task] = {}
+        self.by_turn = START_ORDER.of(scope) == "by-turn"
+        self.tasks: Named[Task] = Named()
         self.newest: Task | None = None
         """Of the tasks that have started, the one of the highest rank."""
         self.latest: Task | None = None
         """The last to be submitted, of those whose start can be seen."""
         self.passed_over: Task | None = None
         """One that could have been started out of order, when another was started."""
-
-    def culprit(self, otherwise: Rule = rules.LOOP_STAYS_LIVE) -> Rule:
-        if not self.hazards or not self.scope.wants(otherwise):
-            return otherwise
-        return next((rule for rule in self.hazards if rule in self.scope.broken), self.hazards[-1])
+        self.suspects: list[Rule] = []
 
     def on_opened(self, event: e.Opened) -> None:
         self.size = event.size
@@ -60,18 +62,15 @@ class PoolMonitor(EvidenceMonitor):
     def on_started(self, event: e.Started) -> None:
         name, task = event.name, self.tasks[event.name]
         if task.started:
-            evidence = [f"started {name}"] * 2
-            raise Proven(rules.EXACTLY_ONCE, f"{name} starts once", "twice", *evidence)
+            raise Broken(rules.EXACTLY_ONCE, Count(e.Started.named(name), 1, 2))
         if event.at_home:
-            expected, observed = f"{name} runs on a worker", "it ran on the loop's thread"
-            raise Proven(rules.WORK_OFF_LOOP, expected, observed, f"started {name} at_home=true")
+            manner = Manner(e.Started.named(name), "at_home", True, THREADS)
+            raise Broken(rules.WORK_OFF_LOOP, manner)
         task.started = True
         self.running += 1
         if self.running > self.size:
-            expected, observed = f"at most {self.size} running", str(self.running)
-            self.stop_unless_known(
-                Proven(rules.NEVER_EXCEEDED, expected, observed, f"started running>{self.size}")
-            )
+            measure = Measure(e.Started.named(), "running", self.size, self.running, "running")
+            self.stop_unless_known(Broken(rules.NEVER_EXCEEDED, measure))
         if self.newest is None or task.rank > self.newest.rank:
             self.newest = task
         if self.latest and self.latest.rank > task.rank:
@@ -82,33 +81,32 @@ class PoolMonitor(EvidenceMonitor):
         task = self.tasks[event.name]
         task.ended = True
         self.running -= 1
-        if task.ending in UNUSUAL_FAILURES:  # It may cost the pool a worker.
-            self.note(rules.DELIVERY[task.ending])
+        if task.ending in FAILURES and task.ending != "error":  # It may cost the pool a worker.
+            self._suspect(rules.DELIVERY[task.ending])
 
     def on_completed(self, event: e.Completed) -> None:
         name, task = event.name, self.tasks[event.name]
         if task.completed:
-            evidence = [f"completed {name}"] * 2
-            raise Proven(rules.EXACTLY_ONCE, f"{name} completes once", "twice", *evidence)
+            raise Broken(rules.EXACTLY_ONCE, Count(e.Completed.named(name), 1, 2))
         task.completed = True
         if not event.at_home and self.scope.allows(rules.COMPLETES_ON_LOOP):
-            expected, sign = f"{name} completes on the loop", f"completed {name} at_home=false"
-            self.prove(rules.COMPLETES_ON_LOOP, expected, "it did so on another thread", sign)
+            manner = Manner(e.Completed.named(name), "at_home", False, THREADS)
+            self.flag(rules.COMPLETES_ON_LOOP, manner)
         self.exercised |= {rules.COMPLETES_ON_LOOP, rules.EXACTLY_ONCE, self._delivery(task)}
         if not task.cancelled:
-            self.exercised.update(self.hazards)
+            self.exercised.update(self.suspects)
         if not (task.cancelled and event.state == "rejected"):
             self._check_outcome(event, task)
         if event.throws:
-            self.note(rules.CALLBACK_ERROR)
+            self._suspect(rules.CALLBACK_ERROR)
 
     def on_cancelled(self, event: e.Cancelled) -> None:
         task = self.tasks[event.name]
         task.cancelled |= not task.completed
-        self.note(rules.CANCEL_SPARES_OTHERS)
+        self._suspect(rules.CANCEL_SPARES_OTHERS)
 
     def on_shut(self, event: e.Shut) -> None:
-        self.note(rules.SHUTDOWN)
+        self._suspect(rules.SHUTDOWN)
 
     def on_rested(self, event: e.Rested) -> None:
         self.turn += 1
@@ -120,47 +118,53 @@ class PoolMonitor(EvidenceMonitor):
 
     def on_missing(self, event: e.Missing) -> None:
         name, task = event.name, self.tasks[event.name]
-        sign = f"missing awaited={event.awaited}"
         if event.awaited == "completion":
-            rule = self._delivery(task)
-            rule = rule if task.cancelled else self.culprit(rule)
-            raise Proven(rule, f"{name} completes", "it never did", sign)
-        # A loop that blocks starts nothing either.
-        blocks = rules.LOOP_STAYS_LIVE in self.scope.broken
-        rule = rules.LOOP_STAYS_LIVE if blocks else self.culprit(rules.BOUND_IS_REACHED)
-        expected = f"{name} runs, with {self.running} of {self.size} workers busy"
-        raise Proven(rule, expected, "it never did", sign)
+            rule = self._delivery(task) if task.cancelled else self._blamed(self._delivery(task))
+            # If its callback has been called, that has blocked the loop.
+            lost = e.ANSWERED if task.completed else e.Completed.named(name)
+        else:
+            # A loop that blocks starts nothing either.
+            blocks = rules.LOOP_STAYS_LIVE in self.scope.broken
+            rule = rules.LOOP_STAYS_LIVE if blocks else self._blamed(rules.BOUND_IS_REACHED)
+            lost = (e.Ended if task.started else e.Started).named(name)
+        raise Broken(rule, Count(lost, 1, 0))
 
     def on_unresponsive(self, event: e.Unresponsive) -> None:
-        raise Proven(self.culprit(), "the loop runs a callback", "it never did", "unresponsive")
+        raise Broken(self._blamed(rules.LOOP_STAYS_LIVE), Count(e.ANSWERED, 1, 0))
+
+    def on_threw(self, event: Threw | Uncaught) -> None:
+        raise Broken(self._blamed(rules.LOOP_STAYS_LIVE), Error(event))
+
+    on_uncaught = on_threw
 
     def _check_order(self, waiting: Task, started: Task) -> None:
-        first, second = waiting.name, started.name
         if waiting.rank < started.rank:
-            expected = f"{first} starts before {second}"
-            observed = f"{second} started while {first} waited"
-            before = f"submitted {first}", f"submitted {second}", f"started {second}"
-            self.prove(rules.STARTS_IN_ORDER, expected, observed, *before, f"rested next={first}")
+            names = waiting.name, started.name
+            first, second = map(e.Started.named, names)
+            given = tuple(map(e.Submitted.named, names))
+            self.flag(rules.STARTS_IN_ORDER, Order(first, second, given))
         elif self.passed_over and not (self.passed_over.started or self.passed_over.cancelled):
             self.exercised.add(rules.STARTS_IN_ORDER)
 
     def _check_outcome(self, event: e.Completed, task: Task) -> None:
         name, rule = task.name, self._delivery(task)
-        state = "rejected" if task.ending in FAILURES else "fulfilled"
-        sign = f"completed {name} state={event.state}"
+        state: State = "rejected" if task.ending in FAILURES else "fulfilled"
         # Coroutines cannot pass StopIteration on, so libraries put another error in its place.
-        if event.state != state or (event.value != "own" and task.ending != "stop_iteration"):
-            rule = rule if task.ended or task.unseen else self.culprit(rule)
-            value = "its own outcome" if event.value == "own" else event.value
-            expected = f"{name} is {state} with its own outcome"
-            sign += "" if event.state != state else " value!own"
-            self.prove(rule, expected, f"it was {event.state} with {value}", sign)
+        value = ANY_ERROR if task.ending == "stop_iteration" else e.OWN
+        if event.state != state or (event.value != "own" and value == e.OWN):
+            expected = (*[Outcome("rejected", ANY_ERROR)] * task.cancelled, Outcome(state, value))
+            outcomes = Outcomes(e.Completed.named(name), expected, (event.outcome,))
+            self.flag(rule if task.ended or task.unseen else self._blamed(rule), outcomes)
         elif not (task.ended or task.unseen):
-            expected, observed = f"{name} completes after its work", "it completed before"
-            self.prove(rule, expected, observed, f"completed {name}", f"ended {name}")
+            given = (e.Submitted.named(name),)
+            self.flag(rule, Order(e.Ended.named(name), e.Completed.named(name), given))
+
+    def _suspect(self, rule: Rule) -> None:
+        if rule not in self.suspects:
+            self.suspects.append(rule)
+
+    def _blamed(self, otherwise: Rule) -> Rule:
+        return blame.for_breakdown(self.suspects, self.scope, otherwise)
 
     def _delivery(self, task: Task) -> Rule:
-        plain = rules.DELIVERY["error" if task.ending in FAILURES else "value"]
-        if plain in self.scope.broken:
-            return plain
-        return rules.CANCELLED_COMPLETES if task.cancelled else rules.DELIVERY[task.ending]
+        return blame.for_outcome(task.ending, task.cancelled, self.scope)

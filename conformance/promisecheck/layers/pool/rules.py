@@ -1,6 +1,6 @@
 """The rules of the pool layer."""
 
-from promisecheck.layers.pool.steps import Cancel, Ending, Many, Release, Shutdown, Submit
+from promisecheck.layers.pool.steps import Cancel, Many, Release, Shutdown, Submit, WorkEnding
 from promisecheck.model.program import Idle
 from promisecheck.model.rule import Rule
 
@@ -140,7 +140,7 @@ CANCEL_SPARES_OTHERS = Rule(
     last_resort=True,
 )
 
-DELIVERY: dict[Ending, Rule] = {
+DELIVERY: dict[WorkEnding, Rule] = {
     "value": RESULT_IS_DELIVERED,
     "none": RESULT_IS_DELIVERED,
     "falsy_value": RESULT_IS_DELIVERED,

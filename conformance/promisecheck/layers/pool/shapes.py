@@ -1,4 +1,4 @@
-"""Long backlogs and wide pools."""
+"""Programs of fixed shapes: long backlogs and wide pools."""
 
 from collections.abc import Iterator
 from random import Random
@@ -7,13 +7,18 @@ from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool.steps import Many, Pool, Release
 from promisecheck.model.program import Idle, Program
+from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
 
 NEEDED = (rules.RESULT_IS_DELIVERED, rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
 WIDE_POOLS = (6, 7, 8, 9, 16, 17, 33)
 
 
-def programs(scope: Scope, random: Random) -> Iterator[Program]:
+def examples(scope: Scope) -> Iterator[Program]:
+    return (rule.example for rule in rules_in(rules) if scope.allows(rule))
+
+
+def shapes(scope: Scope, random: Random) -> Iterator[Program]:
     if not all(map(scope.wants, NEEDED)):
         return
     for size in EDGES:

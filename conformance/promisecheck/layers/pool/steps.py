@@ -4,13 +4,15 @@ As in the loop layer, names have no scope: a step on a task that is not there ye
 When the program ends, every gate opens.
 """
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
-from promisecheck.model.program import Idle, Name, Step
+from promisecheck.layers.core import steps as core
+from promisecheck.model.program import Name, Step
 
 Result: TypeAlias = Literal["value", "none", "falsy_value", "error_value"]
 Failure: TypeAlias = Literal["error", "falsy_error", "stop_iteration", "system_exit"]
-Ending: TypeAlias = Result | Failure
+WorkEnding: TypeAlias = Result | Failure
+FAILURES = get_args(Failure)
 
 
 class Pool(Step, frozen=True):
@@ -21,7 +23,7 @@ class Pool(Step, frozen=True):
 
 class Submit(Step, frozen=True):
     name: Name
-    ending: Ending = "value"
+    ending: WorkEnding = "value"
     quick: bool = False
     """The work does not wait at its gate to be released."""
     throws: bool = False
@@ -34,7 +36,7 @@ class Many(Step, frozen=True):
 
     name: Name
     size: int
-    ending: Ending = "value"
+    ending: WorkEnding = "value"
     quick: bool = False
 
     @property
@@ -47,8 +49,7 @@ class Release(Step, frozen=True):
     index: int | None = None
 
 
-class Cancel(Step, frozen=True):
-    name: Name
+class Cancel(core.Cancel, frozen=True):
     index: int | None = None
 
 
@@ -56,4 +57,4 @@ class Shutdown(Step, frozen=True):
     """Take no more work, without waiting. The program submits nothing after it."""
 
 
-PoolStep: TypeAlias = Pool | Submit | Many | Release | Cancel | Shutdown | Idle
+PoolStep: TypeAlias = Pool | Submit | Many | Release | Cancel | Shutdown | core.CommonStep

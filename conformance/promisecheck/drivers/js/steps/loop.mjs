@@ -17,8 +17,7 @@ const ROUNDS_TO_GIVE_UP = 20;
 /** @param {import("../adapter.mjs").Api} api */
 export function features(api) {
   const loop = api.loop?.(() => {});
-  const found = ["soon", "job"].filter((name) => loop?.[name]);
-  return api.traits.overdue_timers === "by-deadline" ? [...found, "deadline_order"] : found;
+  return ["soon", "job"].filter((name) => loop?.[name]);
 }
 
 class WatchedLoop {

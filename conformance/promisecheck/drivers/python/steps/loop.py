@@ -26,7 +26,6 @@ def features(api: Any) -> list[str]:
     loop = api.loop(lambda error: None)
     loop.close()
     found = [name for name in ("soon", "job", "from_thread") if hasattr(loop, name)]
-    found += ["deadline_order"] * (api.traits.get("overdue_timers") == "by-deadline")
     return [*found, "wake"] if "from_thread" in found else found
 
 

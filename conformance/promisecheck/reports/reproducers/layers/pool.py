@@ -1,0 +1,258 @@
+"""Prints the steps of the pool layer.
+
+A task is a variable with a gate, at which its work waits, and with what the work gives.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import groupby
+from typing import TypeAlias
+
+from promisecheck.layers.pool import events as e
+from promisecheck.layers.pool import steps as s
+from promisecheck.model import observation as o
+from promisecheck.model.program import Idle, Name, Step, Value, nodes
+from promisecheck.model.trace import Event, Outcome, until_idle
+from promisecheck.reports.reproducers.assertion import label
+from promisecheck.reports.reproducers.language import Unprintable
+from promisecheck.reports.reproducers.layers.real_time import RealTimePrinter
+from promisecheck.reports.reproducers.python import Python
+
+Task: TypeAlias = s.Submit | s.Many
+
+DEFAULT_SIZE = 4
+THREAD = "threading.current_thread()"
+EBADF = "/EBADF/.exec(`${error.code} ${error.message ?? error}`)?.[0] ?? error"
+"""On its way from another thread, an error may lose all but its message."""
+PROGRESS = "An entry for each start and each completion."
+OUTCOMES = {
+    "value": "object()",
+    "none": "None",
+    "falsy_value": "[]",
+    "error_value": "Exception()",
+    "error": "Exception()",
+    "falsy_error": Python.makers["falsyerror"],
+    "stop_iteration": "StopIteration()",
+    "system_exit": "SystemExit()",
+}
+GATE = """\
+function gate(made = {}) {
+  made.opened = new Promise((resolve) => (made.open = resolve));
+  return made;
+}"""
+PIPE = """\
+// A long write to this holds its thread. Its first bytes call `work`, and the rest wait for that.
+function pipeFor(work) {
+  const path = `${os.tmpdir()}/${crypto.randomUUID()}`;
+  execFileSync("mkfifo", [path]);
+  const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  const [reader, writer] = [new net.Socket({ fd, writable: false }), fs.openSync(path, "w")];
+  fs.rmSync(path);
+  reader.once("readable", () => work().then(() => reader.resume()));
+  process.setMaxListeners(0).on("exit", () => reader.destroy());
+  return writer;
+}"""
+
+
+class PoolPrinter(RealTimePrinter):
+    helpers = RealTimePrinter.helpers | {
+        **{name: (f'import {name} from "node:{name}";', "") for name in ("fs", "net", "os")},
+        "execFileSync": ('import { execFileSync } from "node:child_process";', ""),
+        "gate": (GATE, ""),
+        "pipeFor": (PIPE, ""),
+        "size": ("let size = 2 ** 21; // More than a pipe holds.", ""),
+        "progress": (f"const progress = []; // {PROGRESS}", f"progress = []  # {PROGRESS}"),
+        "busy": ("const busy = [];", "busy = []"),
+    }
+
+    def listing(self) -> list[str]:
+        """The pool is made first. If that throws, there is nothing more to do."""
+        sizes = (x.size for x in (*self.trace, *self.program) if isinstance(x, e.Opened | s.Pool))
+        steps = [step for step in self.program if not isinstance(step, s.Pool)]
+        is_made = self.happened(e.Submitted, "") or not isinstance(self.observation, o.Error)
+        self.program = (s.Pool(next(sizes, DEFAULT_SIZE)), *steps * is_made)
+        return super().listing()
+
+    def print_start(self) -> None:
+        self.pool = "fs" if self.is_node else self.either("pool", "thread_pool")
+        self.has_loop = self.is_python and "home_thread" in self.hello.features
+        self.is_in_turn = False
+        self.milestones = self._milestones()
+        self.tasks = [x for x in nodes(self.program) if isinstance(x, Task)]
+        self.cancelled = {x.name for x in nodes(self.program) if isinstance(x, s.Cancel)}
+        if not self.is_python:
+            self.on_error = self.function("", "error", self.print_error_handler, "listener")
+        for task in self.tasks:
+            self._declare(task)
+
+    def print_end(self) -> None:
+        observation = self.observation
+        # A faulty pool may give an outcome where a correct one is still at the gate.
+        is_repeat = isinstance(observation, o.Count) and observation.observed
+        if self.milestones or is_repeat or isinstance(observation, o.Outcomes | o.NoEnd):
+            # What costs a task its completion has to come first, unless that does not show it.
+            is_last = isinstance(observation, o.Count) and not (is_repeat or self.thorough)
+            last = [x for x in self.tasks if is_last and self.watches(e.Completed, x.name)]
+            self._release_all(x for x in self.tasks if x not in last)
+            if len(self.tasks) > len(last):
+                self.print_idle(Idle())
+            self._release_all(last)
+        if e.ANSWERED in self.about:
+            self._take_turn(lambda: self.do(self.say("append", "log", label(e.ANSWERED, ()))))
+        if isinstance(observation, o.Count | o.Outcomes):
+            self.wait_for("log", 1)
+        if isinstance(observation, o.Outcomes):
+            name, fails = observation.of.subject, Outcome("rejected", e.OWN) in observation.expected
+            self.let("own", '"EBADF"' if fails else f"{name}.bytes.length", f"{name}.outcome")
+
+    def use(self, value: Value) -> str:
+        return "own" if value == e.OWN else super().use(value)
+
+    def print_steps(self, steps: Iterable[Step]) -> None:
+        for is_direct, stretch in groupby(steps, lambda step: isinstance(step, Idle | s.Pool)):
+            print_stretch = partial(super().print_steps, list(stretch))
+            print_stretch() if is_direct else self._take_turn(print_stretch)
+
+    def print_idle(self, step: Idle) -> None:
+        if self.milestones and (count := self.milestones.pop(0)):
+            self.wait_for("progress", count)
+        super().print_idle(step)
+
+    def print_pool(self, step: s.Pool) -> None:
+        if not self.is_node:
+            self.let(self.pool, f"{self.part('pool')}({step.size})")
+        if self.has_loop:
+            self.let("ready", "threading.Event()")
+            self.let("home", "threading.Thread(target=thread_pool.run, args=[ready.set])")
+            self.do("home.start()\nready.wait(10)")
+        elif self.field == "at_home":
+            self.let("home", THREAD)
+
+    def print_submit(self, step: Task) -> None:
+        if self.happened(e.Submitted, f"{step.name}[0]" if isinstance(step, s.Many) else step.name):
+            with self._each_of(step) as name:
+                self._submit(step, name)
+
+    print_many = print_submit
+
+    def print_release(self, step: s.Release) -> None:
+        has_gate = any(task.name == step.name and not task.quick for task in self.tasks)
+        if has_gate and self.happened(e.Submitted, name := _name_in(step)):
+            self._open_gate(name)
+
+    def print_cancel(self, step: s.Cancel) -> None:
+        if self.happened(e.Cancelled, name := _name_in(step)):
+            self._in_python(f"thread_pool.cancel({name}.handle)")
+
+    def print_shutdown(self, step: s.Shutdown) -> None:
+        self._in_python("thread_pool.shutdown()")
+
+    def _milestones(self) -> list[int]:
+        """The starts and completions by each idle point and by the end, or 0 for no new one."""
+        if not self.finding:
+            return []
+        at = self.finding.violation.at
+        events = (
+            self.trace[: at + 1] if self.finding.violation.derails else until_idle(self.trace, at)
+        )
+        milestones, count = [0], 0
+        for event in events:
+            if isinstance(event, e.Started | e.Completed):
+                milestones[-1] = count = count + 1
+            elif event.actor == "idle" and event is not events[-1]:
+                milestones.append(0)
+        return milestones
+
+    def _declare(self, task: Task) -> None:
+        if task.ending not in ("value", "error") and not self.is_python:
+            raise Unprintable(task)
+        gate = "" if task.quick else self.either("gate: gate(), ", "gate=threading.Event(), ")
+        made = f"{{ {gate}bytes: Buffer.alloc(size++) }}"
+        python = f"SimpleNamespace({gate}outcome={OUTCOMES[task.ending]})"
+        if isinstance(task, s.Many):
+            made = f"Array.from({{ length: {task.size} }}, () => ({made}))"
+            python = f"[{python} for _ in range({task.size})]"
+        self.do(self.say("let", task.name, self.either(made, python)))
+
+    @contextmanager
+    def _each_of(self, task: Task) -> Iterator[Name]:
+        if isinstance(task, s.Many):
+            with self.block("count", "index", task.size):
+                yield f"{task.name}[index]"
+        else:
+            yield task.name
+
+    def _submit(self, task: Task, name: Name) -> None:
+        def on_completion(role: str, parameters: str, outcome: str) -> str:
+            print_body = partial(self._print_completion, task, name, outcome)
+            return self.callback(f"{role}_{name}", parameters, print_body)
+
+        self.note(e.Submitted, name)
+        print_work = partial(self._print_work, task, name)
+        work = self.callback(f"work_{name}", "", print_work, self.either("async", ""))
+        fulfilled = self.outcome("fulfilled", "result")
+        rejected = self.outcome("rejected", self.either(EBADF, "error"))
+        if not self.is_python:
+            fd = 'fs.openSync(os.devNull, "r")' if task.ending == "error" else f"pipeFor({work})"
+            done = on_completion("done", "error, result", f"error ? {rejected} : {fulfilled}")
+            self.do(f"{self.pool}.write({fd}, {name}.bytes, {done})")
+            return
+        done = failed = on_completion("done", "result", fulfilled)
+        if isinstance(self.observation, o.Outcomes) and self.watches(e.Completed, name):
+            failed = on_completion("failed", "error", rejected)
+        call = f"thread_pool.submit({work}, {done}, {failed})"
+        self.do(f"{name}.handle = {call}" if task.name in self.cancelled else call)
+
+    def _print_work(self, task: Task, name: Name) -> None:
+        if counts := self.field == "running":
+            self.do(self.say("append", "busy", 1))
+        self._note_progress(e.Started, name, running=self.say("length", "busy"))
+        if not task.quick:
+            may_be_home = self.field == "at_home" and self.watches(e.Started, name)
+            with self.block("if", f"{THREAD} is not home") if may_be_home else nullcontext():
+                self.do(f"await {name}.gate.opened", f"{name}.gate.wait()")
+        if counts:
+            self.do("busy.pop()")
+        self.note(e.Ended, name)
+        if self.is_python:
+            self.do(f"{'raise' if task.ending in s.FAILURES else 'return'} {name}.outcome")
+
+    def _print_completion(self, task: Task, name: Name, outcome: str) -> None:
+        self._note_progress(e.Completed, name, outcome=outcome)
+        self.print_steps(getattr(task, "body", ()))
+        self.leave(self.thrown_by(task))
+
+    def _note_progress(self, event: type[Event], name: Name, **fields: str) -> None:
+        self.note(event, name, at_home=f"{THREAD} is home", **fields)
+        if self.finding:
+            self.do(self.say("append", "progress", 1))
+
+    def _release_all(self, tasks: Iterable[Task]) -> None:
+        for task in (each for each in tasks if not each.quick):
+            with self._each_of(task) as name:
+                self._open_gate(name)
+
+    def _open_gate(self, name: Name) -> None:
+        self.do(f"{name}.gate.open()", f"{name}.gate.set()")
+
+    def _take_turn(self, print_body: Callable[[], object]) -> None:
+        """Print code that must run on the loop."""
+        if self.is_in_turn or not self.has_loop:
+            print_body()
+            return
+        self.is_in_turn = True
+        self.do(f"thread_pool.from_thread({self.function('turn', '', print_body)})")
+        self.is_in_turn = False
+
+    def _in_python(self, code: str) -> None:
+        if not self.is_python:
+            raise Unprintable(code)
+        self.do(code)
+
+
+def _name_in(step: s.Release | s.Cancel) -> Name:
+    return step.name if step.index is None else f"{step.name}[{step.index}]"
+
+
+PRINTER = PoolPrinter
