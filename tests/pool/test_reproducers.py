@@ -15,7 +15,7 @@ from promisecheck.model.rule import Profile
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Hung, in_words
 from real_time import assert_catches, examples_in, script_after
-from support import TARGETS, TESTS, mutant
+from support import TARGETS, TESTS, check, mutant
 
 COMMON_STEPS = (
     Pool(2),
@@ -71,6 +71,16 @@ def test_every_rule_has_an_example_in_python_and_those_that_node_can_keep_in_jav
     assert all(ast.parse(each.code).body for each in python.values())
     assert "fs.write(" in javascript["pool.never-exceeded"].code
     assert javascript["pool.shutdown-loses-nothing"].language == "python"
+
+
+def test_the_script_of_a_whole_run_tells_the_fault_from_a_correct_pool(tmp_path):
+    """It needs a feature that the driver lists only in this layer."""
+    rule = "pool.error-is-delivered"
+    mutant(TARGETS / "pool.py", tmp_path, ("on_error, error", "on_error, OSError(error)"))
+    run = check("pool.py", "--rule", rule, "--programs", 1, cwd=tmp_path)
+    assert "t1 rejected with OSError" in run.output
+    assert_fails(run.counterexample(rule)["reproducer"], tmp_path)
+    assert_passes(run.counterexample(rule)["reproducer"], TARGETS)
 
 
 def test_a_script_uses_the_thread_pool_as_the_check_did(tmp_path, monkeypatch):

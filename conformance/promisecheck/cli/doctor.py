@@ -111,7 +111,8 @@ def _try(layer: Layer, check: Check, runner: Runner) -> str:
 def _account(finding: Finding, check: Check) -> str:
     from promisecheck.reports.reproducers.reproducer import snippet_of
 
-    snippet = snippet_of(finding.layer, finding.program, check.target, check.hello)
+    hello = check.hello_in(finding.layer)
+    snippet = snippet_of(finding.layer, finding.program, check.target, hello)
     expected, observed = finding.violation.observation.words()
     errors = _errors(finding.trace)
     return "\n".join([snippet, "", *errors, f"expected  {expected}", f"observed  {observed}"])

@@ -79,6 +79,10 @@ class Check(Closing):
         check_traits(self.target, hello, self.layers.values())
         return hello
 
+    def hello_in(self, layer: Layer) -> Hello:
+        """A driver lists some features only in the layer that they belong to."""
+        return self.runners[layer.name].hello()
+
     def has(self, layer: Layer) -> bool:
         return not self.lack_of(layer)
 

@@ -20,7 +20,8 @@ def side_by_side(difference: Difference, left: Check, right: Check) -> str:
     for check, rule in zip((left, right), difference.kind.rules, strict=False):
         if rule:
             lines.append(f"  {one_line(check.target.name)} departs from {rule.id} ({rule.profile})")
-    snippet = snippet_of(difference.layer, difference.program, left.target, left.hello)
+    hello = left.hello_in(difference.layer)
+    snippet = snippet_of(difference.layer, difference.program, left.target, hello)
     lines += ["", indent(harmless(snippet), "    "), ""]
     lines.append(style(_row(" ", left.target.name, right.target.name), bold=True))
     blocks = SequenceMatcher(None, difference.left, difference.right, autojunk=False).get_opcodes()

@@ -76,7 +76,8 @@ class Results:
         from promisecheck.reports.reproducers.reproducer import checked_reproducer
 
         if finding not in self._reproducers:
-            target, hello, run = self.check.target, self.check.hello, not self.is_interrupted
+            target, hello = self.check.target, self.check.hello_in(finding.layer)
+            run = not self.is_interrupted
             self._reproducers[finding] = checked_reproducer(finding, target, hello, run)
         return self._reproducers[finding]
 
