@@ -79,7 +79,7 @@ class ExecutorPrinter(Printer):
         self.prologue = list(takewhile(lambda step: type(step) is not s.Start, self.program))
         self.handles_all = self.thorough or any(each.event == "unhandled" for each in self.about)
         """Whether every promise gets a handler, as it does in a driver."""
-        self.yielding: set[Name] = set()
+        self.yielding, self.answered_later = set[Name](), set[Name]()
         # The assertion may speak of what a body makes.
         inner = self.names - {getattr(step, "id", "") for step in self.program}
         values = [getattr(self.observation, side, "") for side in ("expected", "observed")]
@@ -89,7 +89,7 @@ class ExecutorPrinter(Printer):
         if any(getattr(step, "via", None) == "shared" for step in self.steps):
             body = partial(self.do, "return yield* body()", "return (yield from body())")
             function = self.function("shared", "body", body, "function*")
-            self.let("shared", f"{self.part('wrap')}({function})")
+            self.define("shared", f"{self.part('wrap')}({function})")
         if s.CountJobs() in self.steps:
             self.let("count", self.function("count_jobs", "", self._print_job))
 
@@ -157,6 +157,7 @@ class ExecutorPrinter(Printer):
             self.leave(step.throws)
 
         if early != answers:
+            self.answered_later.add(step.id)
             self.let(f"calls_{step.id}", "[]")
             self.let(f"answers_{step.id}", "[]")
         return self.function(name, callbacks, print_body)
@@ -173,7 +174,7 @@ class ExecutorPrinter(Printer):
         name, call = step.of, self._call_of(step)
         if name in self.deferreds:
             self.do(f"{name}.{call}", self._call_of(step, f"_{name}"))
-        elif not self._is_early(step):
+        elif name in self.answered_later and not self._is_early(step):
             callbacks = "done" if isinstance(step, s.CallBack) else "resolve, reject"
             answer = self.either(f"({callbacks}) => {call}", f"lambda {callbacks}: {call}")
             self.do(self.say("append", f"answers_{name}", answer))
