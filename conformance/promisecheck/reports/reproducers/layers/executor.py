@@ -12,6 +12,7 @@ from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.traits import vias
 from promisecheck.model.observation import Outcomes
 from promisecheck.model.program import Name, Program, Step, Value, nodes, texts
+from promisecheck.model.rule import Violation
 from promisecheck.reports.reproducers.layers.promise import NATIVE_DEFERRED
 from promisecheck.reports.reproducers.printer import Printer
 
@@ -336,6 +337,14 @@ class ExecutorPrinter(Printer):
         self.observe(self.either(f"link.{self.part('promise')}", "link"), "next_job", "next_job")
 
     # Many
+
+    def asserted(self, violation: Violation) -> str | None:
+        """Where in a sequence the stack overflows differs between a driver and a script."""
+        match self.program[0], violation.observation:
+            case s.Many(shape="sequence", rejecting=False, size=size), Outcomes():
+                results = self.either(f"[...Array({size}).keys()]", f"list(range({size}))")
+                return self.say("assert alike", "log", f"[{self.outcome('fulfilled', results)}]")
+        return super().asserted(violation)
 
     def print_many(self, step: s.Many) -> None:
         via, count = step.via or vias(self.hello.features)[0], 1 if step.is_chain else step.size
