@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from promisecheck.layers.executor.steps import Thunk, yielding
+from promisecheck.layers.executor import steps as s
+from promisecheck.layers.executor.steps import yielding
+from promisecheck.model.program import Idle
 from support import TARGETS, mutant
 
 CORRECT = TARGETS / "executor.cjs"
@@ -68,7 +70,6 @@ class Fault(NamedTuple):
     source: object = CORRECT
     also: tuple[tuple[str, str], ...] = ()
     """Edits that the correct executor gets too."""
-    program: tuple | None = None
     needs_size: bool = False
 
     def write(self, folder):
@@ -116,9 +117,7 @@ _FAULTS = {
     "thenable-counts-once": fault(shortcut(IS_THENABLE, "step.value.then(ok, fail)"), UNGUARDED),
     "throwing-then-thrown-in": fault(("return Promise.reject(error);", "return undefined;")),
     "thunks-awaited": fault(("if (error) reject", "if (error != null) reject")),
-    "thunk-called-once": fault(
-        ("thunk(done);", "thunk(done); thunk(done);"), program=(Thunk("f1"), yielding("f1"))
-    ),
+    "thunk-called-once": fault(("thunk(done);", "thunk(done); thunk(done);")),
     "thunk-counts-once": fault(shortcut(IS_THUNK, CALL_THUNK), UNGUARDED),
     "throwing-thunk-thrown-in": fault(("thunk(done);", "try { thunk(done); } catch {}")),
     "generators-nest": fault(("return drive(value());", "return Promise.resolve(value);")),
@@ -172,6 +171,25 @@ _FAULTS = {
     ),
 }  # fmt: skip
 FAULTS = {f"executor.{name}": edits for name, edits in _FAULTS.items()}
+
+_P1, _P2 = s.Deferred("p1"), s.Deferred("p2")
+_PROGRAMS = {
+    "return-fulfils": (s.Start("r1", returns="0"),),
+    "throw-rejects": (s.Start("r1", throws="null"),),
+    "values-sent-in": (_P1, yielding("p1"), s.Resolve("p1", "null")),
+    "resumes-later": (_P1, s.Resolve("p1", "1"), yielding("p1"), Idle(), s.Start("r2", (s.Yield("p1"),))),
+    "wrap-passes-arguments": (s.Start("r1", via="wrap", arguments=tuple("12345")),),
+    "other-values-come-back": (s.Start("r1", (s.Collection("c1"), s.Yield("c1"))),),
+    "thenables-awaited": (s.Thenable("t1"), yielding("t1"), s.Reject("t1", "error1")),
+    "throwing-then-thrown-in": (s.Thenable("t1", unreadable="error1"), yielding("t1")),
+    "thunks-awaited": (s.Thunk("f1"), s.CallBack("f1", ("false", "1")), yielding("f1")),
+    "thunk-called-once": (s.Thunk("f1"), yielding("f1")),
+    "generators-nest": (s.Nested("g1", form="generator_function"), yielding("g1")),
+    "collections-wait-for-all": (_P1, _P2, s.Resolve("p1", "1"), s.Collection("c1", ("p1", "p1", "p2")), yielding("c1")),
+    "plain-members-kept": (s.Collection("c1", ("0",)), yielding("c1")),
+}  # fmt: skip
+PROGRAMS = {f"executor.{name}": program for name, program in _PROGRAMS.items()}
+"""For the faults that the rule's example does not show."""
 
 SUBTLE = {
     "the third yield loses a falsy value": fault(

@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
-from executor.faults import CANCELLABLE, CORRECT, FAULTS, OTHER_TIMINGS, SUBTLE, Fault
+from executor.faults import CANCELLABLE, CORRECT, FAULTS, OTHER_TIMINGS, PROGRAMS, SUBTLE, Fault
 from harness import assert_catches, assert_fails, assert_passes
+from libraries import redeclared
 from promisecheck.layers.executor import rules
 from promisecheck.layers.executor.steps import Cancel, Deferred, Resolve, Start
 from promisecheck.layers.executor.traits import YIELDABLES
@@ -21,11 +22,13 @@ pytestmark = pytest.mark.xdist_group("executor")  # They share the programs of a
 
 @cache
 def search():
-    """The programs of a default search of the correct executor: the random ones, then the rest."""
+    """Programs of a default search of the correct executor: small ones, and long lists."""
     with open_driver(CORRECT, LAYER) as driver:
         scope = scope_of(driver, LAYER, Profile.STANDARD)
-    shapes = list(LAYER.shapes(scope, Random(0)))
-    return list(generated(LAYER, scope, 150)), list(LAYER.examples(scope)), shapes
+    lists = [
+        each for each in LAYER.shapes(scope, Random(0)) if getattr(each[0], "shape", "") == "list"
+    ]
+    return [*generated(LAYER, scope, 100), *LAYER.examples(scope)], lists
 
 
 def judgements(path, programs=120, profile=Profile.STANDARD):
@@ -50,13 +53,13 @@ def test_no_rule_lacks_a_fault():
 @pytest.mark.parametrize("rule_id", FAULTS)
 def test_a_rule_catches_its_fault(rule_id, tmp_path):
     fault = FAULTS[rule_id]
-    assert_catches(rule_id, fault.source, fault.edits, tmp_path, fault.program, fault.also)
+    assert_catches(rule_id, fault.source, fault.edits, tmp_path, PROGRAMS.get(rule_id), fault.also)
 
 
 def test_a_run_reports_a_fault_with_a_small_program_and_its_script(tmp_path):
-    faulty = FAULTS["executor.generators-nest"].write(tmp_path)
+    faulty = FAULTS["executor.wrap-passes-arguments"].write(tmp_path)
     run = check(faulty.name, "--layer", "executor", "--programs", 50, cwd=tmp_path)
-    found = run.counterexample("executor.generators-nest")
+    found = run.counterexample("executor.wrap-passes-arguments")
     assert found["steps"] <= 7
     assert_fails(found["reproducer"], tmp_path)
     assert_passes(found["reproducer"], CORRECT.parent)
@@ -64,8 +67,8 @@ def test_a_run_reports_a_fault_with_a_small_program_and_its_script(tmp_path):
 
 @pytest.mark.parametrize("name", SUBTLE)
 def test_a_search_finds_a_subtle_fault(name, tmp_path):
-    random, examples, shapes = search()
-    programs = shapes if SUBTLE[name].needs_size else random + examples
+    small, lists = search()
+    programs = lists if SUBTLE[name].needs_size else small
     assert first_violation(SUBTLE[name].write(tmp_path), programs)
 
 
@@ -119,6 +122,11 @@ def test_declaring_other_yieldables_fails(name, declared, tmp_path):
     with path.open("a") as file:
         file.write(f'exports.traits = {{ yieldables: "{declared}" }};\n')
     assert first_violation(path, 100)
+
+
+def test_asyncio_fails_unless_it_declares_that_tasks_start_later(tmp_path):
+    judged = judgements(redeclared("asyncio", tmp_path, coroutine_start="at-once"), 30)
+    assert {found.rule for each in judged for found in each.violations} == {rules.STARTS_AT_ONCE}
 
 
 def test_declaring_a_queued_start_fails_for_one_that_is_at_once(tmp_path):

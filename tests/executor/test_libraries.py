@@ -54,11 +54,6 @@ def test_the_tasks_of_asyncio_pass():
     assert "executor.cancelled-yield-resumes" in run.having("pass")
 
 
-def test_asyncio_fails_unless_it_declares_that_tasks_start_later(tmp_path):
-    adapter = redeclared("asyncio", tmp_path, coroutine_start="at-once")
-    assert failed(check_layer(adapter, programs=10)) == {"starts-at-once"}
-
-
 def awaiting(steps):
     """The same steps, with every run an async function."""
     nested = (changed(s, body=awaiting(s.body)) if hasattr(s, "body") else s for s in steps)

@@ -47,14 +47,14 @@ RULES_OF_SHAPE: dict[s.Shape, set[Rule]] = {
 
 def for_death(program: Program, scope: Scope) -> Rule | None:
     if isinstance(program[0], s.Many):
-        return rule_at_stake(program[0], scope)
+        return for_many(program[0], scope)
     if not s.is_well_formed(program):
         return None
     cancels = any(isinstance(node, s.Cancel) for node in nodes(program))
     return rules.CANCELLED_YIELD_RESUMES if cancels else rules.NEVER_CRASHES
 
 
-def rule_of(step: s.Many) -> Rule:
+def rule_of_many(step: s.Many) -> Rule:
     match step:
         case s.Many(shape="list" | "dict"):
             return rules.MANY_MEMBERS
@@ -69,7 +69,7 @@ def rule_of(step: s.Many) -> Rule:
     return rules.MANY_YIELDS
 
 
-def rule_at_stake(step: s.Many, scope: Scope) -> Rule | None:
+def for_many(step: s.Many, scope: Scope) -> Rule | None:
     """None if the dialect leaves the step free, or a known failure would show at any size."""
     plainer = {rules.RETURN_FULFILS, rules.PENDING_UNTIL_END, *RULES_OF_ITEM[step.item]}
     plainer |= RULES_OF_SHAPE.get(step.shape, set())
@@ -77,7 +77,7 @@ def rule_at_stake(step: s.Many, scope: Scope) -> Rule | None:
         plainer |= {rules.REJECTIONS_THROWN_IN, rules.GOES_ON_AFTER_ERROR, rules.THROW_REJECTS}
         plainer.add(rules.MEMBER_FAILURE_THROWN_IN)
     is_telling = dialect_of(step.via, scope).covers(step) and plainer.isdisjoint(scope.broken)
-    return rule_of(step) if is_telling else None
+    return rule_of_many(step) if is_telling else None
 
 
 class Blame:
@@ -103,23 +103,17 @@ class Blame:
         nested = body.kind in NESTED
         return rules.GENERATORS_NEST if nested else self.for_body(body, rules.STARTS_AT_ONCE)
 
-    def for_resumption(
-        self, body: Body, yielded: Value, expected: Expectation, seen: Outcome
-    ) -> Rule:
-        """The body was resumed with `seen`, which was not expected."""
-        if seen in expected.overtaken:
+    def for_resumption(self, body: Body, yielded: Value, due: Expectation, seen: Outcome) -> Rule:
+        """The body was resumed with `seen`, which was not due."""
+        if seen in due.overtaken:
             return self.for_body(body, rules.FIRST_FAILURE_WINS)
-        special = expected.rule in GATHERING and self._for_results(
-            yielded, body.dialect, seen.value
-        )
-        return self.for_body(body, special or expected.rule)
+        special = due.rule in GATHERING and self._for_results(yielded, body.dialect, seen.value)
+        return self.for_body(body, special or due.rule)
 
     def for_unwanted_start(self) -> Rule:
         """The target called or ran something that it should have passed on or refused."""
         passing = (rules.OTHER_VALUES_COME_BACK, rules.BAD_YIELD_THROWN_IN)
-        suspects = (
-            expected.rule for _, expected, _ in self.owed_resumptions() if expected.rule in passing
-        )
+        suspects = (due.rule for _, due, _ in self.owed_resumptions() if due.rule in passing)
         return next(suspects, rules.RETURN_FULFILS)
 
     def for_error(self) -> Rule:

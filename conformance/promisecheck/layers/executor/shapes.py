@@ -12,7 +12,7 @@ from promisecheck.layers.core.choices import fails_with_anything, with_odd_value
 from promisecheck.layers.core.sizes import EDGES, EVERY_SIZE_UP_TO, LARGEST
 from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.blame import rule_at_stake
+from promisecheck.layers.executor.blame import for_many
 from promisecheck.layers.executor.generator.sources import ODD_KINDS, REASON_RULES
 from promisecheck.layers.executor.traits import vias
 from promisecheck.model.program import Program
@@ -96,5 +96,5 @@ def _variants(scope: Scope) -> Iterator[s.Many]:
     for via in (None, "await") if "await" in vias(scope.features)[1:] else (None,):
         for shape, item, rejecting in product(SIZES, get_args(s.Item), (False, True)):
             step = s.Many("r1", shape, 1, item, rejecting, via)
-            if rule_at_stake(step, scope) not in (None, *scope.broken):
+            if for_many(step, scope) not in (None, *scope.broken):
                 yield step

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from promisecheck.layers.executor import events as e
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.blame import rule_at_stake, rule_of
+from promisecheck.layers.executor.blame import for_many, rule_of_many
 from promisecheck.layers.executor.monitor.expectations import spelled
 from promisecheck.layers.executor.monitor.job_counts import JobCountMonitor
 from promisecheck.layers.executor.monitor.runs import ExecutorMonitor
@@ -48,10 +48,10 @@ def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
 def _judge_many(step: s.Many, trace: Trace, scope: Scope) -> Judgement:
     expected = Outcome("fulfilled", _results_of(step))
     seen = tuple(Outcome(each.state, each.value) for each in trace if isinstance(each, e.Settled))
-    if seen in ((expected,), (Outcome("fulfilled", "true"),)):
+    if seen in ((expected,), (Outcome("fulfilled", "true"),)):  # An older driver says just that.
         is_covered = dialect_of(step.via, scope).covers(step)
-        return Judgement([], {rule_of(step)} if is_covered else set())
-    if not (rule := rule_at_stake(step, scope)):
+        return Judgement([], {rule_of_many(step)} if is_covered else set())
+    if not (rule := for_many(step, scope)):
         return Judgement([], set())
     for at, event in enumerate(trace):
         if isinstance(event, Threw | Uncaught):

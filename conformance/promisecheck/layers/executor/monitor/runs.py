@@ -80,9 +80,8 @@ class ExecutorMonitor(Monitor):
             self._throw_from(item, event.unreadable)
 
     def on_collected(self, event: e.Collected) -> None:
-        self.made.add(
-            Collection(event.name, "dict" if event.keyed else "list", members=event.members)
-        )
+        kind = "dict" if event.keyed else "list"
+        self.made.add(Collection(event.name, kind, members=event.members))
 
     def on_settling(self, event: e.Settling) -> None:
         item = self.made[event.name]
@@ -300,9 +299,8 @@ class ExecutorMonitor(Monitor):
                 at_stake = rule if leaf == value else rules.MEMBERS_RUN_TOGETHER
                 if not self.made[leaf].started:
                     start = e.Asked if self.made.kind(leaf) in CALLED else e.Began
-                    raise Broken(
-                        self.blame.for_body(body, at_stake), Count(start.named(leaf), 1, 0)
-                    )
+                    never = Count(start.named(leaf), 1, 0)
+                    raise Broken(self.blame.for_body(body, at_stake), never)
                 self.exercised.add(at_stake)
 
 
