@@ -92,7 +92,7 @@ class ExecutorPrinter(Printer):
             function = self.function("shared", "body", body, "function*")
             self.define("shared", f"{self.part('wrap')}({function})")
         if s.CountJobs() in self.steps:
-            self.let("count", self.function("count_jobs", "", self._print_job))
+            self.define("count", self.function("count", "", self._print_job))
 
     def _printer_of(self, step: Step) -> Callable[[Any], None]:
         return self.print_run if isinstance(step, s.Start) else super()._printer_of(step)
@@ -105,7 +105,7 @@ class ExecutorPrinter(Printer):
     def define(self, name: Name, code: str, python: str | None = None) -> None:
         if name in self.globals:
             self.do(f"{name} = {code}", f"global {name}\n{name} = {python or code}")
-        else:
+        elif code != name:  # A `def` has its name already.
             self.do(self.say("let", name, self.either(code, python or code)))
 
     # What bodies yield
@@ -140,7 +140,7 @@ class ExecutorPrinter(Printer):
         self.define(step.id, made, f"SimpleNamespace(then={then})")
 
     def print_thunk(self, step: s.Thunk) -> None:
-        self.define(step.id, self._answering(step, f"call_{step.id}", "done"))
+        self.define(step.id, self._answering(step, step.id, "done"))
 
     def _answering(self, step: s.Thenable | s.Thunk, name: str, callbacks: str) -> str:
         """A thunk, or a thenable's `then`. Each call gets all the answers, past and future."""
@@ -333,8 +333,8 @@ class ExecutorPrinter(Printer):
 
         self.do(f"const link = {self.part('deferred')}()", "link, resolve, _ = deferred()")
         self.do("link.resolve()", "resolve(None)")
-        self.let("next_job", self.function("job", self.either("", "_"), print_next))
-        self.observe(self.either(f"link.{self.part('promise')}", "link"), "next_job", "next_job")
+        self.define("job", self.function("job", self.either("", "_"), print_next))
+        self.observe(self.either(f"link.{self.part('promise')}", "link"), "job", "job")
 
     # Many
 
@@ -381,7 +381,7 @@ class ExecutorPrinter(Printer):
         if step.shape == "dict":
             self.let("keyed", *KEYED)
         if step.is_chain:
-            self.let("link", self.function("link_to", "before", print_link))
+            self.define("link", self.function("link", "before", print_link))
             with self.block("count", "i", step.size):
                 self.do("items[0] = link(items[0])")
         self.define(step.id, self._started(via, self.function("body", "", print_body, form)))
