@@ -153,7 +153,7 @@ class ExecutorPrinter(Printer):
                 self.do(self._call_of(answer))
             if early != answers:
                 self.do(self.say("append", f"calls_{step.id}", f"[{callbacks}]"))
-                with self.block("each", "answer", self.say("slice", f"answers_{step.id}", 0, "")):
+                with self.block("each", "answer", self._copy(f"answers_{step.id}")):
                     self.do(f"answer({callbacks})")
             self.leave(step.throws)
 
@@ -162,6 +162,9 @@ class ExecutorPrinter(Printer):
             self.let(f"calls_{step.id}", "[]")
             self.let(f"answers_{step.id}", "[]")
         return self.function(name, callbacks, print_body)
+
+    def _copy(self, items: str) -> str:
+        return self.either(f"[...{items}]", f"{items}[:]")
 
     def _is_early(self, answer: Answer) -> bool:
         return any(answer is step for step in self.prologue)
@@ -179,7 +182,7 @@ class ExecutorPrinter(Printer):
             callbacks = "done" if isinstance(step, s.CallBack) else "resolve, reject"
             answer = self.either(f"({callbacks}) => {call}", f"lambda {callbacks}: {call}")
             self.do(self.say("append", f"answers_{name}", answer))
-            with self.block("each", f"[{callbacks}]", self.say("slice", f"calls_{name}", 0, "")):
+            with self.block("each", f"[{callbacks}]", self._copy(f"calls_{name}")):
                 self.do(call)
 
     print_reject = print_call_back = print_resolve
