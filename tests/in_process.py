@@ -33,13 +33,17 @@ def refusal(name, cwd=TESTS, **runtime):
     return raised.value.in_full
 
 
-def try_examples(name, layer, cwd=TESTS, **runtime):
-    """The ids of the rules that the rules' examples exercise, and of those that they break."""
+def try_examples(name, layer, cwd=TESTS, every=False, **runtime):
+    """The ids of the rules that examples exercise, and of those that they break.
+
+    It tries one for each rule, or `every` one that a search starts with.
+    """
     layer, exercised, broken = LAYERS[layer], set(), set()
     with chdir(cwd), Runner(targets.resolve(str(name), **runtime), layer) as runner:
         scope = scope_of(runner, layer, Profile.STANDARD)
         listed = set(filter(scope.allows, layer.rules)) - layer.left_out(scope)
         examples = (rule.example for rule in layer.rules if rule in listed)
+        examples = layer.examples(scope) if every else examples
         for run in runner.run_all(examples, lambda: runner.allowances.long):
             judgement = layer.judge(run.program, run.trace, scope)
             exercised |= {rule.id for rule in judgement.exercised}

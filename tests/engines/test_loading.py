@@ -78,7 +78,7 @@ def assert_the_fault_is_found(target, folder, engine=None, mend=(REVERSED, IN_TU
 
 
 def assert_is_a_sound_limiter(target, folder):
-    exercised, broken = try_examples(target, "limit", folder)
+    exercised, broken = try_examples(target, "limit", folder, every=True)
     assert "limit.never-exceeded" in exercised
     assert not broken
 

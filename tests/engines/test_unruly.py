@@ -89,7 +89,7 @@ def test_a_bad_hello(line, words):
         (trace(IDLED, PROBED | {"outcomes": {"p9": []}}), "which the program does not make"),
         (
             trace({"event": "entered", "promise": "p9"}, {"event": "threw", "error": "1"}, PROBED),
-            "'p9', which nothing before it made",
+            "p9, which nothing before it made",
         ),
     ],
 )

@@ -10,7 +10,7 @@ export const OTHER_NAMES_FOR_DEFERRED = ["defer", "Deferred", "Defer"];
 /** @typedef {{promise: any, resolve: (value: any) => void, reject: (reason: any) => void}} Deferred */
 
 /** A target that cannot be checked, for a reason that its user can mend. */
-export class Unfit extends Error {
+export class CannotCheck extends Error {
   /** @param {string} cause @param {string} hint */
   constructor(cause, hint) {
     super(cause);
@@ -81,7 +81,7 @@ function makesDeferred(make) {
 }
 
 /** @param {any} Constructor @returns {() => Deferred} */
-const deferredBy = (Constructor) => () => {
+export const deferredBy = (Constructor) => () => {
   const made = /** @type {Deferred} */ ({});
   made.promise = new Constructor((/** @type {any} */ resolve, /** @type {any} */ reject) => {
     made.resolve = resolve;

@@ -10,23 +10,28 @@ const PROTOCOL = 1;
 export async function serve(host) {
   const reply = (/** @type {object} */ message) => host.reply(lineFor(message));
   const { layer: name, target, patient } = JSON.parse(host.requests.next().value);
+  // A copy, as a module is slow to say what it lacks.
+  const layer = { ...(await import(`./steps/${name}.mjs`)) };
+  const clock = new VirtualClock(host);
+  if (!layer.idle) host.useClock(clock);
+  let library;
   try {
-    // A copy, as a module is slow to say what it lacks.
-    const layer = { ...(await import(`./steps/${name}.mjs`)) };
-    const clock = new VirtualClock(host);
-    if (!layer.idle) host.useClock(clock);
-    const library = await host.load(target);
+    library = await host.load(target);
     reply({ protocol: PROTOCOL, hello: await describeTarget(library, layer, host) });
-    Run.listenTo(host, layer);
-    // No trace shows a stack, and capturing them would take a fifth of the driver's time.
-    Error.stackTraceLimit = 0;
+  } catch (error) {
+    const { message, hint } = host.explain(error, target);
+    return reply({ protocol: PROTOCOL, error: message, hint });
+  }
+  Run.listenTo(host, layer);
+  // No trace shows a stack, and capturing them would take a fifth of the driver's time.
+  Error.stackTraceLimit = 0;
+  try {
     for (const line of host.requests) {
       const run = new Run({ api: library.api, layer, host, clock, patient });
       reply({ trace: await run.execute(JSON.parse(line)) });
     }
   } catch (error) {
-    const { message, hint } = host.explain(error, target);
-    reply({ protocol: PROTOCOL, error: message, hint });
+    reply({ error: String(error) });
   }
 }
 

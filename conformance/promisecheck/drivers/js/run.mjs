@@ -107,10 +107,9 @@ export class Run {
   }
 
   async idle() {
-    if (!this.layer.idle) this.log({ event: "idled", turns: await this.drain() });
-    else if (this.threw)
-      throw new Abandoned(); // What the step left undone would never come.
-    else await this.layer.idle(this);
+    if (!this.layer.idle) return this.log({ event: "idled", turns: await this.drain() });
+    if (this.threw) throw new Abandoned(); // What the step left undone would never come.
+    await this.layer.idle(this);
   }
 
   /** @param {Step} step */

@@ -2,11 +2,11 @@
 
 import {
   ADAPTER_PARTS,
+  CannotCheck,
   EnginePromise,
   OTHER_NAMES_FOR_DEFERRED,
   property,
   takesExecutor,
-  Unfit,
 } from "./adapter.mjs";
 
 const FUNCTIONS = ["Promise", "deferred", "resolved", "rejected", ...ADAPTER_PARTS];
@@ -66,7 +66,7 @@ export function vet(owners) {
     const part = property(owners, name);
     if (part && typeof part !== "function") {
       const hint = "Export the function or class itself, or use another name.";
-      throw new Unfit(`its export ${name} cannot be called`, hint);
+      throw new CannotCheck(`its export ${name} cannot be called`, hint);
     }
   }
   const traits = property(owners, "traits") ?? {};
@@ -78,7 +78,7 @@ export function vet(owners) {
     !Object.values(traits).every(isTrait)
   ) {
     const hint = 'For example: traits = { unstarted: "dropped" }';
-    throw new Unfit("its export traits is no object of strings and numbers", hint);
+    throw new CannotCheck("its export traits is no object of strings and numbers", hint);
   }
   return otherNames(owners)
     .filter((name) => meantBy(owners, name))

@@ -8,24 +8,14 @@ from typing import Any
 from .values import VALUES
 from .vetting import FUNCTIONS, vet
 
-ADAPTER_FEATURES = {
-    "deferred": "deferred",
+NAMESAKES = "deferred all any race co wrap loop pool parallel gather limiter advance"
+ADAPTER_FEATURES = {name: name for name in NAMESAKES.split()} | {
     "executor": "Promise",
-    "all": "all",
     "allSettled": "all_settled",
-    "any": "any",
-    "race": "race",
-    "co": "co",
-    "wrap": "wrap",
     "nativeAwait": "run_coroutine",
-    "loop": "loop",
-    "pool": "pool",
-    "parallel": "parallel",
-    "gather": "gather",
-    "limiter": "limiter",
-    "advance": "advance",
     "turns": "turn",
 }
+"""Each feature, and the export that brings it."""
 STATIC_FEATURES = {"resolved": "resolve", "cast": "resolve", "rejected": "reject"}
 METHOD_FEATURES = {"catch": "catch", "finally": "finally_"}
 

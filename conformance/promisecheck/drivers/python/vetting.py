@@ -19,7 +19,7 @@ EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures")
 RENAME = "Rename the file, as it hides the module of that name."
 
 
-class Unfit(Exception):
+class CannotCheck(Exception):
     def __init__(self, cause: str, hint: str) -> None:
         super().__init__(cause)
         self.hint = hint
@@ -56,26 +56,26 @@ def is_second_copy(namespace: dict[str, Any], adapter: str) -> bool:
 
 
 def vet(module: ModuleType, api: Any) -> list[str]:
-    """Raises Unfit for what is surely wrong, and returns notes on what may be."""
+    """Raises CannotCheck for what is surely wrong, and returns notes on what may be."""
     source = Source(module)
     notes = list(misspellings(module, source))
     namesake = sys.modules.get(Path(source.file).stem, module)
     if namesake is not module and is_second_copy(vars(namesake), source.file):
-        raise Unfit(f"{source.file} imports itself", RENAME)
+        raise CannotCheck(f"{source.file} imports itself", RENAME)
     if not any(hasattr(api, name) for name in ("deferred", "loop", "pool")):
         hint = (
             "A library needs an adapter. `promisecheck targets` lists the built-in ones, "
             "and `promisecheck init adapter.py` starts a new one."
         )
         cause = f"{source.file} is no adapter, as it has none of deferred, loop and pool"
-        raise Unfit(cause, "\n".join([*notes, hint]))
+        raise CannotCheck(cause, "\n".join([*notes, hint]))
     for name in FUNCTIONS:
         if hasattr(api, name) and not callable(getattr(api, name)):
             cause = f"{name} cannot be called, at {source.place(name)}"
-            raise Unfit(cause, "Export the function or class itself, or use another name.")
+            raise CannotCheck(cause, "Export the function or class itself, or use another name.")
     if not isinstance(api.traits, dict) or not all(map(is_trait, api.traits.items())):
         cause = f"traits is no dict of strings and numbers, at {source.place('traits')}"
-        raise Unfit(cause, 'For example: traits = {"dispatch": "inline"}')
+        raise CannotCheck(cause, 'For example: traits = {"dispatch": "inline"}')
     return notes
 
 

@@ -138,5 +138,5 @@ class Release(Step, frozen=True):
 
 LimitStep: TypeAlias = (
     core.CommonStep | Limiter | Submit | Batch | Finish | Cancel | Soon | Abandon
-    | Flood | Refill | Release
+    | Flood | Refill | Release | core.PauseStep
 )  # fmt: skip

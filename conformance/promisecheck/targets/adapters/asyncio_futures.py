@@ -1,16 +1,13 @@
 """Futures and tasks, for every library that runs on asyncio."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from selectors import DefaultSelector
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Deferred, Future, Limit, Observer, Task
+from .hints import Action, Deferred, Future, Limit, Observer, Task
 
 
 class Selector(DefaultSelector):

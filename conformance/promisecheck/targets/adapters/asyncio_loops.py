@@ -1,16 +1,12 @@
 """What asyncio offers on any of its loops: its own, or uvloop."""
 
-from __future__ import annotations
-
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .asyncio_futures import spawn
 from .futures import FUTURE_TRAITS, cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback, CoroutineFunction, Future, Traits
+from .hints import Action, Callback, CoroutineFunction, Future, Traits
 
 TRAITS: Traits = {
     **FUTURE_TRAITS,

@@ -1,12 +1,9 @@
 """Worker threads under a CapacityLimiter, for which trio and anyio have the same names."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback
+from .hints import Action, Callback
 
 
 class AwaitedPool:

@@ -1,16 +1,10 @@
 """aioitertools' gather with a limit."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import aioitertools.asyncio
 
 from .asyncio_futures import advance, call, deferred, running, spawn, turn
 from .futures import cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Future, Task, Traits
+from .hints import Future, Task, Traits
 
 version = aioitertools.__version__
 borrowed_futures = True

@@ -1,17 +1,13 @@
 """aiometer's run_all, on asyncio."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import aiometer
 
 from .asyncio_futures import advance, call, deferred, running, spawn, turn
 from .futures import cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Future, Task, Traits
+from .hints import Future, Task, Traits
 
 version = aiometer.__version__
 borrowed_futures = True

@@ -1,22 +1,17 @@
 """anyio's CapacityLimiter and worker threads, on asyncio."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from importlib import metadata
-from typing import TYPE_CHECKING
 
 import anyio
 
 from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .awaited_pool import AwaitedPool
 from .futures import cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Limit, Traits
+from .hints import Action, Limit, Traits
 
 with suppress(metadata.PackageNotFoundError):  # A checkout that is not installed has none.
     version = metadata.version("anyio")

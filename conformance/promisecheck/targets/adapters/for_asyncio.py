@@ -1,16 +1,11 @@
 """asyncio. Its `parallel` and `gather` are the usual recipe of a Semaphore and `gather`."""
 
-from __future__ import annotations
-
 import asyncio
-from typing import TYPE_CHECKING
 
 from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
 from .futures import cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Future, Limit, Task, Traits
+from .hints import Future, Limit, Task, Traits
 
 traits: Traits = {
     **TRAITS,

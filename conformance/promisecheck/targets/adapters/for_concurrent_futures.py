@@ -1,15 +1,10 @@
 """concurrent.futures. Its `wait` blocks, so it has no combinator."""
 
-from __future__ import annotations
-
 import concurrent.futures
 import logging
-from typing import TYPE_CHECKING
 
 from .futures import FUTURE_TRAITS, cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback, Deferred, Future, Traits
+from .hints import Action, Callback, Deferred, Future, Traits
 
 logging.getLogger("concurrent.futures").disabled = True  # It logs what a callback raises.
 

@@ -1,12 +1,8 @@
 """multiprocessing's ThreadPool."""
 
-from __future__ import annotations
-
 from multiprocessing.pool import ThreadPool
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback
+from .hints import Action, Callback
 
 
 class Pool:

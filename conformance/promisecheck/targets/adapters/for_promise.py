@@ -1,13 +1,8 @@
 """The package `promise`. It claims Promises/A+, so adoption keeps its default."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import promise
 
-if TYPE_CHECKING:
-    from promisecheck.adapter import Deferred, Traits
+from .hints import Deferred, Traits
 
 version = getattr(promise, "__version__", None)
 traits: Traits = {"dispatch": "inline", "reasons": "exceptions"}

@@ -1,10 +1,8 @@
 """Tornado's multi, gen.coroutine, IOLoop and Semaphore. Its futures and threads are asyncio's."""
 
-from __future__ import annotations
-
 import logging
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tornado
 from tornado import gen, locks
@@ -13,9 +11,7 @@ from tornado.log import app_log
 
 from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .futures import FUTURE_TRAITS, cancel, observe
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback, Future, GeneratorFunction, Limit, Traits
+from .hints import Action, Callback, Future, GeneratorFunction, Limit, Traits
 
 version = tornado.version
 borrowed_futures = True

@@ -1,30 +1,17 @@
 """trio's CapacityLimiter and worker threads. It has no futures, so it borrows some."""
 
-from __future__ import annotations
-
 import concurrent.futures
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import trio
 import trio.testing
 
 from .awaited_pool import AwaitedPool
 from .futures import cancel
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import (
-        Action,
-        Callback,
-        Deferred,
-        Future,
-        Limit,
-        Observer,
-        Task,
-        Traits,
-    )
+from .hints import Action, Callback, Deferred, Future, Limit, Observer, Task, Traits
 
 version = trio.__version__
 borrowed_futures = True

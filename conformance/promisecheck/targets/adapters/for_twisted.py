@@ -1,11 +1,9 @@
 """Twisted, on its default reactor. `parallel` and `gather` are the usual recipes."""
 
-from __future__ import annotations
-
 from collections import namedtuple
 from threading import Lock
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import twisted
 from twisted.internet import defer, reactor
@@ -14,19 +12,17 @@ from twisted.logger import globalLogBeginner, globalLogPublisher
 from twisted.python.threadpool import ThreadPool
 
 from .futures import cancel
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import (
-        Action,
-        Callback,
-        CoroutineFunction,
-        Deferred,
-        Future,
-        GeneratorFunction,
-        Limit,
-        Task,
-        Traits,
-    )
+from .hints import (
+    Action,
+    Callback,
+    CoroutineFunction,
+    Deferred,
+    Future,
+    GeneratorFunction,
+    Limit,
+    Task,
+    Traits,
+)
 
 # A failed Deferred is logged when it is collected.
 globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)

@@ -1,11 +1,6 @@
 """What the futures of asyncio and of concurrent.futures have in common."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from promisecheck.adapter import Callback, Future, Traits
+from .hints import Callback, Future, Traits
 
 FUTURE_TRAITS: Traits = {
     "second_settle": "raises",

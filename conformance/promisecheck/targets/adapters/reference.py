@@ -1,16 +1,13 @@
 """promiseref."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import promiseref
 from promiseref.errors import as_exception
 
-if TYPE_CHECKING:
-    from promisecheck.adapter import Action, Callback, Observer, Traits
+from .hints import Action, Callback, Observer, Traits
 
 Promise = promiseref.Promise
 deferred = Promise.with_resolvers

@@ -1,5 +1,6 @@
 // The steps of the limit layer, whose tasks end when the program says so.
 
+import { EnginePromise } from "../adapter.mjs";
 import { runs } from "../show.mjs";
 import { foreignDeferred } from "./thenables.mjs";
 
@@ -25,7 +26,7 @@ function settle(made, how, value) {
 
 /** @param {number} jobs @param {() => void} code */
 function soon(jobs, code) {
-  queueMicrotask(jobs > 1 ? () => soon(jobs - 1, code) : code);
+  EnginePromise.resolve().then(jobs > 1 ? () => soon(jobs - 1, code) : code);
 }
 
 /** @param {any} promise @param {(state: string, value: any) => void} record */

@@ -1,6 +1,6 @@
 // Thenables that are not the target's own promises.
 
-import { EnginePromise } from "../adapter.mjs";
+import { deferredBy, EnginePromise } from "../adapter.mjs";
 
 /** @type {any[]} */
 export const PRIMITIVES = [Number.prototype, String.prototype, Boolean.prototype];
@@ -21,8 +21,7 @@ export function makeThenable(get, form = "object") {
 
 /** One of the engine's own promises, which never counts as unhandled. */
 export function foreignDeferred() {
-  const made = /** @type {any} */ ({});
-  made.promise = new EnginePromise((resolve, reject) => Object.assign(made, { resolve, reject }));
+  const made = deferredBy(EnginePromise)();
   made.promise.catch(() => {});
   return made;
 }

@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from ..vetting import RENAME, Unfit, is_second_copy
+from ..vetting import RENAME, CannotCheck, is_second_copy
 
 
 def load(specifier: str) -> ModuleType:
@@ -25,7 +25,7 @@ def load(specifier: str) -> ModuleType:
 
 
 def explain(error: BaseException, specifier: str) -> dict[str, object]:
-    if isinstance(error, Unfit):
+    if isinstance(error, CannotCheck):
         return {"error": str(error), "hint": error.hint}
     cause, hint = f"{type(error).__name__}: {error}", "Make it load in plain Python first."
     place = place_of(error)

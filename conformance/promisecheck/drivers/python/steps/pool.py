@@ -52,7 +52,7 @@ class State:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.target: Any = None
-        self.director = self.home = threading.get_ident()
+        self.driver_thread = self.home = threading.get_ident()
         self.turn: list[Step] = []
         """Steps at the top of a program wait for the next idle point, to run in one turn."""
         self.in_a_turn = self.is_shut = False
@@ -249,7 +249,7 @@ def shutdown(run: Run, step: Step) -> None:
 
 
 def in_turn(perform: Callable[[Run, Step], None], run: Run, step: Step) -> None:
-    if threading.get_ident() == run.state.director and not run.state.in_a_turn:
+    if threading.get_ident() == run.state.driver_thread and not run.state.in_a_turn:
         run.state.turn.append(step)
     else:
         perform(run, step)

@@ -2,7 +2,7 @@
 
 import { relative } from "node:path";
 import { Worker } from "node:worker_threads";
-import { EnginePromise, Unfit } from "../../adapter.mjs";
+import { CannotCheck, EnginePromise } from "../../adapter.mjs";
 import { buildsOf, urlOf } from "./modules.mjs";
 
 const IMPORT = `
@@ -27,7 +27,10 @@ export async function notesOnBuilds(specifier) {
   const error = await errorOnImport(builds.imported);
   if (error) {
     const cause = `its build for import, ${imported}, does not load: ${error.split("\n")[0]}`;
-    throw new Unfit(cause, `To check only its build for require, name that file: ${required}`);
+    throw new CannotCheck(
+      cause,
+      `To check only its build for require, name that file: ${required}`,
+    );
   }
   return [
     `Of its two builds, this checks the one for require, ${required}. ` +

@@ -1,6 +1,6 @@
 // Loads a target, and decides which of its code is checked.
 
-import { ADAPTER_PARTS, adapt, EnginePromise, ownersIn, Unfit } from "../../adapter.mjs";
+import { ADAPTER_PARTS, adapt, CannotCheck, EnginePromise, ownersIn } from "../../adapter.mjs";
 import { PACKAGES } from "../../packages.mjs";
 import { hiding, sourceOf, sourceOfModule, sourceOfPackage } from "../../source.mjs";
 import { declaresTraits, looksLikeAdapter, vet } from "../../vetting.mjs";
@@ -42,17 +42,17 @@ export async function load(specifier) {
 
 /** Why the target did not load. @param {any} error @param {string} specifier */
 export function explain(error, specifier) {
-  if (error instanceof Unfit) return error;
+  if (error instanceof CannotCheck) return error;
   const cause = String(error?.message ?? error).split("\n")[0];
   if (/MODULE_NOT_FOUND/.test(error?.code) && cause.includes(`'${specifier}'`)) {
-    return new Unfit(
+    return new CannotCheck(
       `there is no module ${specifier} to be found from ${process.cwd()}`,
       `Run promisecheck in a project that has it, or run: npm install ${packageOf(specifier)}`,
     );
   }
   const place = String(error?.stack).match(/(?<=^|[ (]|file:\/\/)\/[^\n():]+:\d+/)?.[0];
   const where = place && !place.startsWith(DRIVER) ? `, at ${place}` : "";
-  return new Unfit(
+  return new CannotCheck(
     `${error?.name ?? "it threw"}: ${cause}${where}`,
     `Make it load in plain ${ENGINE}, or write an adapter file that sets up what it needs.`,
   );
@@ -88,7 +88,7 @@ async function loadLibrary(specifier) {
   const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined, source);
   if (polyfill) return { ...polyfill, notes: [...notes, ...polyfill.notes] };
   const hint = [...notes, WRITE_ADAPTER].join("\n");
-  throw new Unfit("it exports nothing that can be checked without an adapter", hint);
+  throw new CannotCheck("it exports nothing that can be checked without an adapter", hint);
 }
 
 /** @param {Library["api"]} api @param {string} specifier @param {any} namespace */
@@ -104,7 +104,7 @@ function notesOnNamesakes(owners) {
   const doubt = `nothing says how to call its ${names}`;
   if (owners.some((owner) => owner?.prototype?.then))
     return [`Only its promises are checked: without an adapter, ${doubt}.`];
-  throw new Unfit(`it needs an adapter, as ${doubt}`, WRITE_ADAPTER);
+  throw new CannotCheck(`it needs an adapter, as ${doubt}`, WRITE_ADAPTER);
 }
 
 /**
@@ -144,7 +144,7 @@ async function loadPolyfill(specifier, isAdapter, handedBack, source) {
 
 /** @param {string} why */
 function neverRan(why) {
-  return new Unfit(
+  return new CannotCheck(
     `it hands back the engine's own Promise, and ${why}`,
     "Name the file that has its own constructor, or write an adapter that exports that.\n" +
       "To check the engine itself, name it as the target, as in: promisecheck run node",
