@@ -91,4 +91,6 @@ def test_a_correct_release_passes(release):
 @pytest.mark.releases
 def test_trio_cannot_be_declared_to_start_in_order_of_submission(tmp_path):
     adapter = redeclared("trio", tmp_path, start_order="submission")
-    assert_breaks_just(adapter, {"pool.starts-in-order"}, with_release("trio==0.35.0"))
+    # Its order is random, so no script fails every time.
+    run = check(adapter, "--layer", "pool", "--programs", 100, env=with_release("trio==0.35.0"))
+    assert run.having("fail") == {"pool.starts-in-order"}

@@ -187,6 +187,7 @@ class Printer:
         """Python may need the name for a `def`.
 
         `form` is `function`, `function*`, `async`, or `listener` if its result goes nowhere.
+        In Python, `statement` asks for a `def` where a lambda would do.
         """
         with self._captured() as body:
             print_body()

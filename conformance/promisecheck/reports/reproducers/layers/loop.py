@@ -52,6 +52,7 @@ class LoopPrinter(RealTimePrinter):
         "sleeps_through": ("", SLEEPS_THROUGH),
         "ThreadPoolExecutor": ("", "from concurrent.futures import ThreadPoolExecutor"),
         "defaultdict": ("", "from collections import defaultdict"),
+        "timers": ("const timers = {};", ""),
         "cancels": ("const cancels = {};", "cancels = defaultdict(lambda: lambda: None)"),
         "earliest": ("const earliest = {};", "earliest = defaultdict(float)"),
         "latest": ("const latest = {};", "latest = defaultdict(float)"),
@@ -64,6 +65,7 @@ class LoopPrinter(RealTimePrinter):
         self.idle_ms += sum(ms for ms in delays if ms < s.DISTANT_MS)
         self.cancelled = {step.name for step in steps if isinstance(step, Cancel)}
         self.loop = self.either("loop", "event_loop")
+        self.handles = "timers" if self.is_node else "cancels"
         self.on_error = self.function("on_error", "error", self.print_error_handler, "listener")
         if not self.is_node:
             self.let(self.loop, f"{self.part('loop')}({self.on_error})")
@@ -118,7 +120,8 @@ class LoopPrinter(RealTimePrinter):
 
     def print_cancel(self, step: Cancel) -> None:
         if self.happened(e.Cancelled, step.name):
-            self._cancel(step.name)
+            immediates = (x.name for x in nodes(self.program) if isinstance(x, s.Soon))
+            self._cancel(step.name, step.name in immediates)
 
     def print_block(self, step: s.Block) -> None:
         cell = "new Int32Array(new SharedArrayBuffer(4))"
@@ -149,7 +152,7 @@ class LoopPrinter(RealTimePrinter):
             self._set(s.Callback(name), step.via, ms)
         if step.keep > 1 and self.happened(e.Cancelled, f"{step.name}[1]"):
             with self.block("count", "index", step.size), self.block("if", f"index % {step.keep}"):
-                self._cancel(name)
+                self._cancel(name, step.via == "soon")
 
     def _order_rests_on_the_clock(self) -> bool:
         rule = self.finding and self.finding.rule
@@ -161,9 +164,7 @@ class LoopPrinter(RealTimePrinter):
         arguments = list(map(str, range(getattr(step, "arguments", 0))))
         code = self._call(via, self._callback(step), arguments, ms)
         if step.name in self.cancelled and via in ("soon", "later"):
-            if self.is_node:
-                code = f"{'clearImmediate' if via == 'soon' else 'clearTimeout'}.bind(null, {code})"
-            code = f"{self._entry('cancels', step.name)} = {code}"
+            code = f"{self._entry(self.handles, step.name)} = {code}"
         # A timer was set at some time between the start and the end of the call.
         if is_timed := self.is_timed and self.watches(e.Ran, step.name):
             self.do(f"{self._entry('earliest', step.name)} = now()")
@@ -183,7 +184,7 @@ class LoopPrinter(RealTimePrinter):
             self.print_steps(step.body)
             self.leave(self.thrown_by(step))
 
-        takes_any = self.field == "arguments" or getattr(step, "arguments", 0)
+        takes_any = self.field == "arguments" or (self.is_python and getattr(step, "arguments", 0))
         parameters = self.either("...args", "*args") if takes_any else ""
         return self.callback(step.name, parameters, print_body)
 
@@ -198,12 +199,15 @@ class LoopPrinter(RealTimePrinter):
         function = f"{self.loop}.{via}" if via in IN_NODE else via
         return f"{function}({', '.join([*delay, callback, *arguments])})"
 
-    def _cancel(self, name: Name) -> None:
+    def _cancel(self, name: Name, is_immediate: bool) -> None:
         if isinstance(self.observation, o.Count) and not self.observation.expected:
             with self.if_about(self.observation.of, e.Ran, name) as is_about:
                 if is_about:
                     self._clear_log("It may have run before.")
-        code = self._entry("cancels", name) + self.either("?.()", "()")
+        handle = self._entry(self.handles, name)
+        code = handle + self.either("?.()", "()")
+        if self.is_node:
+            code = f"{'clearImmediate' if is_immediate else 'clearTimeout'}({handle})"
         self._attempt(code, e.Cancelled, name, traits.LATE_CANCEL.of(self.scope) != "ignored")
 
     def _attempt(self, call: str, event: type[Event], name: Name, may_refuse: bool) -> None:

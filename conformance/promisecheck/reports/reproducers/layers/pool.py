@@ -186,7 +186,8 @@ class PoolPrinter(RealTimePrinter):
     def _submit(self, task: Task, name: Name) -> None:
         def on_completion(role: str, parameters: str, outcome: str) -> str:
             print_body = partial(self._print_completion, task, name, outcome)
-            return self.callback(f"{role}_{name}", parameters, print_body)
+            form = self.either("listener", "statement")
+            return self.callback(f"{role}_{name}", parameters, print_body, form)
 
         self.note(e.Submitted, name)
         print_work = partial(self._print_work, task, name)
@@ -198,7 +199,11 @@ class PoolPrinter(RealTimePrinter):
             done = on_completion("done", "error, result", f"error ? {rejected} : {fulfilled}")
             self.do(f"{self.pool}.write({fd}, {name}.bytes, {done})")
             return
-        done = failed = on_completion("done", "result", fulfilled)
+        is_plain = not (getattr(task, "body", ()) or self.thrown_by(task))
+        if is_plain and not self.watches(e.Completed, name):
+            done = failed = "progress.append"
+        else:
+            done = failed = on_completion("done", "result", fulfilled)
         if isinstance(self.observation, o.Outcomes) and self.watches(e.Completed, name):
             failed = on_completion("failed", "error", rejected)
         call = f"thread_pool.submit({work}, {done}, {failed})"
@@ -242,7 +247,7 @@ class PoolPrinter(RealTimePrinter):
             print_body()
             return
         self.is_in_turn = True
-        self.do(f"thread_pool.from_thread({self.function('turn', '', print_body)})")
+        self.do(f"thread_pool.from_thread({self.function('on_loop', '', print_body)})")
         self.is_in_turn = False
 
     def _in_python(self, code: str) -> None:
