@@ -32,7 +32,7 @@ from promisecheck.model.finding import Finding
 from promisecheck.model.program import all_steps
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
-from promisecheck.reports.reproducers.reproducer import write_reproducer
+from promisecheck.reports.reproducers.reproducer import checked_reproducer
 
 SUBTLE = Path(__file__).resolve().parent / "subtle"
 TESTS = SUBTLE.parent.parent / "tests"
@@ -46,6 +46,7 @@ ORACLES = {"promise": "native.cjs", "executor": "executor.cjs", "limit": "limit.
 """Implementations in tests/targets that share no code with those in subtle/."""
 APLUS = TESTS / "node_modules" / "promises-aplus-tests" / "lib" / "cli.js"
 APLUS_AT_ONCE = 6
+MOST_LINES = 120
 
 
 class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -99,8 +100,12 @@ class Score(msgspec.Struct):
     programs: int = 0
     rule: str | None = None
     steps: int = 0
-    reproduces: bool = False
-    """The script fails on the fault, and passes on the correct library."""
+    lines: int = 0
+    """Those of its script, if that works."""
+
+    @property
+    def reproduces(self) -> bool:
+        return 0 < self.lines <= MOST_LINES
 
 
 class Found(Exception):
@@ -129,15 +134,14 @@ def search(check: Check, name: str, seed: int) -> Evidence:
     return evidence
 
 
-def reproduces(finding: Finding, check: Check, fault: Fault) -> bool:
-    """The script names its library by a relative path, so the directory selects which."""
+def working_script(finding: Finding, check: Check, fault: Fault) -> str:
+    """Nothing, unless it fails on the fault without crashing, and passes on the correct library."""
+    reproducer = checked_reproducer(finding, check.target, check.hello)
     script = Path("reproducer.mjs").resolve()
-    script.write_text(write_reproducer(finding, check.target, check.hello).script)
-
-    def fails(folder: Path) -> bool:
-        return subprocess.run(["node", script], cwd=folder, capture_output=True).returncode != 0
-
-    return fails(Path.cwd()) and not fails(fault.correct.parent)
+    script.write_text(reproducer.script)
+    # It names its library by a relative path, so the directory selects which.
+    on_correct = subprocess.run(["node", script], cwd=fault.correct.parent, capture_output=True)
+    return reproducer.script if reproducer.reproduces and on_correct.returncode == 0 else ""
 
 
 def score(fault: Fault, seed: int) -> Score:
@@ -152,7 +156,7 @@ def score(fault: Fault, seed: int) -> Score:
                     finding = max(evidence.findings.values(), key=lambda found: found.recurs)
                     result.rule = finding.violation.rule.id
                     result.steps = len(all_steps(finding.program))
-                    result.reproduces = reproduces(finding, check, fault)
+                    result.lines = len(working_script(finding, check, fault).splitlines())
                 if result.reproduces:
                     break
     return result
@@ -180,10 +184,12 @@ def summarise(half: str, rows: list[list[Score]]) -> None:
     caught = [found for row in rows for found in row if found.rule]
     always = sum(all(found.rule for found in row) for row in rows)
     steps = [found.steps for found in caught if found.reproduces] or [0]
+    lines = [found.lines for found in caught if found.lines] or [0]
     print(
         f"{half} half: {always} of {len(rows)} caught on every seed; {len(caught)} of "
         f"{sum(map(len, rows))} runs, {sum(found.reproduces for found in caught)} with a working "
-        f"reproducer, of {median(steps):g} steps in the median and {max(steps)} at most"
+        f"reproducer, of {median(steps):g} steps in the median and {max(steps)} at most; "
+        f"scripts have {median(lines):g} lines in the median and {max(lines)} at most"
     )
     for row in rows:
         if missed := [found.seed for found in row if not found.rule]:

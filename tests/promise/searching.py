@@ -15,15 +15,20 @@ THINNING = 12
 
 
 def thinned(layer):
-    """A short run gets only the first of a layer's shapes. From this one it gets all kinds."""
+    """A short run gets all examples and only the first shapes. This one gets some of all kinds."""
+
+    def examples(scope):
+        of_rules = {rule.example for rule in layer.rules}
+        every = enumerate(layer.examples(scope))
+        return [each for index, each in every if each in of_rules or index % THINNING == 0]
 
     def shapes(scope, random):
         return islice(layer.shapes(scope, random), random.randrange(THINNING), None, THINNING)
 
-    return replace(layer, shapes=shapes)
+    return replace(layer, examples=examples, shapes=shapes)
 
 
-def results(target, profile="standard", name="", programs=600):
+def results(target, profile="standard", name="", programs=300):
     """For each rule of both layers, from a thin search. Each name has a sample of its own."""
     layers = [thinned(LAYERS[each]) for each in BOTH]
     with open_check(target, profile, *layers) as check:

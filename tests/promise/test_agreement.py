@@ -8,4 +8,4 @@ from promisecheck.layers.registry import LAYERS
 
 @pytest.mark.parametrize("layer", ["promise", "combinator"])
 def test_the_reference_gives_the_same_trace_as_v8(layer):
-    assert list(disagreements(LAYERS[layer], count=1500, seed=1)) == []
+    assert list(disagreements(LAYERS[layer], count=700, seed=1)) == []

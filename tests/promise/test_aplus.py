@@ -4,13 +4,14 @@ from random import Random
 
 import pytest
 
-from layer_support import search
+from layer_support import open_check, search_until
+from promise.counterexamples import PROGRAMS
 from promise.faults import FAULTS, THEN_THROW, before, instead
-from promise.searching import having, results
+from promise.searching import thinned
 from promisecheck.layers.promise.rules import aplus
 from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile
-from support import TARGETS, check, generated, mutant, open_driver, scope_of
+from support import TARGETS, generated, mutant, open_driver, scope_of
 
 CORRECT = TARGETS / "promise.cjs"
 LAYER = LAYERS["promise"]
@@ -48,21 +49,37 @@ READINGS = {
 }
 
 
+def broken_rules(driver, programs, scope):
+    judgements = (LAYER.judge(run.program, run.trace, scope) for run in driver.run_all(programs))
+    return {
+        found.rule
+        for each in judgements
+        for found in each.violations
+        if scope.profile.includes(found.rule.profile)
+    }
+
+
 @pytest.mark.parametrize("reading", READINGS)
 def test_a_faithful_reading_fails_only_beyond_aplus(reading, tmp_path):
     rule, edits = READINGS[reading]
     target = mutant(CORRECT, tmp_path, *edits)
-    strict = search(target, "promise", until=lambda found: rule in found)
-    assert rule in strict
-    assert all(RULES[each].profile is not Profile.APLUS for each in strict)
-    assert not having("fail", results(target, "aplus", programs=200))
+    with open_driver(target, LAYER) as driver:
+        strict, lenient = (
+            scope_of(driver, LAYER, each) for each in (Profile.STANDARD, Profile.APLUS)
+        )
+        own = [PROGRAMS.get(rule, RULES[rule].example), *generated(LAYER, strict, 300)]
+        beyond = broken_rules(driver, own, strict)
+        assert RULES[rule] in beyond
+        assert all(each.profile is not Profile.APLUS for each in beyond)
+        defined = [*LAYER.examples(lenient)[::4], *filter(aplus.defines, own)]
+        assert not broken_rules(driver, defined, lenient)
 
 
 def test_the_profile_runs_only_programs_that_aplus_defines():
     with open_driver("node", LAYER) as driver:
         scope = scope_of(driver, LAYER, Profile.APLUS)
     programs = [*LAYER.examples(scope), *generated(LAYER, scope, 500)]
-    assert all(map(aplus.defines, [*programs, *LAYER.sizes(scope, Random(0))]))
+    assert all(map(aplus.defines, [*programs, *LAYER.shapes(scope, Random(0))]))
     assert {rule.example for rule in LAYER.rules if scope.allows(rule)} <= set(programs)
 
 
@@ -70,5 +87,5 @@ def test_the_profile_runs_only_programs_that_aplus_defines():
 def test_a_python_adapter_that_can_raise_only_exceptions_is_given_no_other(layer, tmp_path):
     adapter = tmp_path / "adapter.py"
     adapter.write_text("from promisecheck.targets.adapters.reference import *\ndel exception_for\n")
-    run = check(adapter, "--layer", layer, "--programs", 100)
-    assert run.status == 0, run.output
+    with open_check(adapter, "standard", thinned(LAYERS[layer])) as check:
+        assert not search_until(bool, check, check.layers[layer], programs=100)

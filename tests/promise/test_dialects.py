@@ -1,8 +1,12 @@
 """A dialect passes when it is declared, and neither side of a wrong declaration does."""
 
+from contextlib import closing
+from itertools import chain
+
 import pytest
 
 from harness import assert_catches, assert_fails, script_for
+from promise.counterexamples import PROGRAMS
 from promise.dialect_faults import (
     DIALECT_FAULTS,
     EXCEPTIONS,
@@ -55,17 +59,16 @@ def target(folder, declared, behaviour):
     return mutant(DIALECT, folder, settings(declared, behaviour))
 
 
-def broken_rules(path, layer, profile=Profile.STANDARD):
-    """By the programs that a search starts with, which is quicker than a run that reduces them."""
-    layer = LAYERS[layer]
+def breaks(path, rule=None, profile=Profile.STANDARD):
+    """That rule or any, in the programs that a search starts with."""
+    layer = LAYERS[RULES[rule].layer if rule else "promise"]
     with open_driver(path, layer) as driver:
         scope = scope_of(driver, layer, profile)
-        programs = [program for program in layer.examples(scope) if weight(program) < 20]
-        programs += generated(layer, scope, 300)
-        judgements = [
-            layer.judge(each.program, each.trace, scope) for each in driver.run_all(programs)
-        ]
-    return {found.rule.id for judgement in judgements for found in judgement.violations}
+        small = (program for program in layer.examples(scope) if weight(program) < 20)
+        with closing(driver.run_all(chain(small, generated(layer, scope, 300)))) as runs:
+            judgements = (layer.judge(each.program, each.trace, scope) for each in runs)
+            broken = (found.rule.id for each in judgements for found in each.violations)
+            return any(rule in (None, each) for each in broken)
 
 
 def test_every_value_of_every_trait_is_in_a_dialect():
@@ -77,7 +80,7 @@ def test_every_value_of_every_trait_is_in_a_dialect():
 @pytest.mark.parametrize("name", DIALECTS)
 def test_a_declared_dialect_passes(name, tmp_path):
     traits = DIALECTS[name]
-    found = results(target(tmp_path, traits, traits), name=name, programs=400)
+    found = results(target(tmp_path, traits, traits), name=name)
     assert not having("fail", found)
     # Given only exceptions as reasons, the target refuses a bare BaseException, as it may.
     refused = {"combinator.base-exception-passes"} if "reasons" in traits else set()
@@ -89,12 +92,13 @@ def test_a_declared_dialect_passes(name, tmp_path):
 def test_the_rule_catches_its_fault(rule, tmp_path):
     declared, behaviour, edits = DIALECT_FAULTS[rule]
     lapse = f"behaviour = {declared}\n", f"behaviour = {behaviour}\n"
-    assert_catches(rule, DIALECT, [lapse, *edits], tmp_path, also=[settings(declared, declared)])
+    also = [settings(declared, declared)]
+    assert_catches(rule, DIALECT, [lapse, *edits], tmp_path, PROGRAMS.get(rule), also)
 
 
 @pytest.mark.parametrize(("behaviour", "rule"), UNDECLARED, ids=str)
 def test_an_undeclared_dialect_fails(behaviour, rule, tmp_path):
-    assert rule in broken_rules(target(tmp_path, {}, behaviour), RULES[rule].layer)
+    assert breaks(target(tmp_path, {}, behaviour), rule)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,7 @@ def test_an_undeclared_dialect_fails(behaviour, rule, tmp_path):
     ids=str,
 )
 def test_a_neighbouring_value_fails(declared, behaviour, tmp_path):
-    assert broken_rules(target(tmp_path, declared, behaviour), "promise")
+    assert breaks(target(tmp_path, declared, behaviour))
 
 
 def test_a_replaced_rule_is_left_out(tmp_path):
@@ -135,7 +139,7 @@ def test_futures_leave_the_rules_of_then_unchecked(tmp_path):
     ids=str,
 )
 def test_no_trait_earns_a_pass_under_aplus(traits, rule, tmp_path):
-    assert rule in broken_rules(target(tmp_path, traits, traits), "promise", Profile.APLUS)
+    assert breaks(target(tmp_path, traits, traits), rule, Profile.APLUS)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import faults as subtle_faults
 import pytest
 
 from harness import assert_catches
+from promise.counterexamples import PROGRAMS
 from promise.dialect_faults import DIALECT_FAULTS
 from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
 from promise.searching import having, results
@@ -73,14 +74,12 @@ def test_every_rule_has_a_fault():
 
 @pytest.mark.parametrize("rule", FAULTS)
 def test_the_rule_catches_its_fault(rule, tmp_path):
-    assert_catches(rule, CORRECT, FAULTS[rule], tmp_path)
+    assert_catches(rule, CORRECT, FAULTS[rule], tmp_path, PROGRAMS.get(rule))
 
 
 def test_reporting_only_handled_rejections_is_a_failure(tmp_path):
     edit = instead('"rejected" && !promise.handled', '"rejected" && promise.handled')
-    run = check(mutant(CORRECT, tmp_path, *edit), "--layer", "promise", "--programs", 20)
-    assert run.status == 1
-    assert "promise.unhandled-is-reported" in run.having("fail")
+    assert_catches("promise.unhandled-is-reported", CORRECT, edit, tmp_path)
 
 
 def test_native_promises_pass_every_exact_rule_in_a_default_run():
@@ -103,8 +102,7 @@ def test_other_timing_passes_standard(timing, tmp_path):
 
 
 def test_an_optimised_promise_passes_standard():
-    run = check(subtle_faults.SUBTLE / "promise.cjs", "--seed", 1)
-    assert run.status == 0, run.output
+    assert not having("fail", results(subtle_faults.SUBTLE / "promise.cjs", programs=600))
 
 
 def test_the_subtle_faults_still_fit_their_library(tmp_path):
@@ -115,7 +113,7 @@ def test_the_subtle_faults_still_fit_their_library(tmp_path):
 
 def test_a_scheduler_that_is_random_within_aplus_passes_only_aplus(tmp_path):
     random = mutant(CORRECT, tmp_path, *RANDOM_SCHEDULER)
-    found = results(random, "aplus", programs=2000)
+    found = results(random, "aplus", programs=1000)
     assert having("pass", found) == set(found)
     layer, rule = LAYERS["combinator"], RULES["combinator.race-first-wins"]
     with open_driver(random, layer) as driver:

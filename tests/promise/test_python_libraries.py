@@ -4,15 +4,14 @@ import os
 import re
 from concurrent.futures import Future
 from functools import cache
-from random import Random
 
 import pytest
 
+from harness import assert_fails, assert_passes
 from libraries import target_for
 from promise.test_reproducers import assert_scripts_agree
 from promisecheck.layers.registry import LAYERS
-from promisecheck.model.program import weight
-from support import TESTS, check, generated, open_driver, run_script, scope_of, with_release
+from support import TESTS, check, open_driver, with_release
 
 pytestmark = pytest.mark.releases
 
@@ -86,8 +85,7 @@ def test_a_default_run_finds_the_bug(library, rule, cause, observed):
     assert re.search(cause, found["snippet"]), found["snippet"]
     assert re.fullmatch(observed, found["observed"]), found["snippet"]
     assert found["steps"] <= 6
-    done = run_script(found["reproducer"], "python", env=environment(library))
-    assert done.stdout.endswith("The failure recurs.\n"), done.stdout + done.stderr
+    assert_fails(found["reproducer"], TESTS, environment(library))
 
 
 @pytest.mark.parametrize("library", cases([("asyncio",), ("uvloop",), ("twisted",)]))
@@ -121,8 +119,8 @@ def test_an_older_tornado_hangs_on_a_cancelled_input():
     env = with_release("tornado==6.5.10")
     run = check("tornado", "--rule", rule, "--programs", 100, env=env)
     script = run.counterexample(rule)["reproducer"]
-    assert run_script(script, "python", env=env).returncode != 0
-    assert run_script(script, "python", env=environment("tornado")).returncode == 0
+    assert_fails(script, TESTS, env)
+    assert_passes(script, TESTS, environment("tornado"))
 
 
 @pytest.mark.parametrize(
@@ -144,9 +142,5 @@ def test_no_trait_earns_a_pass_under_aplus(library, rules):
 def test_a_script_does_what_the_driver_did(library, layer, monkeypatch):
     monkeypatch.chdir(TESTS)
     monkeypatch.setenv("PYTHONPATH", environment(library).get("PYTHONPATH", ""))
-    layer, random = LAYERS[layer], Random(0)
-    with open_driver(target_for(library), layer) as driver:
-        scope = scope_of(driver, layer)
-        sized = [program for program in layer.sizes(scope, random) if weight(program) < 50]
-        programs = [*generated(layer, scope, 8, library), *random.sample(sized, 3)]
-        assert_scripts_agree(driver, layer, programs)
+    with open_driver(target_for(library), LAYERS[layer]) as driver:
+        assert_scripts_agree(driver, 5)

@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 import pytest
 
+from harness import assert_fails, assert_passes
 from promisecheck.layers.registry import RULES
-from support import TARGETS, check, retargeted, run_script
+from support import TESTS, check
 
 pytestmark = pytest.mark.releases
+
+NATIVE = """
+function defer(made = {}) {
+  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
+  return made;
+}
+module.exports = Object.assign(Promise, { Promise, defer });
+"""
 
 
 class Bug(NamedTuple):
@@ -209,13 +218,27 @@ def default_run(package, profile):
     return check(f"npm:{package}", "--profile", profile)
 
 
+def with_native_as(package, folder):
+    """A directory in which a script that loads the package gets the engine's promises."""
+    place = folder / "node_modules" / package
+    place.mkdir(parents=True)
+    (place / "index.js").write_text(NATIVE)
+    return folder
+
+
+def with_release_as(package, release, folder):
+    (folder / "node_modules").mkdir()
+    (folder / "node_modules" / package).symlink_to(TESTS / "node_modules" / release)
+    return folder
+
+
 def case(bug):
     group = pytest.mark.xdist_group(bug.package)
     return pytest.param(bug, id=f"{bug.package}-{bug.rule}", marks=group)
 
 
 @pytest.mark.parametrize("bug", [case(bug) for bug in BUGS])
-def test_a_default_run_finds_the_bug(bug):
+def test_a_default_run_finds_the_bug(bug, tmp_path):
     run = default_run(bug.package, bug.profile)
     found = run.counterexample(bug.rule)
     assert run.status == 1
@@ -224,21 +247,21 @@ def test_a_default_run_finds_the_bug(bug):
     assert re.fullmatch(bug.observed, found["observed"]), found["snippet"]
     assert found["steps"] <= bug.most_steps
 
-    script = found["reproducer"]
-    assert run_script(script).returncode != 0
-    for correct in filter(None, (TARGETS / "native.cjs", bug.fixed_in)):
-        done = run_script(retargeted(script, bug.package, correct))
-        assert done.returncode == 0, done.stdout + done.stderr
+    assert_fails(found["reproducer"], TESTS)
+    assert_passes(found["reproducer"], with_native_as(bug.package, tmp_path / "native"))
+    if bug.fixed_in:
+        assert_passes(found["reproducer"], with_release_as(bug.package, bug.fixed_in, tmp_path))
 
 
 @pytest.mark.xdist_group("pinkie")
-def test_every_counterexample_of_a_library_with_many_bugs_is_small_and_real():
+def test_every_counterexample_of_a_library_with_many_bugs_is_small_and_real(tmp_path):
     run = default_run("pinkie", "standard")
     found = [run.counterexample(rule) for rule in run.having("fail")]
     assert median(each["steps"] for each in found) <= 6
+    native = with_native_as("pinkie", tmp_path)
     for script in (each["reproducer"] for each in found):
-        assert run_script(script).returncode != 0
-        assert run_script(retargeted(script, "pinkie", TARGETS / "native.cjs")).returncode == 0
+        assert_fails(script, TESTS)
+        assert_passes(script, native)
 
 
 def test_a_chain_that_fails_with_one_link_does_not_fail_a_rule_on_size():
@@ -246,7 +269,7 @@ def test_a_chain_that_fails_with_one_link_does_not_fail_a_rule_on_size():
     assert "promise.resolve-adopts" in run.having("fail")
     on_size = {rule for rule in run.having("fail") if "20,000" in RULES[rule].claim}
     assert on_size
-    assert all("i < 20000" in run.counterexample(rule)["snippet"] for rule in on_size)
+    assert all("Array(20000)" in run.counterexample(rule)["snippet"] for rule in on_size)
 
 
 def test_a_promise_that_a_thenable_resolves_with_itself_fails_the_rule_on_that():

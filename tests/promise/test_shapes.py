@@ -7,9 +7,11 @@ from random import Random
 import faults as subtle_faults
 import pytest
 
+from harness import assert_passes, script_for
 from promise.searching import BOTH
+from promisecheck.layers.promise.shapes import adoptions
 from promisecheck.layers.registry import LAYERS
-from promisecheck.model.program import nodes
+from promisecheck.model.program import nodes, written_out
 from support import open_driver, scope_of
 
 
@@ -18,29 +20,37 @@ def fixed_programs(name):
     layer = LAYERS[name]
     with open_driver("node", layer) as driver:
         scope = scope_of(driver, layer)
-    return list(layer.examples(scope)), list(layer.sizes(scope, Random(0)))
+    return list(layer.examples(scope)), list(layer.shapes(scope, Random(0))), layer.budget(scope)
 
 
 @pytest.mark.parametrize("name", BOTH)
 def test_a_default_run_has_room_for_every_fixed_shape(name):
-    _, shapes = fixed_programs(name)
-    assert len(shapes) <= LAYERS[name].programs
+    _, shapes, budget = fixed_programs(name)
+    assert len(shapes) <= budget
 
 
 @pytest.mark.parametrize("name", BOTH)
 def test_no_fixed_program_declares_a_name_twice(name):
-    examples, shapes = fixed_programs(name)
+    examples, shapes, _ = fixed_programs(name)
     for program in examples + shapes:
-        names = Counter(node.id for node in nodes(program) if hasattr(node, "id"))
+        names = Counter(node.id for node in nodes(written_out(program)) if hasattr(node, "id"))
         assert set(names.values()) <= {1}, (names.most_common(1), program)
 
 
-@pytest.mark.parametrize(
-    ("name", "most_steps"),
-    [("depth-leaks-on-throw", 100), ("queued-thenable-reads-then-again", 8)],
-)
-def test_a_fault_that_builds_up_has_a_reproducer(name, most_steps):
-    fault = next(fault for fault in subtle_faults.FAULTS if fault.name == name)
-    score = subtle_faults.score(fault, seed=0)
+def subtle_fault(name):
+    return next(fault for fault in subtle_faults.FAULTS if fault.name == name)
+
+
+def test_a_search_finds_a_fault_that_builds_up_and_its_script_is_short():
+    score = subtle_faults.score(subtle_fault("depth-leaks-on-throw"), seed=0)
     assert score.reproduces
-    assert score.steps <= most_steps
+    assert score.lines <= 45
+
+
+def test_a_nest_of_thenables_reduces_to_one_that_recurs(tmp_path, monkeypatch):
+    fault = subtle_fault("queued-thenable-reads-then-again")
+    monkeypatch.chdir(tmp_path)
+    depths = list(adoptions.depths(Random(0)))[::-1]
+    script = script_for(fault.breaks, fault.build(tmp_path).name, among=depths)
+    assert len(script.splitlines()) <= 45
+    assert_passes(script, fault.correct.parent)

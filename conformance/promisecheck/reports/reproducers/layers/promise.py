@@ -10,8 +10,10 @@ from msgspec.structs import astuple
 
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise import steps as s
+from promisecheck.model.observation import Count
 from promisecheck.model.program import Idle, Name, Node, Value, nodes
-from promisecheck.model.trace import Event
+from promisecheck.model.rule import Violation
+from promisecheck.model.trace import Event, HandledLate
 from promisecheck.model.values import EXCEPTION_KINDS, UNDEFINED, kind
 from promisecheck.reports.reproducers.printer import Printer
 
@@ -56,6 +58,14 @@ class PromisePrinter(Printer):
             promise = self.use(name) if name in self.top_level else "inner[0]"
             self.watch_outcome(promise, lambda outcome: self.do(self.say("append", "log", outcome)))
             self.print_idle(Idle())
+
+    def asserted(self, violation: Violation) -> str | None:
+        match violation.observation:
+            case Count(of, bound, observed) if of == HandledLate.named():
+                # Hosts differ on which calls of `then` take a report back.
+                within = "<=" if observed > bound else ">="
+                return self.say("assert", f"{self.say('length', 'log')} {within} {bound}")
+        return super().asserted(violation)
 
     def use(self, value: Value) -> str:
         if value not in self.deferreds or self.is_python:
