@@ -49,19 +49,26 @@ class LimitPrinter(Printer):
             self._print_soon_function()
         returning = (task.name for task in tasks if not task.ending or task.ending.how != "throw")
         finished = (node.task for node in parts if isinstance(node, s.Finish))
-        for name in dict.fromkeys(self.twins.get(each, each) for each in (*returning, *finished)):
-            self.make_promise(name)
+        self.make_promises(*dict.fromkeys(self.twins.get(t, t) for t in (*returning, *finished)))
 
     def print_repeat(self, step: Repeat) -> None:
         self.print_steps(step.written_out())
 
-    def make_promise(self, name: Name) -> None:
-        make = f"const {name} = {self.part('deferred')}()"
-        self.do(make, f"{name}, resolve_{name}, reject_{name} = deferred()")
+    def make_promises(self, *names: Name) -> None:
+        make = f"{self.part('deferred')}()"
+        if self.is_python:
+            self.lines += (f"{t}, resolve_{t}, reject_{t} = {make}" for t in names)
+        elif len(names) > 1:
+            self.let(
+                f"[{', '.join(names)}]", f"Array.from({{ length: {len(names)} }}, () => {make})"
+            )
+        elif names:
+            self.do(self.say("let", names[0], make))
         # A driver leaves a promise of the target's own for the target to handle.
         is_left = self.thorough and "deferred" in self.hello.features
         if self.finding and self.watches(Unhandled) and not is_left:
-            self.observe(self.promise(name), self.ignore, self.ignore)
+            for name in names:
+                self.observe(self.promise(name), self.ignore, self.ignore)
 
     def promise(self, name: Name) -> str:
         return self.either(f"{name}.{self.part('promise')}", name)
@@ -219,7 +226,7 @@ class LimitPrinter(Printer):
             may_cancel = flood.kind == "parallel" and "cancel" in self.hello.features
             self.settle(code, may_cancel and flood.last_differs)
 
-        self.make_promise("work")
+        self.make_promises("work")
         if self.checks_each and not isinstance(self.observation, Outcomes):
             repeats = self.either("started.includes(i)", "i in started")
             early = self.compare("i", f"{starts} + 1", "!")
