@@ -13,6 +13,7 @@ export function show(value, names, depth = 0) {
   if (depth > 100) return "…";
   const inner = (/** @type {any} */ part) => show(part, names, depth + 1);
   if (Array.isArray(value)) {
+    if (isIndexes(value)) return `[0..${value.length - 1}]`;
     const items = Array.from(value, inner);
     return `[${items.length > LONGEST_LIST_IN_FULL ? runs(items) : items.join(", ")}]`;
   }
@@ -27,6 +28,10 @@ export function show(value, names, depth = 0) {
     return `rejected ${inner(value.reason)}`;
   return typeof value.then === "function" ? "some promise" : `some ${typeof value}`;
 }
+
+/** The commonest long list, which is worth not spelling item by item. @param {any[]} list */
+const isIndexes = (list) =>
+  list.length > LONGEST_LIST_IN_FULL && list.findIndex((item, i) => !Object.is(item, i)) < 0;
 
 /** An error from another realm is no instance of our `Error`. @param {any} value */
 export function isError(value) {

@@ -20,6 +20,8 @@ def show(value: Any, names: Names) -> str:
     if isinstance(value, (bool, float, str)):
         return json.dumps(value[:100] if isinstance(value, str) else value).removesuffix(".0")
     if isinstance(value, list):
+        if is_indexes(value):
+            return f"[0..{len(value) - 1}]"
         items = [show(item, names) for item in value]
         return f"[{runs(items) if len(items) > LONGEST_LIST_IN_FULL else ', '.join(items)}]"
     kind = type(value).__name__
@@ -30,6 +32,12 @@ def show(value: Any, names: Names) -> str:
     if kind == "Rejected":
         return f"rejected {show(value.reason, names)}"
     return kind if isinstance(value, BaseException) else f"some {kind}"
+
+
+def is_indexes(items: list[Any]) -> bool:
+    """The commonest long list, which is worth not spelling item by item."""
+    is_long = len(items) > LONGEST_LIST_IN_FULL
+    return is_long and set(map(type, items)) == {int} and items == list(range(len(items)))
 
 
 def runs(items: list[str]) -> str:
