@@ -20,9 +20,9 @@ SCOPE = Scope(Profile.STANDARD, frozenset({"co"}), frozenset())
     ("step", "right", "wrong"),
     [
         (Many("r1", "sequence", 3), "[0, 1, 2]", "[0, 2, 1]"),
-        (Many("r1", "sequence", 40, rejecting=True), "[rejected 0..39]", "[0..39]"),
+        (Many("r1", "sequence", 40, rejecting=True), "[0..39]", "[0..38, [39]]"),
         (Many("r1", "list", 40), "[[0..39]]", "[[0..38, undefined]]"),
-        (Many("r1", "list", 40, rejecting=True), "[rejected 39]", "[[0..39]]"),
+        (Many("r1", "list", 40, rejecting=True), "[39]", "[[[0..39]]]"),
         (Many("r1", "dict", 2), "[{z: 0, a: 1}]", "[{a: 1, z: 0}]"),
         (Many("r1", "nest", 5), "[5]", "[4]"),
         (Many("r1", "list", 40), "true", "false"),  # As an older driver says it.

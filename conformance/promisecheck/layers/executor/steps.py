@@ -171,8 +171,7 @@ class Many(Step, frozen=True):
 
     It yields them in a `sequence`, or all in a `list` or `dict`. In a `line` of runs or a `nest`
     of generators, each waits for the one before, and adds one. The run returns a list of what its
-    yields gave, with `rejected 7` for the failure of item 7. An older driver compares those itself,
-    and returns true or false.
+    yields gave. An older driver compares those itself, and returns true or false.
     """
 
     id: Name
@@ -181,7 +180,8 @@ class Many(Step, frozen=True):
     item: Item = "promise"
     """A `pending` promise is settled after the start; all the others answer at once."""
     rejecting: bool = False
-    """Each item of a sequence fails, or the last of a collection, and the run expects that."""
+    """Each item of a sequence fails, or the last of a collection. The run's list then has the index
+    of an item that failed, and a list of one for a value that was sent in."""
     via: Via | None = None
 
     @property

@@ -57,14 +57,6 @@ class Answers {
   }
 }
 
-/** What a `many` step's item fails with. It is no Error, as 20,000 stack traces take long. */
-class Failure {
-  /** @param {number} index */
-  constructor(index) {
-    this.index = index;
-  }
-}
-
 function engineDeferred() {
   const made = /** @type {any} */ ({});
   made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
@@ -128,17 +120,17 @@ function chainJobs(run, quiet = -1) {
 
 /**
  * An item of a `many` step. What settles a pending one goes into `later`.
- * @param {Run} run @param {string} kind @param {number | Failure} result @param {(() => void)[]} later
+ * @param {Run} run @param {string} kind @param {number} index @param {boolean} fails @param {(() => void)[]} later
  */
-function itemOf(run, kind, result, later) {
-  const fails = result instanceof Failure;
+function itemOf(run, kind, index, fails, later) {
+  const result = fails ? { index } : index; // No Error, as 20,000 stack traces take long.
   /** @type {(resolve: Function, reject: Function) => void} */
   const then = (resolve, reject) => (fails ? reject : resolve)(result);
   if (kind === "plain") return result;
   if (kind === "thenable") return { then };
   if (kind === "thunk")
     return (/** @type {any} */ done) => (fails ? done(result) : done(null, result));
-  if (kind === "generator") return endingWith(result);
+  if (kind === "generator") return endingWith(result, fails);
   const { promise, resolve, reject } = newDeferred(run);
   if (fails) promise.then(undefined, () => {});
   if (kind === "pending") later.push(() => then(resolve, reject));
@@ -146,10 +138,10 @@ function itemOf(run, kind, result, later) {
   return promise;
 }
 
-/** @param {number | Failure} result */
+/** @param {any} result @param {boolean} fails */
 // biome-ignore lint/correctness/useYield: it ends without waiting.
-function* endingWith(result) {
-  if (result instanceof Failure) throw result;
+function* endingWith(result, fails) {
+  if (fails) throw result;
   return result;
 }
 
@@ -159,16 +151,16 @@ const addOne = (before) =>
     return (yield before) + 1;
   };
 
-/** @param {any[]} items @returns {() => Body} */
-const resultsOf = (items) =>
+/** @param {any[]} items @param {boolean} rejecting @returns {() => Body} */
+const resultsOf = (items, rejecting) =>
   function* () {
     const results = [];
     for (const item of items) {
       try {
-        results.push(yield item);
+        results.push(rejecting ? [yield item] : yield item);
       } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        results.push({ status: "rejected", reason: error.index });
+        if (!rejecting) throw error;
+        results.push(/** @type {any} */ (error)?.index ?? error);
       }
     }
     return results;
@@ -251,15 +243,15 @@ export const steps = {
     const later = [];
     let items = Array.from({ length: isChain ? 1 : size }, (_, i) => {
       const fails = rejecting && (shape === "sequence" || i === size - 1);
-      return itemOf(run, item, fails ? new Failure(i) : i, later);
+      return itemOf(run, item, i, fails, later);
     });
     if (shape === "list" || shape === "dict") items = [shape === "dict" ? keyed(items) : items];
     for (let links = 0; isChain && links < size; links++) {
       items = [shape === "line" ? start(addOne(items[0])) : addOne(items[0])()];
     }
-    const promise = start(resultsOf(items));
+    const promise = start(resultsOf(items, rejecting));
     for (const settle of shape === "sequence" ? later : later.reverse()) settle();
-    watch(run, id, promise, shape === "dict" && !rejecting ? spell : (_, got) => run.show(got));
+    watch(run, id, promise, shape === "dict" ? spell : (_, got) => run.show(got));
   },
 };
 

@@ -1,6 +1,5 @@
 """The steps of the executor layer."""
 
-from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -19,7 +18,6 @@ INSTANCES: dict[str, Callable[[], object]] = {
     "falsy_error": type("FalsyError", (Exception,), {"__len__": lambda self: 0}),
     "stop_iteration": StopIteration,
 }
-Rejected = namedtuple("Rejected", "reason")
 
 
 def features(api: Any) -> list[str]:
@@ -261,9 +259,9 @@ def many(run: Run, step: Step) -> None:
         results = []
         for item in items:
             try:
-                results.append((yield item))
+                results.append([(yield item)] if failing else (yield item))
             except Failure as failure:
-                results.append(Rejected(*failure.args))
+                results.append(failure.args[0])
         return results
 
     shape, size, kind = step["shape"], step["size"], step.get("item", "promise")

@@ -63,12 +63,11 @@ def _results_of(step: s.Many) -> Value:
     if step.is_chain:
         return f"[{step.size}]"
     if step.rejecting and step.shape != "sequence":
-        return f"[rejected {step.size - 1}]"
-    label = "rejected " * step.rejecting
+        return f"[{step.size - 1}]"
     if step.size > LONGEST_LIST_IN_FULL and step.shape != "dict":
-        results = f"[{label}0..{step.size - 1}]"
+        results = f"[0..{step.size - 1}]"
     else:
-        results = spelled((f"{label}{index}" for index in range(step.size)), step.shape)
+        results = spelled(map(str, range(step.size)), step.shape)
     return results if step.shape == "sequence" else f"[{results}]"
 
 

@@ -19,36 +19,25 @@ from promisecheck.reports.reproducers.printer import Printer
 Answer: TypeAlias = s.Resolve | s.Reject | s.CallBack
 
 COUNTED_JOBS = 100
-FAILURE = "class Failure { constructor(index) { this.index = index; } }"
 FORMS = ("function*", "async")
 YIELDED = {"sequence": "each", "list": "items", "dict": "keyed"}
 KEYED = (
     'Object.fromEntries(items.map((item, i) => [["z", "a", "length"][i] ?? `k${i}`, item]))',
     '{("z", "a", "length")[i] if i < 3 else f"k{i}": item for i, item in enumerate(items)}',
 )
-CAUGHT = (
-    """function caught(error) {
-  if (!(error instanceof Failure)) throw error;
-  return { status: "rejected", reason: error.index };
-}""",
-    """def caught(error):
-    if not isinstance(error, Failure):
-        raise error
-    return type("Rejected", (), {"reason": error.args[0]})()""",
-)
 ITEMS = {
-    "promise": ("made[i].PROMISE", "made[i].resolve(i)", "made[i].reject(new Failure(i))"),
-    "thenable": ("({ then: (resolve, reject) => ANSWER })", "resolve(i)", "reject(new Failure(i))"),
-    "thunk": ("(done) => ANSWER", "done(null, i)", "done(new Failure(i))"),
-    "generator": ("(function* () { return ANSWER; })()", "i", "fail(new Failure(i))"),
+    "promise": ("made[i].PROMISE", "made[i].resolve(i)", "made[i].reject({ index: i })"),
+    "thenable": ("({ then: (resolve, reject) => ANSWER })", "resolve(i)", "reject({ index: i })"),
+    "thunk": ("(done) => ANSWER", "done(null, i)", "done({ index: i })"),
+    "generator": ("(function* () { return ANSWER; })()", "i", "fail({ index: i })"),
     "plain": ("i", ""),
 }
 """Item `i` of a `Many` step, and how it succeeds and fails."""
 PYTHON_ITEMS = {
-    "promise": ("made[i][0]", "made[i][1](i)", "made[i][2](Failure(i))"),
-    "thenable": ("SimpleNamespace(then=lambda ok, no: ANSWER)", "ok(i)", "no(Failure(i))"),
-    "thunk": ("lambda done: ANSWER", "done(None, i)", "done(Failure(i))"),
-    "generator": ("generator(lambda: ANSWER)", "i", "fail(Failure(i))"),
+    "promise": ("made[i][0]", "made[i][1](i)", "made[i][2](KeyError(i))"),
+    "thenable": ("SimpleNamespace(then=lambda ok, no: ANSWER)", "ok(i)", "no(KeyError(i))"),
+    "thunk": ("lambda done: ANSWER", "done(None, i)", "done(KeyError(i))"),
+    "generator": ("generator(lambda: ANSWER)", "i", "fail(KeyError(i))"),
     "plain": ("i", ""),
 }
 INSTANCES = {
@@ -66,8 +55,6 @@ class ExecutorPrinter(Printer):
         "date": ("", "from datetime import date"),
         "partial": ("", "from functools import partial"),
         "jobs": ("const jobs = [];", "jobs = []"),
-        "Failure": (FAILURE, 'Failure = type("Failure", (Exception,), {})'),
-        "caught": CAUGHT,
         "fail": ("const fail = (error) => { throw error; };", "def fail(error):\n    raise error"),
         "generator": ("", "def generator(end):\n    yield from ()\n    return end()"),
     }
@@ -344,7 +331,7 @@ class ExecutorPrinter(Printer):
     def asserted(self, violation: Violation) -> str | None:
         """Where in a sequence the stack overflows differs between a driver and a script."""
         match self.program[0], violation.observation:
-            case s.Many(shape="sequence", rejecting=False, size=size), Outcomes():
+            case s.Many(shape="sequence", size=size), Outcomes():
                 results = self.either(f"[...Array({size}).keys()]", f"list(range({size}))")
                 return self.say("assert alike", "log", f"[{self.outcome('fulfilled', results)}]")
         return super().asserted(violation)
@@ -395,9 +382,11 @@ class ExecutorPrinter(Printer):
         self._watch(step.id)
 
     def _print_result(self, step: s.Many, waiting: str) -> None:
-        print_handler = partial(self.do, self.say("append", "results", "caught(error)"))
-        with self.guarded(print_handler) if step.rejecting else nullcontext():
+        if not step.rejecting:
             self.do(f"results.push({waiting})", f"results.append(({waiting}))")
+            return
+        with self.guarded(partial(self.do, "results.push(error?.index)", "results += error.args")):
+            self.do(f"results.push([{waiting}])", f"results.append([({waiting})])")
 
 
 PRINTER = ExecutorPrinter
