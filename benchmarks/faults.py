@@ -157,8 +157,8 @@ def score(fault: Fault, seed: int) -> Score:
                     result.rule = finding.violation.rule.id
                     result.steps = len(all_steps(finding.program))
                     result.lines = len(working_script(finding, check, fault).splitlines())
-                if result.reproduces:
-                    break
+                    if finding.recurs:
+                        break
     return result
 
 

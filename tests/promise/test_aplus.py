@@ -9,13 +9,20 @@ from promise.counterexamples import PROGRAMS
 from promise.faults import FAULTS, THEN_THROW, before, instead
 from promise.searching import thinned
 from promisecheck.layers.promise.rules import aplus
+from promisecheck.layers.promise.steps import Answer, Deferred, Handler, Resolve, Then, Thenable
 from promisecheck.layers.registry import LAYERS, RULES
+from promisecheck.model.program import Idle
 from promisecheck.model.rule import Profile
 from support import TARGETS, generated, mutant, open_driver, scope_of
 
 CORRECT = TARGETS / "promise.cjs"
 LAYER = LAYERS["promise"]
 SECOND_SETTLE_THROWS = FAULTS["promise.second-settle-returns"]
+ANSWER_AFTER_THROW = (
+    *(Thenable("t1", throws="1"), Thenable("t2"), Deferred("p1")),
+    *(Then("p2", "p1", Handler("h1", returns="t1")), Resolve("p1", "2")),
+    *(Idle(), Answer("t1", "resolve", "t2")),
+)
 # Each takes a freedom that the text leaves, and that this rule of `standard` does not.
 READINGS = {
     "an answer after a throw is followed": (
@@ -67,7 +74,8 @@ def test_a_faithful_reading_fails_only_beyond_aplus(reading, tmp_path):
         strict, lenient = (
             scope_of(driver, LAYER, each) for each in (Profile.STANDARD, Profile.APLUS)
         )
-        own = [PROGRAMS.get(rule, RULES[rule].example), *generated(LAYER, strict, 300)]
+        own = [PROGRAMS.get(rule, RULES[rule].example), ANSWER_AFTER_THROW]
+        own += generated(LAYER, strict, 300)
         beyond = broken_rules(driver, own, strict)
         assert RULES[rule] in beyond
         assert all(each.profile is not Profile.APLUS for each in beyond)

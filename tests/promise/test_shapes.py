@@ -51,6 +51,12 @@ def test_a_nest_of_thenables_reduces_to_one_that_recurs(tmp_path, monkeypatch):
     fault = subtle_fault("queued-thenable-reads-then-again")
     monkeypatch.chdir(tmp_path)
     depths = list(adoptions.depths(Random(0)))[::-1]
-    script = script_for(fault.breaks, fault.build(tmp_path).name, among=depths)
+    # Promises/A+ does not say what a resolve function does with a thenable.
+    script = script_for("promise.aplus-rules-hold", fault.build(tmp_path).name, among=depths)
     assert len(script.splitlines()) <= 45
     assert_passes(script, fault.correct.parent)
+
+
+def test_a_script_shows_handlers_that_run_again_with_another_outcome():
+    score = subtle_faults.score(subtle_fault("spare-list-not-cleared"), seed=0)
+    assert (score.rule, score.reproduces) == ("promise.many-handlers-run", True)

@@ -13,7 +13,7 @@ EDGES = sorted({*range(1, 11), *(2**power + step for power in range(4, 9) for st
 LANDMARKS = sorted({*EDGES, 12, 20, 24, 48, 50, 100, 1025})
 """The edges, and the round numbers that a programmer might choose for a limit."""
 BEYOND = (500, 512, 513, 1000, 1024, 1025, 2049, 4097)
-WEAR = 260
+REPETITIONS = 260
 """How often a program repeats one thing, to bring out a counter or a pool that leaks."""
 
 

@@ -163,6 +163,9 @@ class Probed(Event, frozen=True):
     actor = "end"
     wording = "{outcomes} is probed"
 
+    def __str__(self) -> str:
+        return ", ".join(self.lines())
+
     def lines(self) -> list[str]:
         ends = {name: ", then ".join(map(str, calls)) for name, calls in self.outcomes.items()}
         fans = {name: tally for name, tally in self.tallies.items() if name not in ends}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from textwrap import indent
 
 import msgspec
-from msgspec.structs import fields
+from msgspec.structs import asdict, fields
 
 from promisecheck.engine.protocol import Request
 from promisecheck.layers.promise import steps as s
 from promisecheck.model.finding import Finding
-from promisecheck.model.program import Idle, Node, Program, wire_name, written_out
+from promisecheck.model.program import Idle, Node, Program, Repeat, wire_name, written_out
 from promisecheck.model.values import UNDEFINED
 
 LINKS = {
@@ -19,6 +19,15 @@ LINKS = {
     "return": "handlers that each return the promise before",
     "recursion": "handlers that each make and return the next promise",
     "thenable": "thenables that each resolve with the one before at once",
+}
+SENTENCES: dict[type[Node], str] = {
+    Idle: "wait until the target is idle",
+    s.Resolved: "make {id}, already resolved with {value}",
+    s.Rejected: "make {id}, already rejected with {value}",
+    s.Resolve: "resolve {promise} with {value}",
+    s.Reject: "reject {promise} with {value}",
+    s.Answer: "have {thenable} call back to {how} with {value}",
+    s.Fan: "attach {size:,} numbered pairs of handlers to {of}, as {id}",
 }
 
 
@@ -46,22 +55,16 @@ def _tell_all(nodes: tuple[Node, ...]) -> list[str]:
 
 
 def _tell(node: Node) -> list[str]:
+    if sentence := SENTENCES.get(type(node)):
+        return [sentence.format_map(asdict(node))]
     match node:
-        case Idle():
-            return ["wait until the target is idle"]
+        case Repeat():
+            return [f"{node.size:,} times over:", *_indented(_tell_all(node.body))]
         case s.Deferred(foreign=False):
             return [f"make a pending promise {node.id}"]
         case s.Construct():
             actions = [*_tell_all(node.body), *_ending(node.throws)]
             return _block(f"construct {node.id} with an executor", actions)
-        case s.Resolved():
-            return [f"make {node.id}, already resolved with {node.value}"]
-        case s.Rejected():
-            return [f"make {node.id}, already rejected with {node.value}"]
-        case s.Resolve():
-            return [f"resolve {node.promise} with {node.value}"]
-        case s.Reject():
-            return [f"reject {node.promise} with {node.value}"]
         case s.Then() | s.Catch():
             call = f"call {_kind(node)} on {node.of} to get {node.id}"
             handlers = list(_handlers(node))
@@ -72,12 +75,8 @@ def _tell(node: Node) -> list[str]:
             again = [f"on the first {node.recurs} call(s), only call back to resolve with itself"]
             actions = [*(again if node.recurs else []), *_tell_all(node.body)]
             return _block(f"make a thenable {node.id} with a then", actions + _ending(node.throws))
-        case s.Answer():
-            return [f"have {node.thenable} call back to {node.how} with {node.value}"]
         case s.Chain():
             return [f"pass {node.of} on to {node.id} through {node.size:,} {LINKS[node.link]}"]
-        case s.Fan():
-            return [f"attach {node.size:,} numbered pairs of handlers to {node.of}, as {node.id}"]
     return _by_fields(node)
 
 

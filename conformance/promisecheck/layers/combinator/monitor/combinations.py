@@ -180,7 +180,7 @@ class Combination(ExpectedPromise):
 
     def passes_base_exception(self) -> bool:
         reasons = {failure.value for failure in self.failures()}
-        return any(kind(each) == "baseerror" for each in reasons & words_in(self.outcome))
+        return any(kind(each) == "baseerror" and each in words_in(self.outcome) for each in reasons)
 
     def failures(self) -> list[Outcome]:
         outcomes = (each.outcome for each in self.sources)

@@ -26,7 +26,7 @@ from promisecheck.layers.promise.monitor.expectations import (
 from promisecheck.layers.promise.monitor.reactions import Reaction
 from promisecheck.layers.promise.rules.dialects import CANCEL_SETTLES
 from promisecheck.model.observation import Detail
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled, Outcome
 from promisecheck.model.traits import departures
@@ -69,7 +69,8 @@ class CombinatorMonitor(DialectMonitor):
         self.undecided: list[Combination] = []
         self.own_promises: list[ExpectedPromise] = []
         """The promises that this layer's steps made."""
-        self.complete &= not (scope.traits and any(departures(traits.OWN_TRAITS, scope)))
+        if scope.profile is Profile.EXACT:
+            self.complete &= not any(departures(traits.OWN_TRAITS, scope))
 
     def special_rules(self) -> list[Rule]:
         by_program = {each for each in self.cancelled if each.rule is CANCEL_SETTLES}
@@ -78,7 +79,7 @@ class CombinatorMonitor(DialectMonitor):
             if each.combinator == "allSettled"
             else dialects.CANCELLED_INPUT_FAILS
             for each in self.combinations
-            if by_program.intersection(each.sources)
+            if by_program and by_program.intersection(each.sources)
         ]
 
     def on_attached_finally(self, event: AttachedFinally) -> None:

@@ -32,7 +32,7 @@ class CombinatorJobOrderMonitor(JobOrderMonitor):
 
             def pass_on(result: Outcome) -> None:
                 assert source.outcome
-                self.settle(waiting, result if result.state == "rejected" else source.outcome)
+                waiting.settle(result if result.state == "rejected" else source.outcome)
 
             self.then(self.promise_for(finished.value), pass_on)
             self.adopt(derived, waiting)
@@ -48,11 +48,11 @@ class CombinatorJobOrderMonitor(JobOrderMonitor):
             if len(outcomes) == len(event.inputs):
                 in_order = [outcomes[index] for index in sorted(outcomes)]
                 if outcome := collected(event.combinator, in_order):
-                    self.settle(result, outcome)
+                    result.settle(outcome)
 
         def take(index: int, outcome: Outcome) -> None:
             if outcome.state in BEHAVIOURS[event.combinator].decided_by:
-                self.settle(result, outcome)
+                result.settle(outcome)
             else:
                 outcomes[index] = outcome
                 complete()

@@ -15,12 +15,12 @@ from promisecheck.model.program import Program, Step
 from promisecheck.model.rule import Profile, Rule
 
 
-def _rule(name: str, method: str, claim: str, *example: Step, last_resort: bool = False) -> Rule:
+def _rule(name: str, claim: str, *example: Step, last_resort: bool = False) -> Rule:
+    """It is about the method that its example calls."""
+    method = next((step.combinator for step in example if isinstance(step, Combine)), "finally")
     section = "Promise.prototype.finally" if method == "finally" else f"Promise.{method}"
-    source = f"ECMAScript, {section}"
-    return Rule(
-        f"combinator.{name}", claim, source, example, needs=(method,), last_resort=last_resort
-    )
+    rule_id, source = f"combinator.{name}", f"ECMAScript, {section}"
+    return Rule(rule_id, claim, source, example, needs=(method,), last_resort=last_resort)
 
 
 def _of_two(combinator: Combinator) -> Program:
@@ -32,110 +32,90 @@ _REJECT_1, _REJECT_2 = Reject("p1", "error1"), Reject("p2", "error2")
 
 ALL_IN_INPUT_ORDER = _rule(
     "all-in-input-order",
-    "all",
     "Once every input has fulfilled, `all` is fulfilled with their values in input order.",
     *(*_of_two("all"), _FULFIL_2, _FULFIL_1),
 )
 ALL_WAITS = _rule(
     "all-waits",
-    "all",
     "`all` stays pending while an input is pending and none has rejected.",
     *(*_of_two("all"), _FULFIL_2),
 )
 ALL_REJECTS = _rule(
     "all-rejects",
-    "all",
     "When an input rejects, `all` is rejected with that reason, and waits for no other.",
     *(*_of_two("all"), _REJECT_2),
 )
 ALL_FIRST_REJECTION_WINS = _rule(
     "all-first-rejection-wins",
-    "all",
     "`all` takes the reason of the first input to reject; of those rejected already, the leftmost.",
     *(*_of_two("all"), _REJECT_2, _REJECT_1),
 )
 ALL_OF_NOTHING = _rule(
-    "all-of-nothing", "all", "`all([])` is fulfilled with an empty list.", Combine("p1", "all")
+    "all-of-nothing", "`all([])` is fulfilled with an empty list.", Combine("p1", "all")
 )
 
 ALL_SETTLED_IN_INPUT_ORDER = _rule(
     "all-settled-in-input-order",
-    "allSettled",
     "`allSettled` is fulfilled with each input's status and value or reason, in input order.",
     *(*_of_two("allSettled"), _REJECT_2, _FULFIL_1),
 )
 ALL_SETTLED_WAITS = _rule(
     "all-settled-waits",
-    "allSettled",
     "`allSettled` stays pending while an input is pending.",
     *(*_of_two("allSettled"), _REJECT_2),
 )
 ALL_SETTLED_NEVER_REJECTS = _rule(
     "all-settled-never-rejects",
-    "allSettled",
     "No input makes `allSettled` reject.",
     *(Deferred("p1"), Combine("p2", "allSettled", ("p1",)), _REJECT_1),
 )
 ALL_SETTLED_OF_NOTHING = _rule(
     "all-settled-of-nothing",
-    "allSettled",
     "`allSettled([])` is fulfilled with an empty list.",
     Combine("p1", "allSettled"),
 )
 
 ANY_FULFILS = _rule(
     "any-fulfils",
-    "any",
     "When an input fulfils, `any` is fulfilled with that value, and waits for no other.",
     *(*_of_two("any"), _FULFIL_2),
 )
 ANY_WAITS = _rule(
     "any-waits",
-    "any",
     "`any` stays pending while an input is pending and none has fulfilled.",
     *(*_of_two("any"), _REJECT_2),
 )
 ANY_FIRST_VALUE_WINS = _rule(
     "any-first-value-wins",
-    "any",
     "`any` takes the value of the first input to fulfil; of those fulfilled already, the leftmost.",
     *(*_of_two("any"), _FULFIL_2, _FULFIL_1),
 )
 ANY_AGGREGATES_IN_INPUT_ORDER = _rule(
     "any-aggregates-in-input-order",
-    "any",
     "Once every input has rejected, `any` gives an AggregateError of the reasons in input order.",
     *(*_of_two("any"), _REJECT_2, _REJECT_1),
 )
 ANY_OF_NOTHING = _rule(
     "any-of-nothing",
-    "any",
     "`any([])` is rejected with an AggregateError of no errors.",
     Combine("p1", "any"),
 )
 
 RACE_SETTLES = _rule(
     "race-settles",
-    "race",
     "When an input settles, `race` takes its outcome, and waits for no other.",
     *(*_of_two("race"), _REJECT_2),
 )
-RACE_WAITS = _rule(
-    "race-waits", "race", "`race` stays pending while every input is.", *_of_two("race")
-)
+RACE_WAITS = _rule("race-waits", "`race` stays pending while every input is.", *_of_two("race"))
 RACE_FIRST_WINS = _rule(
     "race-first-wins",
-    "race",
     "`race` is won by the first input to settle; of those settled already, by the leftmost.",
     *(Deferred("p1"), _FULFIL_1, Combine("p2", "race", ("p1", "2"))),
 )
-RACE_OF_NOTHING = _rule(
-    "race-of-nothing", "race", "`race([])` stays pending.", Combine("p1", "race")
-)
+RACE_OF_NOTHING = _rule("race-of-nothing", "`race([])` stays pending.", Combine("p1", "race"))
 
 INPUTS_ARE_ADOPTED = _rule(
     "inputs-are-adopted",
-    "all",
     "A combinator adopts each input to the end, and leaves no promise or thenable in its result.",
     Thenable("t1", (Answer("t1", "resolve", "1"),)),
     Thenable("t2", (Answer("t2", "resolve", "t1"),)),
@@ -143,7 +123,6 @@ INPUTS_ARE_ADOPTED = _rule(
 )
 INPUT_COUNTS_ONCE = _rule(
     "input-counts-once",
-    "all",
     "An input that calls back more than once does not stand in for one that is pending.",
     Thenable("t1", (Answer("t1", "resolve", "1"), Answer("t1", "resolve", "2"))),
     Deferred("p1"),
@@ -151,21 +130,18 @@ INPUT_COUNTS_ONCE = _rule(
 )
 INPUT_KEEPS_FIRST_ANSWER = _rule(
     "input-keeps-first-answer",
-    "all",
     "Of an input that calls back more than once, a combinator takes only the first answer.",
     Thenable("t1", (Answer("t1", "resolve", "1"), Answer("t1", "resolve", "2"))),
     Combine("p1", "all", ("t1",)),
 )
 INPUT_THEN_CALLED_ONCE = _rule(
     "input-then-called-once",
-    "all",
     "A thenable's `then` is called once for each time that it is an input.",
     *(Thenable("t1"), Combine("p1", "all", ("t1",))),
     last_resort=True,
 )
 INPUT_LIST_UNTOUCHED = _rule(
     "input-list-untouched",
-    "all",
     "A combinator does not change the list that it was given.",
     *(Deferred("p1"), Combine("p2", "all", ("p1",)), _FULFIL_1),
 )
@@ -197,37 +173,31 @@ MANY_INPUTS = Rule(
 
 FINALLY_RUNS = _rule(
     "finally-runs",
-    "finally",
     "The callback of `finally` is called once, in a job, after the promise has settled either way.",
     *(Deferred("p1"), Finally("p2", "p1", Handler("h1")), _REJECT_1),
 )
 FINALLY_GETS_NOTHING = _rule(
     "finally-gets-nothing",
-    "finally",
     "The callback of `finally` is called with no arguments.",
     *(Deferred("p1"), Finally("p2", "p1", Handler("h1")), _FULFIL_1),
 )
 FINALLY_KEEPS_OUTCOME = _rule(
     "finally-keeps-outcome",
-    "finally",
     "Unless its callback fails, `finally` passes the outcome on, whatever the callback returns.",
     *(Deferred("p1"), Finally("p2", "p1", Handler("h1", returns="2")), _FULFIL_1),
 )
 FINALLY_FAILURE_REJECTS = _rule(
     "finally-failure-rejects",
-    "finally",
     "If the callback of `finally` throws, or what it returns rejects, that is the new reason.",
     *(Deferred("p1"), Finally("p2", "p1", Handler("h1", throws="error2")), _REJECT_1),
 )
 FINALLY_WAITS = _rule(
     "finally-waits",
-    "finally",
     "`finally` waits for a promise or thenable that its callback returns.",
     *(Deferred("p1"), Deferred("p2"), Finally("p3", "p1", Handler("h1", returns="p2")), _FULFIL_1),
 )
 FINALLY_IGNORES_NON_CALLABLE = _rule(
     "finally-ignores-non-callable",
-    "finally",
     "Without a function, `finally` passes the outcome on.",
     *(Deferred("p1"), Finally("p2", "p1"), _FULFIL_1),
 )

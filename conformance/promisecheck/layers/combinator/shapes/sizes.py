@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from promisecheck.layers.combinator.monitor.combinations import BEHAVIOURS
 from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany, Finally, Timing
-from promisecheck.layers.core.sizes import LANDMARKS, LARGEST, WEAR, at_every_size
+from promisecheck.layers.core.sizes import LANDMARKS, LARGEST, REPETITIONS, at_every_size
 from promisecheck.layers.promise.shapes.scenarios import (
     Scenario,
     around,
@@ -159,4 +159,10 @@ def repetitions(offered: Sequence[Combinator], has_finally: bool) -> Iterator[Pr
                 yield Combine(f"p{next(numbers)}", combinator, inputs)
 
     for call in calls(count(1000)):
-        yield *start, Repeat(WEAR, (call,)), Idle(), *calls(count(2000)), Resolve(pending, "1")
+        yield (
+            *start,
+            Repeat(REPETITIONS, (call,)),
+            Idle(),
+            *calls(count(2000)),
+            Resolve(pending, "1"),
+        )

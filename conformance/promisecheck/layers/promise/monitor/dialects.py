@@ -27,6 +27,7 @@ class DialectMonitor(PromiseMonitor):
         chaining = traits.CHAINING.of(scope)
         self.in_place = chaining == "in-place"
         self.complete &= chaining == "new"
+        self.wants_exceptions = traits.REASONS.of(scope) == "exceptions"
         self.heads: dict[Name, ExpectedPromise] = {}
         """What the resolving functions of a piped future settle."""
         self.spent: set[Name] = set()
@@ -35,28 +36,25 @@ class DialectMonitor(PromiseMonitor):
         self.thrown_by_observers: set[Value] = set()
         self.refusals_allowed: set[int] = set()
 
-    def resolvable(self, name: Name) -> ExpectedPromise:
-        return self.heads.get(name) or self.expected.promises[name]
-
     def on_settling(self, event: e.Settling) -> None:
-        promise = self.resolvable(event.promise)
-        odd = event.how == "reject" and kind(event.value) not in EXCEPTION_KINDS
-        if odd and traits.REASONS.of(self.scope) == "exceptions":
+        promise = self.heads.get(event.promise) or self.expected.promises[event.promise]
+        first, wants_exception = promise.first, self.wants_exceptions and event.how == "reject"
+        if wants_exception and kind(event.value) not in EXCEPTION_KINDS:
             self._reject_oddly(promise, event)
-        elif promise in self.cancelled and event.how != "throw":
+        elif first is None or event.how == "throw":
+            self.settle(promise, event)
+        elif promise in self.cancelled:
             self._refusal()  # Either way is right.
-        else:
-            first = promise.first
-            super().on_settling(event)
-            if first and event.how != "throw" and not promise.foreign:
-                self._check_second_settle(first, event)
+        elif not promise.foreign:
+            self.settle(promise, event)
+            self._check_second_settle(first, event)
 
     def on_refused(self, event: e.Refused) -> None:
         if self.now not in self.refusals_allowed:
             super().on_refused(event)
 
     def on_cancelling(self, event: e.Cancelling) -> None:
-        promise = self.resolvable(event.promise)
+        promise = self.heads.get(event.promise) or self.expected.promises[event.promise]
         if promise.first is None:
             self.cancel(promise, dialects.CANCEL_SETTLES)
         else:
@@ -89,10 +87,6 @@ class DialectMonitor(PromiseMonitor):
         self.special.append(rule)
         self.reports.judged = False
 
-    def on_ran(self, event: e.Ran) -> None:
-        self.called_at_once |= self.reactions.inline
-        super().on_ran(event)
-
     def on_finished(self, event: e.Finished) -> None:
         if not isinstance(self.reactions.by_handler[event.handler], Observer):
             super().on_finished(event)
@@ -111,7 +105,7 @@ class DialectMonitor(PromiseMonitor):
             if outcome := self.expected.promises[name].outcome:
                 self.probed[name] = outcome
         super().on_probed(event)
-        self.exercised.update(promise.rule for promise in self.heads.values())
+        self.exercised.update([promise.rule for promise in self.heads.values()])
 
     def _refusal(self) -> int | None:
         """Where in the trace the call at hand raises, which the caller of this then answers for."""
@@ -140,12 +134,12 @@ class DialectMonitor(PromiseMonitor):
         self.note_hidden_promises()
         refusal = self._refusal()
         if promise.first:
-            super().on_settling(event)
+            self.settle(promise, event)
             return
         if not refusal:
             # The target may put an error of its own in its place, as for StopIteration.
             promise.alternatives = (Outcome("rejected", ANY_ERROR),)
             seen = self.probed.get(event.promise)
             replaced = seen and seen.state == "rejected" and seen.value.endswith("Error")
-            super().on_settling(replace(event, value=seen.value) if seen and replaced else event)
+            self.settle(promise, replace(event, value=seen.value) if seen and replaced else event)
         promise.rule = dialects.ODD_REASON_NOT_LOST

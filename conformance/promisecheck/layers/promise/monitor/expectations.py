@@ -110,12 +110,6 @@ ANSWER_RULES = {
     "reject": adoption.THENABLE_REJECTS,
     "throw": adoption.THEN_THROW_REJECTS,
 }
-LATE_ANSWER_RULES = {
-    "resolve": adoption.FIRST_ANSWER_WINS,
-    "reject": adoption.FIRST_ANSWER_WINS,
-    "throw": adoption.THEN_THROW_REJECTS,
-}
-"""By how the call of `then` was first answered."""
 
 
 class Expectations:
@@ -171,8 +165,11 @@ class Expectations:
                 elif not promise.thenables:
                     promise.not_unwrapped = state.REASON_NOT_UNWRAPPED
             self.settle(promise, Outcome("rejected", value))
+        elif self.is_plain(value):
+            promise.rule = self._rule_for_plain(value, rule)
+            self.settle(promise, Outcome("fulfilled", value))
         elif not self.adopts(value, by_hand=promise.first is not None):
-            promise.rule = self._rule_for_value(value, rule)
+            promise.rule = dialects.UNADOPTED_IS_VALUE
             self.forbid_adoption(value, promise.rule)
             self.settle(promise, Outcome("fulfilled", value))
         elif value in self.promises:
@@ -183,14 +180,14 @@ class Expectations:
     def answer(self, thenable: ExpectedThenable, call: int, how: How, value: Value) -> Rule:
         """Take an answer to one call of `then`, and return the rule that says what it does."""
         if first := thenable.answered_calls.get(call):
-            rule = adoption.THEN_LATE_THROW_IGNORED if how == "throw" else LATE_ANSWER_RULES[first]
+            rule = adoption.THEN_THROW_REJECTS if first == "throw" else adoption.FIRST_ANSWER_WINS
+            rule = adoption.THEN_LATE_THROW_IGNORED if how == "throw" else rule
             thenable.ignored.append(Attempt(how, value, rule))
             self.forbid_adoption(value, state.IGNORED_THEN_NOT_CALLED)
             return rule
         thenable.answered_calls[call] = how
-        for rule in (
-            thenable.forbidding_rules
-        ):  # This call may be one too many, and so may those that follow.
+        # This call may be one too many, and so may those that follow.
+        for rule in thenable.forbidding_rules:
             self.forbid_adoption(value, rule)
         if value == thenable.name and how == "resolve":
             thenable.recurred = True
@@ -198,7 +195,7 @@ class Expectations:
         elif thenable.answer is None:
             thenable.answer = Attempt(how, value, ANSWER_RULES[how])
             for promise in thenable.waiting:
-                self._take_answer(promise, thenable, thenable.answer)
+                self._take_answer(promise, thenable.answer)
             if how == "resolve" and (own := self.promises.get(value)) and own in thenable.waiting:
                 return own.rule  # It has been resolved with itself.
         return ANSWER_RULES[how]
@@ -224,10 +221,8 @@ class Expectations:
     def _adopt_promise(self, promise: ExpectedPromise, source: ExpectedPromise) -> None:
         source.adopters += (promise,)
         if source is promise:
-            by_hand = promise.first is not None
-            promise.rule = (
-                adoption.SELF_RESOLVE_REJECTS if by_hand else adoption.SELF_RETURN_REJECTS
-            )
+            by_hand, returned = adoption.SELF_RESOLVE_REJECTS, adoption.SELF_RETURN_REJECTS
+            promise.rule = by_hand if promise.first else returned
             self.settle(promise, Outcome("rejected", "TypeError"))
         elif promise.thenables:
             self.follow(promise, source, adoption.THENABLES_NEST)
@@ -243,17 +238,13 @@ class Expectations:
         if thenable.answer is None:
             thenable.waiting.append(promise)
         else:
-            self._take_answer(promise, thenable, thenable.answer)
+            self._take_answer(promise, thenable.answer)
 
-    def _take_answer(
-        self, promise: ExpectedPromise, thenable: ExpectedThenable, answer: Attempt
-    ) -> None:
+    def _take_answer(self, promise: ExpectedPromise, answer: Attempt) -> None:
         rule = adoption.THENABLES_NEST if len(promise.thenables) > 1 else answer.rule
         self.apply(promise, answer.how, answer.value, rule)
 
-    def _rule_for_value(self, value: Value, rule: Rule) -> Rule:
-        if not self.is_plain(value):
-            return dialects.UNADOPTED_IS_VALUE
+    def _rule_for_plain(self, value: Value, rule: Rule) -> Rule:
         if value.startswith("inert"):
             return adoption.NON_CALLABLE_THEN_FULFILS
         if self.tainted and (value.isdigit() or value in CONSTANTS[2:]):

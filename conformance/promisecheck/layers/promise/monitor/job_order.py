@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from promisecheck.layers.core.monitor import Broken, Monitor
+from promisecheck.layers.core.monitor import Broken, Monitor, Named
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise.rules import jobs
 from promisecheck.model.observation import Count, Manner, Order
@@ -24,6 +24,18 @@ class ExactPromise:
     def __init__(self) -> None:
         self.outcome: Outcome | None = None
         self.reactions: list[Callable[[Outcome], None]] = []
+
+    def settle(self, outcome: Outcome) -> None:
+        if self.outcome is None:
+            self.outcome = outcome
+            for reaction in self.reactions:
+                reaction(outcome)
+
+    def subscribe(self, reaction: Callable[[Outcome], None]) -> None:
+        if self.outcome is None:
+            self.reactions.append(reaction)
+        else:
+            reaction(self.outcome)
 
 
 class Job(NamedTuple):
@@ -49,7 +61,7 @@ class JobOrderMonitor(Monitor):
         self.shown = 0
         """How many jobs of this turn the trace has shown."""
         self.involved = {jobs.JOBS_IN_CALL_ORDER}
-        self.promises: dict[Name, ExactPromise] = {}
+        self.promises: Named[ExactPromise] = Named()
         self.unreadable: dict[Name, Value | None] = {}
         self.unresolved: dict[Name | tuple[Name, int], ExactPromise] = {}
         """By the promise or the call of `then` whose resolving functions are still unused."""
@@ -61,38 +73,26 @@ class JobOrderMonitor(Monitor):
         if not self.in_job:
             self.queued_by_program.add(label)
 
-    def settle(self, promise: ExactPromise, outcome: Outcome) -> None:
-        if promise.outcome is None:
-            promise.outcome = outcome
-            for reaction in promise.reactions:
-                reaction(outcome)
-
-    def subscribe(self, promise: ExactPromise, reaction: Callable[[Outcome], None]) -> None:
-        if promise.outcome is None:
-            promise.reactions.append(reaction)
-        else:
-            reaction(promise.outcome)
-
     def then(self, promise: ExactPromise, hidden_handler: Callable[[Outcome], None]) -> None:
-        self.subscribe(promise, lambda outcome: self.enqueue(lambda: hidden_handler(outcome)))
+        promise.subscribe(lambda outcome: self.enqueue(lambda: hidden_handler(outcome)))
 
     def adopt(self, promise: ExactPromise, source: ExactPromise) -> None:
-        self.enqueue(lambda: self.then(source, lambda outcome: self.settle(promise, outcome)))
+        self.enqueue(lambda: self.then(source, promise.settle))
 
     def apply(self, promise: ExactPromise, how: str, value: Value) -> None:
         if how in ("reject", "throw"):
-            self.settle(promise, Outcome("rejected", value))
+            promise.settle(Outcome("rejected", value))
         elif self.promises.get(value) is promise:
-            self.settle(promise, Outcome("rejected", "TypeError"))
+            promise.settle(Outcome("rejected", "TypeError"))
         elif value in self.promises:
             self.involved.add(jobs.ADOPTION_TAKES_TWO_JOBS)
             self.adopt(promise, self.promises[value])
         elif value not in self.unreadable:
-            self.settle(promise, Outcome("fulfilled", value))
+            promise.settle(Outcome("fulfilled", value))
         else:
             self.involved.add(jobs.THENABLE_TAKES_ONE_JOB)
             if (reason := self.unreadable[value]) is not None:
-                self.settle(promise, Outcome("rejected", reason))
+                promise.settle(Outcome("rejected", reason))
             else:
                 self.enqueue(lambda: setattr(self, "adopter", promise), e.Called.named(value))
 
@@ -117,9 +117,9 @@ class JobOrderMonitor(Monitor):
                 self.enqueue(lambda: None, e.Ran.named(handler))
             else:
                 self.involved.add(jobs.CHAINS_INTERLEAVE)
-                self.enqueue(lambda: self.settle(derived, outcome))
+                self.enqueue(lambda: derived.settle(outcome))
 
-        self.subscribe(source, react)
+        source.subscribe(react)
 
     def on_made(self, event: e.Made) -> None:
         self.promises[event.promise] = self.unresolved[event.promise] = ExactPromise()
@@ -133,13 +133,8 @@ class JobOrderMonitor(Monitor):
 
     def on_attached(self, event: e.Attached) -> None:
         derived = self.promises[event.promise] = ExactPromise()
-        self.attach(
-            self.promises[event.of],
-            derived,
-            event.on_fulfilled,
-            event.on_rejected,
-            lambda finished: self.apply(derived, finished.how, finished.value),
-        )
+        source, handlers = self.promises[event.of], (event.on_fulfilled, event.on_rejected)
+        self.attach(source, derived, *handlers, lambda end: self.apply(derived, end.how, end.value))
 
     def on_ran(self, event: e.Ran) -> None:
         self._expect(e.Ran.named(event.handler))

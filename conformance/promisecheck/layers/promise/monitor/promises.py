@@ -36,7 +36,7 @@ from promisecheck.model.trace import (
 )
 from promisecheck.model.values import EXCEPTION_KINDS, kind
 
-TALLY_RUN = re.compile(r"(fulfilled|rejected) with (.*?) #([\d.]+)")
+TALLY_RUN = re.compile(r"(fulfilled|rejected) with (.*?) #((\d+)(?:\.\.(\d+))?)")
 SETTLING_RULES = {
     "resolve": state.RESOLVE_FULFILS,
     "reject": state.REJECT_REJECTS,
@@ -66,7 +66,7 @@ class PromiseMonitor(Monitor):
         self.first_surplus: ExpectedThenable | None = None
         """The first thenable to be called too often. Others may be called because of that."""
         self.called_at_once = False
-        """A thenable was called with no job in between, which shifts all that it does."""
+        """A thenable or handler was called with no job between, which shifts all that it does."""
         self.secondary: list[Violation] = []
         """Violations that count only if every outcome is right, as they may follow from one."""
 
@@ -104,11 +104,10 @@ class PromiseMonitor(Monitor):
         self._check_executor(event.promise)
         self.exercised.add(state.EXECUTOR_RUNS_AT_ONCE)
 
-    def resolvable(self, name: Name) -> ExpectedPromise:
-        return self.expected.promises[name]
-
     def on_settling(self, event: e.Settling) -> None:
-        promise = self.resolvable(event.promise)
+        self.settle(self.expected.promises[event.promise], event)
+
+    def settle(self, promise: ExpectedPromise, event: e.Settling) -> None:
         if promise.first is None:
             odd = event.how == "reject" and kind(event.value) not in EXCEPTION_KINDS
             rule = state.ANY_REASON_REJECTS if odd else SETTLING_RULES[event.how]
@@ -118,9 +117,8 @@ class PromiseMonitor(Monitor):
             if event.how == "resolve" and not self.expected.is_plain(event.value):
                 self.exercised.add(state.RESOLVE_ADOPTS)
         elif not promise.foreign:
-            adopting = promise.first.how == "resolve" and self.expected.adopts(
-                promise.first.value, True
-            )
+            first = promise.first
+            adopting = first.how == "resolve" and self.expected.adopts(first.value, by_hand=True)
             rule = state.rule_that_ignores(event.how, adopting)
             promise.ignored += (Attempt(event.how, event.value, rule),)
             self.expected.forbid_adoption(event.value, state.IGNORED_THEN_NOT_CALLED)
@@ -168,6 +166,7 @@ class PromiseMonitor(Monitor):
         raise Broken(self.suspect, Count(e.NoPromise.named(event.promise), 0, 1))
 
     def on_ran(self, event: e.Ran) -> None:
+        self.called_at_once |= self.reactions.inline
         self.reports.saw_job()
         self.reactions.ran(event)
 
@@ -317,12 +316,14 @@ class PromiseMonitor(Monitor):
 
 
 def _miscalled(fan: e.Fanned, outcome: Outcome | None, tally: str) -> Observation:
-    """The first handler that got another outcome, or else which of them ran."""
+    """The first call that had another outcome, or else which handlers ran."""
     runs, of = TALLY_RUN.findall(tally), e.Fanned.named(fan.tally)
     due, ran = (f"[{span(0, fan.size)}]" if outcome else "[]"), ", ".join(run[2] for run in runs)
-    for state_name, value, numbers in runs:
-        if outcome and (seen := Outcome(state_name, value)) != outcome:
-            return Outcomes(of, (outcome,), (seen,), nth=int(numbers.partition(".")[0]))
+    calls = 0
+    for state_name, value, _, first, last in runs:
+        if outcome and calls < fan.size and (seen := Outcome(state_name, value)) != outcome:
+            return Outcomes(of, (outcome,), (seen,), nth=calls)
+        calls += int(last or first) - int(first) + 1
     return Detail(of, "handlers called", due, f"[{ran}]")
 
 

@@ -1,5 +1,7 @@
 """Rules on the resolution procedure: adopting promises and thenables."""
 
+from functools import partial
+
 from promisecheck.layers.promise.steps import (
     Answer,
     Deferred,
@@ -13,6 +15,8 @@ from promisecheck.layers.promise.steps import (
 from promisecheck.model.program import Idle, Program, Value
 from promisecheck.model.rule import Profile, Rule
 
+_of_aplus = partial(Rule, profile=Profile.APLUS)
+
 
 def _returning(value: Value) -> Program:
     """A handler's return is the only way into the procedure that Promises/A+ defines."""
@@ -23,12 +27,11 @@ _FULFIL = Answer("t1", "resolve", "2")
 _REJECT = Answer("t1", "reject", "error1")
 _ADOPT_A_THENABLE = (Thenable("t1", (_FULFIL,)), *_returning("t1"))
 
-SELF_RETURN_REJECTS = Rule(
+SELF_RETURN_REJECTS = _of_aplus(
     "promise.self-return-rejects",
     "If what a handler returns leads to the promise from its own `then`, that gets a TypeError.",
     "Promises/A+ 2.3.1",
     _returning("p2"),
-    Profile.APLUS,
     needs=("then",),
 )
 SELF_RESOLVE_REJECTS = Rule(
@@ -37,60 +40,53 @@ SELF_RESOLVE_REJECTS = Rule(
     "ECMAScript, Promise Resolve Functions",
     (Deferred("p1"), Resolve("p1", "p1")),
 )
-ADOPTS_PROMISE = Rule(
+ADOPTS_PROMISE = _of_aplus(
     "promise.adopts-promise",
     "A promise that adopts another waits for it, and takes its outcome.",
     "Promises/A+ 2.3.2",
     (Deferred("p3"), *_returning("p3"), Idle(), Reject("p3", "error1")),
-    Profile.APLUS,
 )
-ADOPTS_FOREIGN_PROMISE = Rule(
+ADOPTS_FOREIGN_PROMISE = _of_aplus(
     "promise.adopts-foreign-promise",
     "A promise that is resolved with one of the engine's own takes its outcome.",
     "Promises/A+ 2.3.3",
     (Deferred("p3", foreign=True), *_returning("p3"), Resolve("p3", "2")),
-    Profile.APLUS,
     needs=("foreign",),
     optional=True,
 )
-THEN_READ_ONCE = Rule(
+THEN_READ_ONCE = _of_aplus(
     "promise.then-read-once",
     "Adopting a thenable reads its `then` once.",
     "Promises/A+ 2.3.3.1",
     _ADOPT_A_THENABLE,
-    Profile.APLUS,
 )
-GETTER_THROW_REJECTS = Rule(
+GETTER_THROW_REJECTS = _of_aplus(
     "promise.getter-throw-rejects",
     "If reading `then` throws, the promise is rejected with what was thrown.",
     "Promises/A+ 2.3.3.2",
     (Thenable("t1", unreadable="error1"), *_returning("t1")),
-    Profile.APLUS,
 )
-THEN_CALLED_ONCE = Rule(
+THEN_CALLED_ONCE = _of_aplus(
     "promise.then-called-once",
     "Adopting a thenable calls its `then` once.",
     "Promises/A+ 2.3.3.3",
     _ADOPT_A_THENABLE,
-    Profile.APLUS,
 )
-THEN_GETS_THENABLE = Rule(
+THEN_GETS_THENABLE = _of_aplus(
     "promise.then-gets-thenable",
     "A thenable's `then` is called with the thenable as `this`.",
     "Promises/A+ 2.3.3.3",
     _ADOPT_A_THENABLE,
-    Profile.APLUS,
     needs=("this",),
     optional=True,
 )
-THENABLE_FULFILS = Rule(
+THENABLE_FULFILS = _of_aplus(
     "promise.thenable-fulfils",
     "A promise waits for its thenable, and is fulfilled with the value that it resolves with.",
     "Promises/A+ 2.3.3.3.1",
     (Thenable("t1"), *_returning("t1"), Idle(), _FULFIL),
-    Profile.APLUS,
 )
-THENABLES_NEST = Rule(
+THENABLES_NEST = _of_aplus(
     "promise.thenables-nest",
     "A promise or thenable that a thenable resolves with is adopted in turn.",
     "Promises/A+ 2.3.3.3.1",
@@ -99,51 +95,44 @@ THENABLES_NEST = Rule(
         Thenable("t2", (Answer("t2", "resolve", "t1"),)),
         *_returning("t2"),
     ),
-    Profile.APLUS,
     last_resort=True,
 )
-THENABLE_REJECTS = Rule(
+THENABLE_REJECTS = _of_aplus(
     "promise.thenable-rejects",
     "A promise is rejected with the reason that its thenable rejects with.",
     "Promises/A+ 2.3.3.3.2",
     (Thenable("t1", (_REJECT,)), *_returning("t1")),
-    Profile.APLUS,
 )
-FIRST_ANSWER_WINS = Rule(
+FIRST_ANSWER_WINS = _of_aplus(
     "promise.first-answer-wins",
     "Of a thenable's calls to the two functions that it was given, the first decides the outcome.",
     "Promises/A+ 2.3.3.3.3",
     (Deferred("p3"), Thenable("t1", (Answer("t1", "resolve", "p3"), _REJECT)), *_returning("t1")),
-    Profile.APLUS,
 )
-THEN_LATE_THROW_IGNORED = Rule(
+THEN_LATE_THROW_IGNORED = _of_aplus(
     "promise.then-late-throw-ignored",
     "What a thenable's `then` throws after it has called back is ignored.",
     "Promises/A+ 2.3.3.3.4.1",
     (Thenable("t1", (_FULFIL,), throws="error1"), *_returning("t1")),
-    Profile.APLUS,
 )
-THEN_THROW_REJECTS = Rule(
+THEN_THROW_REJECTS = _of_aplus(
     "promise.then-throw-rejects",
     "If a thenable's `then` throws before it has called back, the promise is rejected with that.",
     "Promises/A+ 2.3.3.3.4.2",
     (Thenable("t1", throws="error1"), *_returning("t1")),
-    Profile.APLUS,
 )
-NON_CALLABLE_THEN_FULFILS = Rule(
+NON_CALLABLE_THEN_FULFILS = _of_aplus(
     "promise.non-callable-then-fulfils",
     "An object whose `then` is not a function is a plain value.",
     "Promises/A+ 2.3.3.4",
     _returning("inert1"),
-    Profile.APLUS,
     last_resort=True,
 )
-PRIMITIVES_ARE_PLAIN = Rule(
+PRIMITIVES_ARE_PLAIN = _of_aplus(
     "promise.primitives-are-plain",
     "A primitive is a plain value, even if its prototype has a `then` method.",
     "Promises/A+ 2.3.4",
     (TaintPrimitives(), *_returning("2")),
-    Profile.APLUS,
     needs=("prototypes",),
     optional=True,
     last_resort=True,

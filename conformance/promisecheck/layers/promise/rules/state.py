@@ -1,5 +1,7 @@
 """Rules on how a promise is made and settled."""
 
+from functools import partial
+
 from promisecheck.layers.promise.steps import (
     Answer,
     Construct,
@@ -14,26 +16,25 @@ from promisecheck.layers.promise.steps import (
 )
 from promisecheck.model.rule import Profile, Rule
 
-STAYS_PENDING = Rule(
+_of_aplus = partial(Rule, profile=Profile.APLUS)
+
+STAYS_PENDING = _of_aplus(
     "promise.stays-pending",
     "A promise stays pending until it is resolved or rejected.",
     "Promises/A+ 2.1.1",
     (Deferred("p1"),),
-    Profile.APLUS,
 )
-RESOLVE_FULFILS = Rule(
+RESOLVE_FULFILS = _of_aplus(
     "promise.resolve-fulfils",
     "A pending promise that is resolved with a plain value is fulfilled with that very value.",
     "Promises/A+ 2.1.1.1, 2.1.2.2",
     (Deferred("p1"), Resolve("p1", "object1")),
-    Profile.APLUS,
 )
-REJECT_REJECTS = Rule(
+REJECT_REJECTS = _of_aplus(
     "promise.reject-rejects",
     "A pending promise that is rejected with an error has that very error as its reason.",
     "Promises/A+ 2.1.1.1, 2.1.3.2",
     (Deferred("p1"), Reject("p1", "error1")),
-    Profile.APLUS,
 )
 ANY_REASON_REJECTS = Rule(
     "promise.any-reason-rejects",
@@ -49,12 +50,11 @@ ZERO_KEEPS_SIGN = Rule(
     needs=("then",),
     last_resort=True,
 )
-SETTLES_ONCE = Rule(
+SETTLES_ONCE = _of_aplus(
     "promise.settles-once",
     "No later attempt to settle a settled promise changes its outcome.",
     "Promises/A+ 2.1.2, 2.1.3",
     (Deferred("p1"), Resolve("p1", "1"), Reject("p1", "2")),
-    Profile.APLUS,
 )
 SECOND_SETTLE_RETURNS = Rule(
     "promise.second-settle-returns",
@@ -68,7 +68,7 @@ IGNORED_THEN_NOT_CALLED = Rule(
     "ECMAScript, CreateResolvingFunctions",
     (Thenable("t1"), Deferred("p1"), Resolve("p1", "1"), Resolve("p1", "t1")),
 )
-THROWN_NOT_UNWRAPPED = Rule(
+THROWN_NOT_UNWRAPPED = _of_aplus(
     "promise.thrown-not-unwrapped",
     "A promise or thenable that is thrown is the reason itself.",
     "Promises/A+ 2.2.7.2",
@@ -78,7 +78,6 @@ THROWN_NOT_UNWRAPPED = Rule(
         Then("p2", "p1", Handler("h1", throws="t1")),
         Resolve("p1", "2"),
     ),
-    Profile.APLUS,
     needs=("then",),
 )
 REASON_NOT_UNWRAPPED = Rule(

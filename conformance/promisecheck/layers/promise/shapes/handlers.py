@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from promisecheck.layers.core.sizes import LANDMARKS, WEAR
+from promisecheck.layers.core.sizes import LANDMARKS, REPETITIONS
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.shapes.scenarios import (
     STATES,
@@ -136,14 +136,8 @@ def repetitions() -> Iterator[Program]:
     chosen += [(case, "rejected") for case in own if not case.scenario.made]
     for case, state in chosen:
         start = s.Deferred(SOURCE), settling(SOURCE, state, "1")
-        repeated = Repeat(WEAR, (case.on_source(state, 1000),))
-        probe = (
-            step
-            for number, other in enumerate(each_once, 2000)
-            for step in (
-                *other.scenario.made,
-                other.on_source(state, number),
-                *other.scenario.after,
-            )
-        )
-        yield *start, *case.scenario.made, repeated, Idle(), *case.scenario.after, Idle(), *probe
+        repeated = Repeat(REPETITIONS, (case.on_source(state, 1000),))
+        steps = [*start, *case.scenario.made, repeated, Idle(), *case.scenario.after, Idle()]
+        for number, other in enumerate(each_once, 2000):
+            steps += *other.scenario.made, other.on_source(state, number), *other.scenario.after
+        yield tuple(steps)

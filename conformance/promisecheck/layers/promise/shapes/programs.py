@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from promisecheck.layers.core.sizes import WEAR
+from promisecheck.layers.core.sizes import REPETITIONS
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.generator.decoder import decoder
 from promisecheck.layers.promise.rules import adoption, aplus, dialects, host, state
@@ -67,7 +67,7 @@ def _own_shapes(chosen: Selection, random: Random) -> Iterator[Program]:
         yield from adoptions.programs(random)
     if chosen.is_sound:
         yield from adoptions.harder_programs(random)
-        yield (Repeat(WEAR, host.LATE_HANDLING_IS_REPORTED.example),)
+        yield (Repeat(REPETITIONS, host.LATE_HANDLING_IS_REPORTED.example),)
         yield from handlers.among_jobs(random)
         yield from handlers.among_handlers(chosen.odd_values, random)
         small = small_programs(decoder(chosen.steered), ENLARGED_PROGRAMS, random)

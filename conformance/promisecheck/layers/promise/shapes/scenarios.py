@@ -73,17 +73,13 @@ def settling(promise: Name, state: State, value: Value) -> Step:
 def settled_in_handlers(place: int) -> tuple[Scenario, ...]:
     """Those scenarios that end after the use, with that end moved into a handler."""
     start, derived, handler = f"p{place}1", f"p{place}2", f"h{place}1"
-    return tuple(
-        each._replace(
-            after=(
-                s.Deferred(start),
-                s.Then(derived, start, s.Handler(handler, each.after)),
-                s.Resolve(start, "99"),
-            )
-        )
-        for each in scenarios(place)
-        if each.after
-    )
+
+    def in_handler(body: Program) -> Program:
+        then = s.Then(derived, start, s.Handler(handler, body))
+        return s.Deferred(start), then, s.Resolve(start, "99")
+
+    late = (each for each in scenarios(place) if each.after)
+    return tuple(each._replace(after=in_handler(each.after)) for each in late)
 
 
 def around(use: Program, chosen: Sequence[Scenario], random: Random) -> Program:
