@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from concurrent.futures import Future
 from functools import cache
 
@@ -9,6 +10,8 @@ import pytest
 
 from harness import assert_fails, assert_passes
 from libraries import target_for
+from promise.dialect_faults import EXCEPTIONS, INLINE
+from promise.test_dialects import target as dialect
 from promise.test_reproducers import assert_scripts_agree
 from promisecheck.layers.registry import LAYERS
 from support import TESTS, check, open_driver, with_release
@@ -26,26 +29,36 @@ RELEASES = {
     "pypromise": "pypromise==0.4",
     "hzpromise": "hzpromise==1.0.10",
 }
+AS_THE_PACKAGE_PROMISE = """
+import dialect
+
+def Promise(executor=None):
+    if executor:
+        return dialect.Promise(executor)
+    made, made.do_resolve, made.do_reject = dialect.deferred()
+    return made
+Promise.all = dialect.all
+"""
 # The library, the rule, a pattern for the cause in the snippet, and what was observed.
 BUGS = [
-    ("promise", "promise.settles-once", r"resolve1, 1\)\n.*resolve1, 2", "p1 fulfilled with 2"),
+    ("promise", "promise.settles-once", r"resolve1\(1\)\nresolve1\(2", "p1 fulfilled with 2"),
     (
         "promise",
         "promise.executor-late-throw-ignored",
-        r"resolve1, 1\)\s+raise error1",
+        r"resolve1\(1\)\s+raise error1",
         "p1 rejected with error1",
     ),
-    ("promise", "promise.thenable-fulfils", r"Thenable\(", "p. fulfilled with t1"),
-    ("aplus", "promise.long-chains-settle", r"range\(\d+\): p2 = p2.then", "p2 pending"),
+    ("promise", "promise.thenable-fulfils", "_: t1", "t1.then is called: never"),
+    ("aplus", "promise.long-chains-settle", r"last.then\(\), range\(\d+\)", "p2 pending"),
     (
         "aplus",
         "promise.locked-against-resolve",
-        r"resolve1, p2\)\n.*resolve1, 1",
+        r"resolve1\(p2\)\nresolve1\(1",
         "p1 fulfilled with 1",
     ),
-    ("pypromise", "promise.handlers-in-order", r"def h1\(\):\s+p. = p1.then", "h2, h3"),
-    ("hzpromise", "combinator.all-in-input-order", r"resolve2, .*\n.*resolve1, ", r".*\[1, 2\]"),
-    ("hzpromise", "combinator.all-of-nothing", r"inputs1 = \[\]", "p1 pending"),
+    ("pypromise", "promise.handlers-in-order", r"def h1.*\s+p1.then", "h2 runs before h3"),
+    ("hzpromise", "combinator.all-in-input-order", r"resolve2\(.*\nresolve1\(", r".*\[1, 2\]"),
+    ("hzpromise", "combinator.all-of-nothing", r"all\(\[\]\)", "p1 pending"),
     # `multi` catches only Exception and CancelledError, and so never settles its future.
     ("tornado", "combinator.base-exception-passes", r"BaseException\(\)", "p. pending"),
 ]
@@ -69,6 +82,16 @@ def cases(rows):
     ]
 
 
+def with_a_correct_promise_as(library, folder):
+    """A directory in which a script for the library gets one that is correct in its dialect."""
+    traits = {**INLINE, **EXCEPTIONS}
+    correct = dialect(folder, traits, traits)
+    (folder / "adapters").mkdir()
+    shutil.copy(correct, folder / "adapters" / f"for_{library}.py")
+    (folder / "promise.py").write_text(AS_THE_PACKAGE_PROMISE)
+    return folder
+
+
 def loses_falsy_exceptions():
     future = Future()
     future.set_exception(type("Falsy", (Exception,), {"__bool__": lambda self: False})())
@@ -80,12 +103,14 @@ def loses_falsy_exceptions():
 
 
 @pytest.mark.parametrize(("library", "rule", "cause", "observed"), cases(BUGS))
-def test_a_default_run_finds_the_bug(library, rule, cause, observed):
+def test_a_default_run_finds_the_bug(library, rule, cause, observed, tmp_path):
     found = default_run(library).counterexample(rule)
     assert re.search(cause, found["snippet"]), found["snippet"]
     assert re.fullmatch(observed, found["observed"]), found["snippet"]
     assert found["steps"] <= 6
     assert_fails(found["reproducer"], TESTS, environment(library))
+    if library != "tornado":  # No release of it is without the bug.
+        assert_passes(found["reproducer"], with_a_correct_promise_as(library, tmp_path))
 
 
 @pytest.mark.parametrize("library", cases([("asyncio",), ("uvloop",), ("twisted",)]))

@@ -121,6 +121,8 @@ def outcome_of_many(event: CombinedMany) -> Outcome | None:
 
 class Combination(ExpectedPromise):
     adopts_thenables = True
+    is_contested = False
+    """An input has come to a state that decides the result."""
 
     def __init__(
         self, expected: Expectations, event: Combined, now: int, claimed: Outcome | None
@@ -204,8 +206,10 @@ class Combination(ExpectedPromise):
             if not self.missing:
                 self.rule = self.behaviour.complete
                 self.complete()
-        elif outcome == self.claimed:
-            self.decide(outcome)
+        else:
+            self.is_contested = True
+            if outcome == self.claimed:
+                self.decide(outcome)
 
     def complete(self) -> None:
         outcomes = [each.outcome for each in self.sources if each.outcome]
@@ -224,9 +228,6 @@ class Combination(ExpectedPromise):
 
 class AllThatFailsLast(Combination):
     """Reports a failure only when every input has settled, so its inputs never race."""
-
-    def contenders(self) -> list[ExpectedPromise]:
-        return []
 
     def rule_broken_early(self) -> Rule:
         return self.behaviour.decided if self.failures() else self.behaviour.waits

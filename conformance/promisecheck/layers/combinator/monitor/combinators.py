@@ -128,7 +128,7 @@ class CombinatorMonitor(DialectMonitor):
             for combination in self.undecided:
                 combination.head_start = combination.sources
         # An input is older than its combination, but may adopt a younger one: go on until stable.
-        while decided := next((each for each in self.undecided if each.contenders()), None):
+        while decided := next((each for each in self.undecided if each.is_contested), None):
             self._check_winner(decided)
             self.undecided.remove(decided)
         super().on_idled(event)
