@@ -1,5 +1,6 @@
 """Searches in this process, which spares a test the command's start-up and what it does not ask."""
 
+from promisecheck.model.program import weight
 from dataclasses import replace
 from itertools import islice
 from zlib import crc32
@@ -12,6 +13,8 @@ from promisecheck.reports.results import Results
 
 BOTH = ("promise", "combinator")
 THINNING = 12
+LARGEST_SHAPE = 200
+"""The examples of the rules on size are larger."""
 
 
 def thinned(layer):
@@ -23,7 +26,8 @@ def thinned(layer):
         return [each for index, each in every if each in of_rules or index % THINNING == 0]
 
     def shapes(scope, random):
-        return islice(layer.shapes(scope, random), random.randrange(THINNING), None, THINNING)
+        some = islice(layer.shapes(scope, random), random.randrange(THINNING), None, THINNING)
+        return (each for each in some if weight(each) < LARGEST_SHAPE)
 
     return replace(layer, examples=examples, shapes=shapes)
 
