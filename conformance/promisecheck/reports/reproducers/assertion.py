@@ -142,6 +142,8 @@ class Assertion:
                 wrapper = self.language.wrappers[name]
                 if isinstance(observed, Wrapped) and observed.label == name:
                     return self._difference(wrapper.inner.format(actual), inner, observed.inner)
+                if observed == name:  # It is of that class, and lacks what should be in it.
+                    return self._difference(wrapper.inner.format(actual), inner, "")
                 return [Test(wrapper.test.format(actual))]
         assert isinstance(expected, str)
         fits = expected == observed or (expected == ANY_ERROR and ERROR_CLASS.match(str(observed)))
