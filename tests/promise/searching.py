@@ -1,6 +1,5 @@
 """Searches in this process, which spares a test the command's start-up and what it does not ask."""
 
-from promisecheck.model.program import weight
 from dataclasses import replace
 from itertools import islice
 from zlib import crc32
@@ -9,6 +8,7 @@ from layer_support import open_check
 from promisecheck.engine.check import Known
 from promisecheck.engine.plan import Effort
 from promisecheck.layers.registry import LAYERS
+from promisecheck.model.program import weight
 from promisecheck.reports.results import Results
 
 BOTH = ("promise", "combinator")

@@ -1,5 +1,6 @@
 """Real failures, each found by a default run. The scoreboard says which are bugs."""
 
+import json
 import re
 from functools import cache
 from statistics import median
@@ -13,12 +14,15 @@ from support import TESTS, check
 
 pytestmark = pytest.mark.releases
 
-NATIVE = """
+NATIVE = "(async () => {})().constructor"
+STAND_IN = """
+const loaded = SOURCE;
+const Promise = loaded.Promise ?? loaded;
 function defer(made = {}) {
   made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
   return made;
 }
-module.exports = Object.assign(Promise, { Promise, defer });
+module.exports = Object.assign(Promise, { Promise, default: Promise, defer });
 """
 
 
@@ -218,18 +222,16 @@ def default_run(package, profile):
     return check(f"npm:{package}", "--profile", profile)
 
 
-def with_native_as(package, folder):
-    """A directory in which a script that loads the package gets the engine's promises."""
+def in_place_of(package, source, folder):
+    """A directory in which a script that loads the package gets other promises."""
     place = folder / "node_modules" / package
-    place.mkdir(parents=True)
-    (place / "index.js").write_text(NATIVE)
+    place.mkdir(parents=True, exist_ok=True)
+    (place / "index.js").write_text(STAND_IN.replace("SOURCE", source))
     return folder
 
 
-def with_release_as(package, release, folder):
-    (folder / "node_modules").mkdir()
-    (folder / "node_modules" / package).symlink_to(TESTS / "node_modules" / release)
-    return folder
+def in_group_of(package):
+    return pytest.param(package, marks=pytest.mark.xdist_group(package))
 
 
 def case(bug):
@@ -248,9 +250,10 @@ def test_a_default_run_finds_the_bug(bug, tmp_path):
     assert found["steps"] <= bug.most_steps
 
     assert_fails(found["reproducer"], TESTS)
-    assert_passes(found["reproducer"], with_native_as(bug.package, tmp_path / "native"))
+    assert_passes(found["reproducer"], in_place_of(bug.package, NATIVE, tmp_path))
     if bug.fixed_in:
-        assert_passes(found["reproducer"], with_release_as(bug.package, bug.fixed_in, tmp_path))
+        fixed = f"require({json.dumps(str(TESTS / 'node_modules' / bug.fixed_in))})"
+        assert_passes(found["reproducer"], in_place_of(bug.package, fixed, tmp_path))
 
 
 @pytest.mark.xdist_group("pinkie")
@@ -258,10 +261,16 @@ def test_every_counterexample_of_a_library_with_many_bugs_is_small_and_real(tmp_
     run = default_run("pinkie", "standard")
     found = [run.counterexample(rule) for rule in run.having("fail")]
     assert median(each["steps"] for each in found) <= 6
-    native = with_native_as("pinkie", tmp_path)
+    native = in_place_of("pinkie", NATIVE, tmp_path)
     for script in (each["reproducer"] for each in found):
         assert_fails(script, TESTS)
         assert_passes(script, native)
+
+
+@pytest.mark.parametrize("package", [in_group_of(each) for each in ("bluebird", "q", "when")])
+def test_every_script_fails(package):
+    run = default_run(package, "standard")
+    assert all(run.counterexample(rule)["reproduces"] for rule in run.having("fail"))
 
 
 def test_a_chain_that_fails_with_one_link_does_not_fail_a_rule_on_size():
@@ -292,11 +301,7 @@ def test_the_polyfill_of_core_js_conforms():
 
 
 @pytest.mark.parametrize(
-    "package",
-    [
-        pytest.param(package, marks=pytest.mark.xdist_group(package))
-        for package in ("when", "pinkie", "rsvp", "vow", "es6-promise")
-    ],
+    "package", [in_group_of(each) for each in ("when", "pinkie", "rsvp", "vow", "es6-promise")]
 )
 def test_the_rules_of_aplus_fail_alike_under_either_profile(package):
     failed = default_run(package, "standard").having("fail")

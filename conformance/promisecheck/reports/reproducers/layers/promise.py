@@ -13,7 +13,7 @@ from promisecheck.layers.promise import steps as s
 from promisecheck.model.observation import Count
 from promisecheck.model.program import Idle, Name, Node, Value, nodes
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Event, HandledLate
+from promisecheck.model.trace import Event, HandledLate, Idled, Threw
 from promisecheck.model.values import EXCEPTION_KINDS, UNDEFINED, kind
 from promisecheck.reports.reproducers.printer import Printer
 
@@ -42,21 +42,34 @@ class PromisePrinter(Printer):
         "nativeDeferred": (NATIVE_DEFERRED, ""),
         "reduce": ("", "from functools import reduce"),
         "inner": ("const inner = [];", "inner = []"),
+        "promises": ("const promises = [];", "promises = []"),
     }
 
     def print_start(self) -> None:
         self.parts = nodes(self.program)
         self.deferreds = {node.id: node for node in self.parts if isinstance(node, s.Deferred)}
         self.top_level = {getattr(step, "id", "") for step in self.program}
+        # Some targets fail only when the driver probes, which it does after the last idle point.
+        rest = self.trace[self.finding.violation.at :] if self.finding else ()
+        self.probes_all = self.thorough and not any(isinstance(each, Idled) for each in rest)
+        if self.probes_all:
+            self._mentions.update(self.names)
         links = {node.link for node in self.parts if isinstance(node, s.Chain)}
         if links - {"empty", "handler"}:
             self._print_adopting()
 
     def print_end(self) -> None:
-        """Read the outcome that the observation is about, as the driver's probe does."""
-        for name in (each.subject for each in self.about if each.event == e.Probed.wire_name):
+        """Attach fresh handlers, as the driver's probe does."""
+        asked = [each.subject for each in self.about if each.event == e.Probed.wire_name]
+        if self.probes_all:
+            ignore = self.either("() => {}", "lambda _: None")
+            note_error = partial(self._note_error, Threw)
+            with self.block("each", "each", "promises"), self.guarded(note_error):
+                self.observe("each", ignore, ignore)
+        for name in asked:
             promise = self.use(name) if name in self.top_level else "inner[0]"
             self.watch_outcome(promise, lambda outcome: self.do(self.say("append", "log", outcome)))
+        if asked or self.probes_all:
             self.print_idle(Idle())
 
     def asserted(self, violation: Violation) -> str | None:
@@ -90,6 +103,8 @@ class PromisePrinter(Printer):
     def _note_made(self, name: Name) -> None:
         promise = self.use(name)
         self.note(e.Wrapped, name, identity=promise)
+        if self.probes_all and e.Probed.named(name) not in self.about:
+            self.do(self.say("append", "promises", promise))
         if self.asks_about(e.NoPromise, name):
             lacks = f'typeof {promise}?.then !== "function"', f'not hasattr({promise}, "then")'
             with self.block("if", self.either(*lacks)):
@@ -102,9 +117,9 @@ class PromisePrinter(Printer):
     def print_deferred(self, step: s.Deferred) -> None:
         if self.is_python:
             self.do(f"{step.id}, {_resolvers(step.id)} = deferred()")
+            self._note_made(step.id)
         else:
-            self.let(step.id, "nativeDeferred()" if step.foreign else f"{self.part('deferred')}()")
-        self._note_made(step.id)
+            self.define(step.id, f"{'nativeDeferred' if step.foreign else self.part('deferred')}()")
 
     def print_construct(self, step: s.Construct) -> None:
         resolvers, kept = _resolvers(step.id), variable("kept", step.id)
