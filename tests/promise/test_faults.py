@@ -6,7 +6,7 @@ import pytest
 from harness import assert_catches
 from promise.counterexamples import PROGRAMS
 from promise.dialect_faults import DIALECT_FAULTS
-from promise.faults import FAULTS, FLUSH, FOLLOW, before, instead
+from promise.faults import FAULTS, FLUSH, FOLLOW, THEN, before, instead
 from promise.searching import having, results
 from promisecheck.layers.registry import LAYERS, RULES
 from promisecheck.model.rule import Profile
@@ -80,6 +80,11 @@ def test_the_rule_catches_its_fault(rule, tmp_path):
 def test_reporting_only_handled_rejections_is_a_failure(tmp_path):
     edit = instead('"rejected" && !promise.handled', '"rejected" && promise.handled')
     assert_catches("promise.unhandled-is-reported", CORRECT, edit, tmp_path)
+
+
+def test_a_script_probes_where_only_that_shows_the_fault(tmp_path):
+    edit = before(THEN, "if (this.result instanceof TypeError) throw new RangeError();")
+    assert_catches("promise.self-resolve-rejects", CORRECT, edit, tmp_path)
 
 
 def test_native_promises_pass_every_exact_rule_in_a_default_run():
