@@ -21,6 +21,9 @@ IMPORTS = {
 WATCHDOG = """\
 const kill = "process.kill(process.pid, 'SIGKILL')"; // If it hangs.
 new Worker(`setTimeout(() => ${kill}, SECONDS * 1000)`, { eval: true }).unref();"""
+EARLY_EXIT = """\
+const failed = () => (process.exitCode ||= 1);
+process.on("exit", failed);"""
 NO_TIMEOUT = """\
 for (const [name, set] of Object.entries({ setTimeout, setInterval })) // Hold back its timeout.
   globalThis[name] = (run, ms, ...args) =>
@@ -132,6 +135,8 @@ class JavaScript(Language):
         if script.seconds:
             start.append(WATCHDOG.replace("SECONDS", str(script.seconds)))
         main = [*start, "", *script.program, *script.assertion]
+        if script.seconds:  # Or a target that exits with 0 would pass.
+            main = [EARLY_EXIT, *main, 'process.off("exit", failed);']
         needed = self.needed("\n".join(main + STATUS), self.source, helpers)
         imports = sorted(line for line in needed if line.startswith("import "))
         loaders = [line for line in needed if line.startswith("const require ")]
