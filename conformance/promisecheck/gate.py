@@ -17,12 +17,11 @@ from promisecheck.engine.plan import Effort
 from promisecheck.engine.stopping import Closing
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.layer import Layer
-from promisecheck.model.program import Program
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck, Target
 from promisecheck.reports.results import Results
-from promisecheck.selection import find_rule, parse_program, select
+from promisecheck.selection import parse_programs, select
 from promisecheck.settings import Settings
 
 UPDATE = "run with --update-baseline"
@@ -60,18 +59,11 @@ class Gate(Closing):
         self.check = Check(target, settings.profile, LAYERS)
         self.results = Results(self.check)
         self.on_progress: Callable[[], None] = lambda: None
-        programs: dict[Rule, Program] = {}
-        for entry in baseline.known if baseline else ():
-            place = f"{settings.baseline}, in the entry for {entry.rule}"
-            rule = find_rule(entry.rule, place=f"{settings.baseline}: ")
-            if rule in programs:
-                raise CannotCheck(f"{settings.baseline} has two entries for {rule.id}")
-            programs[rule] = parse_program(entry.program, LAYERS[rule.layer], place)
-        records = baseline.records if baseline else ()
+        stored = baseline or Baseline()
         self.known = Known(
             frozenset(self.selected if baseline else ()),
-            programs,
-            {record.layer: record for record in records if record.profile is settings.profile},
+            parse_programs(stored.programs, settings.baseline),
+            {each.layer: each for each in stored.records if each.profile is settings.profile},
             recording,
         )
 
@@ -121,12 +113,12 @@ class Gate(Closing):
         return verdicts
 
     def report(self) -> Report:
-        """What is known so far, which after `search` is everything."""
+        """What is known so far, which is everything unless `search` is to come or was stopped."""
         results = [self._against_baseline(self.check.verdict(rule)) for rule in self.rules]
         programs = sum(each.programs for each in self.check.evidence.values())
         return structs.replace(
             self.results.report(results, self.effort.seed, programs),
-            partial=self.results.is_interrupted or not all(map(self._is_settled, self.rules)),
+            partial=not (self.results.runs_scripts and all(map(self._is_settled, self.rules))),
             named=[*self.settings.layers, *self.settings.rules],
         )
 

@@ -1,7 +1,7 @@
 """Finds the layers, rules and programs that a user names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from promisecheck.layers.registry import LAYERS, RULES
@@ -59,6 +59,17 @@ def find_layer(name: str) -> Layer:
     if name not in LAYERS:
         raise CannotCheck(f"there is no layer {name}", f"The layers are {', '.join(LAYERS)}.")
     return LAYERS[name]
+
+
+def parse_programs(entries: Iterable[tuple[str, object]], file: object) -> dict[Rule, Program]:
+    """Those of a baseline or a report, each with the id of its rule."""
+    programs = {}
+    for rule_id, steps in entries:
+        if (rule := find_rule(rule_id, place=f"{file}: ")) in programs:
+            raise CannotCheck(f"{file} has two entries for {rule_id}")
+        place = f"{file}, in the entry for {rule_id}"
+        programs[rule] = parse_program(steps, LAYERS[rule.layer], place)
+    return programs
 
 
 def parse_program(steps: object, layer: Layer, place: str) -> Program:

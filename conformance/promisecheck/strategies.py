@@ -9,6 +9,7 @@ def test_when(program):
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from weakref import finalize
 
 from hypothesis import strategies as st
@@ -18,7 +19,6 @@ from promisecheck.engine import strategy
 from promisecheck.engine.check import Check, Verdict
 from promisecheck.engine.stopping import Closing
 from promisecheck.layers.registry import LAYERS
-from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Profile
 from promisecheck.model.target import CannotCheck
@@ -53,10 +53,12 @@ class Checker(Closing):
 
     def check(self, program: Program, ignore: Collection[str] = ()) -> None:
         """Raise AssertionError, with the text of the command, if the program breaks a rule."""
-        ignored, trace = {find_rule(rule_id) for rule_id in ignore}, self.run(program)
-        scope = self._check.scope(self._layer).avoiding(*ignored)
+        ignored, runner = set(map(find_rule, ignore)), self._check.runner(self._layer)
+        scope, trace = self._check.scope(self._layer).avoiding(*ignored), runner.trace(program)
         for violation in self._layer.judge(program, trace, scope).violations:
             if violation.rule not in ignored and scope.profile.includes(violation.rule.profile):
-                finding = Finding(self._layer, program, trace, violation, recurs=True)
-                result = Results(self._check).of(Verdict(violation.rule, "fail", finding=finding))
+                finding = replace(runner.finding(program, trace, violation), recurs=True)
+                # Hypothesis comes here for each step of its shrinking, and no script is shown.
+                results = Results(self._check, runs_scripts=False)
+                result = results.of(Verdict(finding.rule, "fail", finding=finding))
                 raise AssertionError(terminal.plain_problem(result))

@@ -194,9 +194,9 @@ class SeedTest(Test):
 
 def _loaded(settings: Settings) -> Gate:
     with Gate.open(settings) as gate:
-        if not any(gate.check.has(gate.check.layers[rule.layer]) for rule in gate.rules):
-            raise CannotCheck(f"{settings.target} has nothing that these rules apply to")
         present = {rule.layer for rule in gate.rules if gate.check.has(LAYERS[rule.layer])}
+        if not present:
+            raise CannotCheck(f"{settings.target} has nothing that these rules apply to")
         if absent := [name for name in settings.layers if name not in present]:
             raise CannotCheck(f"{settings.target} has nothing to check in {' or '.join(absent)}")
     return gate

@@ -20,7 +20,7 @@ from promisecheck.reports import terminal
 from promisecheck.reports.files import ReportFiles, files_of
 from promisecheck.reports.results import Results
 from promisecheck.reports.stored import merge, read_report
-from promisecheck.selection import find_rule, parse_program
+from promisecheck.selection import parse_programs
 from promisecheck.settings import load_settings
 
 
@@ -65,16 +65,10 @@ def _counterexamples(file: Path) -> tuple[str, dict[Rule, Program]]:
     data = read_json(file)
     if isinstance(data, dict) and "rules" in data:
         source = read_report(file)
-        target = source.target
-        found = {r.id: r.counterexample.program for r in source.rules if r.counterexample}
-    else:
-        baseline = Baseline.read(file)
-        target, found = baseline.target, {entry.rule: entry.program for entry in baseline.known}
-    rules = {find_rule(rule_id, place=f"{file}: "): steps for rule_id, steps in found.items()}
-    return target, {
-        rule: parse_program(steps, LAYERS[rule.layer], f"{file}, in the program for {rule.id}")
-        for rule, steps in rules.items()
-    }
+        found = [(r.id, r.counterexample.program) for r in source.rules if r.counterexample]
+        return source.target, parse_programs(found, file)
+    baseline = Baseline.read(file)
+    return baseline.target, parse_programs(baseline.programs, file)
 
 
 def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:

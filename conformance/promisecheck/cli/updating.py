@@ -35,12 +35,8 @@ def update_baseline(settings: Settings, target: Target, run: Callable[[Gate], ob
         run(gate)
         gate.baseline = None
         plain = gate.report()  # With no word on departures from a baseline that is to be replaced.
-        if (
-            plain.partial
-            or plain.errors
-            or plain.unanswered
-            or exit_status([plain]) == CANNOT_CHECK
-        ):
+        is_whole = not (plain.partial or plain.errors or plain.unanswered)
+        if not is_whole or exit_status([plain]) == CANNOT_CHECK:
             click.echo(harmless(f"{path} is left as it was, as there is no whole verdict.\n"))
             return plain
         records = (evidence.record for evidence in gate.check.evidence.values() if evidence.record)

@@ -37,6 +37,10 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def read(cls, path: Path) -> "Baseline":
         return parse_stored(read_json(path), cls, BASELINE_FORMAT, path)
 
+    @property
+    def programs(self) -> list[tuple[str, object]]:
+        return [(entry.rule, entry.program) for entry in self.known]
+
     def entry_for(self, rule_id: str) -> Entry | None:
         return next((entry for entry in self.known if entry.rule == rule_id), None)
 

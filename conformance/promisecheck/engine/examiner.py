@@ -67,12 +67,12 @@ class Examiner:
 
     def _in_fresh_process(self, program: Program) -> list[Finding]:
         with self.runner.another(patient=True) as fresh:
-            return self._findings_of(fresh.run_at_length(program), recurs=True)
+            run = fresh.run_at_length(program)
+        return [replace(finding, recurs=True) for finding in self._findings_of(run)]
 
-    def _findings_of(self, run: Run, recurs: bool = False) -> list[Finding]:
+    def _findings_of(self, run: Run) -> list[Finding]:
         violations = self.layer.judge(run.program, run.trace, self.scope).violations
-        ms = self.allowances.timeout_ms
-        return [Finding(self.layer, run.program, run.trace, v, recurs, ms) for v in violations]
+        return [self.runner.finding(run.program, run.trace, each) for each in violations]
 
     def _examine_timeout(self, suspect: Finding) -> Finding | Cause:
         """Slowness shrinks with the program, and a hang does not.

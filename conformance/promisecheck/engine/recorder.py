@@ -106,7 +106,7 @@ class Recorder:
         for rule, violation in by_rule.items() if before <= by_rule.keys() else ():
             if rule not in before and self.scope.profile.includes(violation.rule.profile):
                 kept = self.suspects[violation.rule]
-                kept.append(Finding(self.layer, run.program, run.trace, violation))
+                kept.append(self.runner.finding(run.program, run.trace, violation))
                 kept[:] = sorted(kept, key=lambda each: weight(each.program))[:SIGHTINGS_KEPT]
         may_be_spoilt = self._in_a_row >= FAILURES_IN_A_ROW or weight(run.program) > LARGE
         if may_be_spoilt and self._restarts < MAX_FRESH_STARTS:

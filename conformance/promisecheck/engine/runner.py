@@ -11,8 +11,10 @@ from promisecheck.engine.allowances import Allowance, Allowances, HangBudget
 from promisecheck.engine.child import Child, Ended
 from promisecheck.engine.protocol import PROTOCOL, Greeting, Reply, Request, decode, hello_in
 from promisecheck.engine.stopping import Closing
+from promisecheck.model.finding import Finding
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight, written_out
+from promisecheck.model.rule import Violation
 from promisecheck.model.target import CannotCheck, Hello, Target
 from promisecheck.model.trace import Crashed, Ending, Hung, Stray, Trace
 
@@ -132,6 +134,9 @@ class Runner(Closing):
         if revised != self._in_flight:
             self.close()
             self._in_flight = revised
+
+    def finding(self, program: Program, trace: Trace, violation: Violation) -> Finding:
+        return Finding(self.layer, program, trace, violation, timeout_ms=self.allowances.timeout_ms)
 
     def never_idle(self) -> CannotCheck:
         return CannotCheck(

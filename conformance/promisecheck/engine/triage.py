@@ -81,7 +81,7 @@ class Triage(Closing):
             return []
         violations = {found.rule: found for found in judgement.violations}
         open_ones = filter(self._is_open, violations.values())
-        suspects = [Finding(self.layer, program, run.trace, each) for each in open_ones]
+        suspects = [self.runner.finding(program, run.trace, each) for each in open_ones]
         self.child_has_failed |= not suspects
         # A large program may have overflowed the stack at any point in the target.
         if run.spoilt or weight(program) > LARGE:

@@ -17,10 +17,8 @@ if TYPE_CHECKING:  # A passing run needs no printer.
 
 
 class Results:
-    def __init__(self, check: Check) -> None:
-        self.check = check
-        self.is_interrupted = False
-        """No more scripts are run, as one may take as long as a hang does."""
+    def __init__(self, check: Check, runs_scripts: bool = True) -> None:
+        self.check, self.runs_scripts = check, runs_scripts
         self._reproducers: dict[Finding, Reproducer] = {}
 
     @contextmanager
@@ -38,7 +36,7 @@ class Results:
             with thread_pool() as pool:
                 yield start
         except KeyboardInterrupt:
-            self.is_interrupted = True
+            self.runs_scripts = False  # One may take as long as a hang does.
             raise
 
     def report(self, results: list[RuleResult], seed: int, programs: int) -> Report:
@@ -77,8 +75,9 @@ class Results:
 
         if finding not in self._reproducers:
             target, hello = self.check.target, self.check.hello_in(finding.layer)
-            run = not self.is_interrupted
-            self._reproducers[finding] = checked_reproducer(finding, target, hello, run)
+            self._reproducers[finding] = checked_reproducer(
+                finding, target, hello, self.runs_scripts
+            )
         return self._reproducers[finding]
 
     def _counterexample(self, finding: Finding) -> Counterexample:

@@ -33,7 +33,7 @@ def decoded(event: Any, layer: str) -> Event | None:
     """A report may have been edited, or come from a release with other layers and events."""
     try:
         return msgspec.convert(event, LAYERS[layer].event_type) if layer in LAYERS else None
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeError):
         return None
 
 
