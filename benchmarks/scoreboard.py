@@ -168,7 +168,7 @@ def page(scores: list[Score]) -> str:
         f"| Target | Version | Runtime | {' | '.join(LAYERS)} | Bugs |",
         "|---" * (4 + len(LAYERS)) + "|",
         *map(row, scores),
-        "\nFor a script that runs by itself, add `--json FILE` to the run.",
+        "\nFor a script that runs by itself, add `--reproducers DIR` to the run.",
         *(line for each in scores if each.failures for line in section(each)),
     ]
     return "\n".join(lines) + "\n"
