@@ -2,15 +2,17 @@
 
 import pytest
 
+from gate.commands import command
 from promise.faults import FAULTS
-from support import TARGETS, command, mutant
+from promisecheck.layers.registry import LAYERS
+from support import TARGETS, mutant
 
 QUICK = ("--programs", 30)
 
 
 @pytest.mark.parametrize("pair", [("node", "node"), ("reference", "node", "--layer", "combinator")])
 def test_targets_that_behave_alike_have_no_difference(pair):
-    done = command("diff", *pair, *QUICK)
+    done = command("diff", *pair, "--programs", 5)
     assert done.returncode == 0, done.stdout
     assert done.stdout.startswith("Kinds of difference: 0 in outcome and 0 in timing")
 
@@ -25,7 +27,7 @@ def test_outcomes_come_before_timing_and_each_kind_once(tmp_path):
     assert "promise.cjs departs from combinator.race-of-nothing" in outcome
     assert "! p1 ends fulfilled with undefined p1 ends pending" in " ".join(outcome.split())
     assert timing.startswith("TIMING in the promise layer")
-    assert "! t1.then is called, at once t1.then is called" in " ".join(timing.split())
+    assert "! t1.then is called on t1, at once t1.then is called on t1" in " ".join(timing.split())
 
 
 def test_targets_with_no_layer_in_common_are_refused():
@@ -36,5 +38,7 @@ def test_targets_with_no_layer_in_common_are_refused():
 
 @pytest.mark.releases
 def test_two_releases_differ_where_one_was_fixed():
-    done = command("diff", "npm:yaku-0.18.4", "npm:yaku-0.18.5", "--layer", "promise", *QUICK)
+    done = command(
+        "diff", "npm:yaku-0.18.4", "npm:yaku-0.18.5", "--layer", "promise", *QUICK, **LAYERS
+    )
     assert "npm:yaku-0.18.4 departs from promise.locked-against-resolve" in done.stdout

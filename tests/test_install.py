@@ -1,13 +1,13 @@
 """The main job, from an installation outside the checkout."""
 
-import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from support import ROOT, TESTS, run_script
+from harness import assert_fails
+from support import ROOT, TESTS
 
 pytestmark = pytest.mark.releases
 
@@ -32,7 +32,5 @@ def test_an_installation_finds_the_bug_in_when(source, tmp_path):
         return subprocess.run([binaries / "promisecheck", "run", *args], cwd=tmp_path, check=False)
 
     assert run("reference", "--programs", "20").returncode == 0
-    assert run("npm:when", "--profile", "aplus", "--json", "report.json").returncode == 1
-    rules = json.loads((tmp_path / "report.json").read_text())["rules"]
-    (found,) = (r["counterexample"] for r in rules if r["id"] == "promise.handlers-in-order")
-    assert run_script(found["reproducer"], cwd=tmp_path).returncode == 1
+    assert run("npm:when", "--profile", "aplus", "--reproducers", ".").returncode == 1
+    assert_fails((tmp_path / "npm_when-promise.handlers-in-order.mjs").read_text(), tmp_path)

@@ -72,7 +72,7 @@ def test_a_program_from_any_stage_or_from_the_reducer_loads_as_it_was(target, na
     layer, random = LAYERS[name], Random(0)
     with open_driver(target, layer) as driver:
         scope = scope_of(driver, layer)
-    shapes = [shape for shape in layer.sizes(scope, random) if len(shape) < 20]
+    shapes = [shape for shape in layer.shapes(scope, random) if len(shape) < 20]
     sample = [rule.example for rule in layer.rules]
     sample += [*generated(layer, scope, 60), *random.sample(shapes, min(len(shapes), 30))]
 

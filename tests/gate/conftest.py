@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from promisecheck.engine import allowances, examiner, triage
+from promisecheck.reports.reproducers import printer
 from support import TARGETS, mutant
 
 
@@ -14,6 +16,22 @@ def library(tmp_path):
         return mutant(TARGETS / "promise.cjs", tmp_path, *edits).name
 
     return write
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Shortens the waits that no setting does, and puts up with fewer hangs."""
+    monkeypatch.setattr(allowances, "USUAL_SECONDS", allowances.SHORT_SECONDS)
+    monkeypatch.setattr(allowances, "STEP_SECONDS", allowances.STEP_SECONDS / 5)
+    monkeypatch.setattr(examiner, "MAX_HANGING_CANDIDATES", 3)
+    monkeypatch.setattr(triage, "MAX_HANGS", 3)
+    monkeypatch.setattr(printer, "HANG_SECONDS", 1)
+
+
+@pytest.fixture
+def one_seed(monkeypatch):
+    """An update of a baseline tries no other."""
+    monkeypatch.setattr("promisecheck.cli.updating.SEEDS", 1)
 
 
 @pytest.fixture

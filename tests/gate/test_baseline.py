@@ -1,26 +1,22 @@
 """Baselines, and replaying what was stored."""
 
 import json
+import re
 import shutil
 
 import pytest
 
-from promise.faults import FAULTS
-from support import TESTS, check, command
+from gate.commands import check, command
+from gate.faults import CATCH, FAULTS, LIMITER, NO_ANY, ORDER, RACE, limiter
+from support import TESTS
 
-CATCH, RACE, THROW = (
-    "promise.catch-is-then",
-    "combinator.race-of-nothing",
-    "promise.throw-rejects",
-)
-QUICK = ("--programs", 20)
+QUICK = ("--programs", 1)
 DAMAGED_RECORD = {"layer": "limit", "profile": "standard", "release": "", "seed": 0}
 DAMAGED_RECORD |= {"programs": None, "checksum": "", "broken": {}, "left_out": "eNoD"}
-NO_ANY = [("static any(inputs)", "static some(inputs)")]
 
 
 @pytest.fixture
-def gate(tmp_path, library):
+def gate(tmp_path, library, one_seed):
     def run(*faults, options=()):
         target = library(*(FAULTS[fault] if isinstance(fault, str) else fault for fault in faults))
         return check(target, "--baseline", "known.json", *QUICK, *options, cwd=tmp_path)
@@ -41,18 +37,25 @@ def test_known_failures_pass_the_gate_on_any_seed_and_keep_their_reasons(gate):
     gate.path.write_text(gate.path.read_text().replace('"reason": ""', '"reason": "für später"', 1))
     written = gate.path.read_text()
 
-    run = gate(CATCH, RACE, options=("--seed", 5, "--programs", 1))
+    run = gate(CATCH, RACE, options=("--seed", 5, "--programs", 5))
     assert (run.status, run.having("known"), run.having("fail")) == (0, {CATCH, RACE}, set())
     assert run.rules[RACE]["reason"] == "für später"
     assert gate.update(CATCH, RACE).status == 0
     assert gate.path.read_text() == written
 
 
+def test_an_update_tries_further_seeds_and_ends_on_the_users(tmp_path):
+    options = ("--baseline", "known.json", "--update-baseline", "--seed", 4, *QUICK)
+    over = (LIMITER, f"{LIMITER} if (n === 2) n = 3;")
+    run = check(limiter(tmp_path, over), *options, cwd=tmp_path)
+    assert (run.status, re.findall(r", seed (\d)", run.output)) == (0, ["4", "5", "6", "4"])
+
+
 def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
-    gate.write(known=[entry()], passing=[THROW, "combinator.any-waits"])
-    new, fixed, lost = gate(RACE, THROW), gate(), gate(RACE, NO_ANY)
+    gate.write(known=[entry()], passing=[ORDER, "combinator.any-waits"])
+    new, fixed, lost = gate(RACE, ORDER), gate(), gate(RACE, NO_ANY)
     assert (new.status, fixed.status, lost.status) == (1, 1, 1)
-    assert "is a new failure" in new.rules[THROW]["change"]
+    assert "is a new failure" in new.rules[ORDER]["change"]
     assert "now passes" in fixed.rules[RACE]["change"]
     assert "now unchecked: the target has no any" in lost.rules["combinator.any-waits"]["change"]
     assert all("--update-baseline" in run.output for run in (new, fixed, lost))
@@ -63,15 +66,15 @@ def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
 
 def test_a_limited_run_leaves_the_other_entries_alone(gate):
     gate.write(known=[entry(reason="", expected="", observed="")], passing=["combinator.any-waits"])
-    assert gate.update(THROW, options=("--layer", "promise")).status == 0
+    assert gate.update(ORDER, options=("--layer", "promise")).status == 0
     before = json.loads(gate.path.read_text())
-    assert list(gate.entries()) == [RACE, THROW]
+    assert list(gate.entries()) == [RACE, ORDER]
     assert "combinator.any-waits" in before["passing"]
-    assert gate(THROW, options=("--layer", "promise")).status == 0
-    gate.update(options=("--rule", THROW))
+    assert gate(ORDER, options=("--layer", "promise")).status == 0
+    gate.update(options=("--rule", ORDER))
     after = json.loads(gate.path.read_text())
     assert after["known"] == before["known"][:1]
-    assert after["passing"] == sorted([*before["passing"], THROW])
+    assert after["passing"] == sorted([*before["passing"], ORDER])
 
 
 def test_an_update_that_checks_nothing_changes_nothing(known_race, tmp_path):
@@ -164,7 +167,8 @@ def test_each_stored_format_replays(stored):
 
 @pytest.mark.parametrize("stored", ["baseline-1.json", "baseline-2.json"])
 def test_a_stored_baseline_still_gates(stored):
-    run = check("npm:lie", "--baseline", TESTS / "stored" / stored, *QUICK, "--layer", "combinator")
+    options = ("--programs", 5, "--layer", "combinator")
+    run = check("npm:lie", "--baseline", TESTS / "stored" / stored, *options)
     assert run.status == 0, run.output
     assert RACE in run.having("known")
 

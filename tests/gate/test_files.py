@@ -8,11 +8,12 @@ import sys
 
 import pytest
 
+from gate.commands import command
 from promisecheck.model.target import CannotCheck
 from promisecheck.reports.files import FORMATS, ReportFiles
 from promisecheck.reports.stored import as_json, read_report
 from reports.samples import MARKUP, failed, passed, report, saying
-from support import TESTS, command
+from support import TESTS
 
 RULE = "combinator.race-of-nothing"
 PASSING = report(passed(RULE))

@@ -1,14 +1,20 @@
 """A known failure hides no new one, and an unchanged target does not stop the gate."""
 
 import json
+from itertools import chain
 
 import pytest
 from faults import FAULTS as SUBTLE
 
+from gate.commands import check, small
+from gate.faults import EXCEEDED, flood, limiter
 from promise.faults import FAULTS, RESOLVE, before
-from support import TARGETS, check, mutant
+from promisecheck.layers.promise.steps import Deferred, Fan, Resolve
+from promisecheck.layers.registry import LAYERS
+from promisecheck.model.program import Idle
+from support import TARGETS, mutant
 
-EXCEEDED, ORDER = "limit.never-exceeded", "limit.starts-in-order"
+ORDER = "limit.starts-in-order"
 LIMITER, ENQUEUE = "function limiter(n) {", "queue.push({ task, resolve, reject });"
 OVER_AT_ONE = (LIMITER, f"{LIMITER} if (n === 1) n = 2;")
 OVER_AT_THREE = ("let active = 0;", "let active = n === 3 ? -1 : 0;")
@@ -17,7 +23,7 @@ NEWEST_FIRST = (
     "start(queue.items[(queue.head + --queue.length) % queue.items.length])",
 )
 DROPS_WHEN_LONG = (ENQUEUE, f"if (queue.length < 100) {ENQUEUE}")
-ONLY_A_LIMITER = ("{ limiter, parallel, gather, traits }", "{ limiter }")
+WITH_A_FLOOD = small(LAYERS["limit"], flood(300))
 SILENT_FINALLY = """const { finally: last } = Own.prototype;
 Own.prototype.finally = function (callback) {
   return Object.assign(last.call(this, callback), { handled: true });
@@ -26,10 +32,10 @@ REFACTORED = ("const later = (code) => code();", "const later = (code) => queueM
 
 
 @pytest.fixture
-def gate(tmp_path):
+def gate(tmp_path, one_seed):
     def run(*edits, options=()):
-        target = mutant(TARGETS / "limit.cjs", tmp_path, ONLY_A_LIMITER, *edits).name
-        return check(target, "--baseline", "known.json", "--programs", 60, *options, cwd=tmp_path)
+        options = ("--baseline", "known.json", "--programs", 20, *options)
+        return check(limiter(tmp_path, *edits), *options, cwd=tmp_path, limit=WITH_A_FLOOD)
 
     run.update = lambda *edits: run(*edits, options=["--update-baseline"])
     run.path = tmp_path / "known.json"
@@ -69,14 +75,22 @@ def test_a_record_that_does_not_fit_is_set_aside_with_a_note(gate):
 
 
 def test_a_target_whose_results_vary_is_compared_by_rule(gate):
-    by_chance = (NEWEST_FIRST[0], f"Math.random() < 0.5 ? {NEWEST_FIRST[0]} : {NEWEST_FIRST[1]}")
+    # Each driver has other luck than the last, yet the test has the same each time.
+    luck = """const fs = require("fs"), isDriver = !process.argv[1].includes("reproducer");
+    fs.appendFileSync("loads", isDriver ? "x" : "");
+    let luck = fs.statSync("loads").size;"""
+    chance = "(luck = (luck * 75 + 74) % 65537) % 2"
+    by_chance = [
+        ("class Ring", f"{luck} class Ring"),
+        (NEWEST_FIRST[0], f"{chance} ? {NEWEST_FIRST[0]} : {NEWEST_FIRST[1]}"),
+    ]
     # In this program the fault is as good as certain to show.
-    flood = {"step": "flood", "id": "p1", "kind": "limiter", "n": 1, "size": 20}
-    known = {"rule": ORDER, "program": [flood, {"step": "release", "flood": "p1"}]}
+    many = {"step": "flood", "id": "p1", "kind": "limiter", "n": 1, "size": 20}
+    known = {"rule": ORDER, "program": [many, {"step": "release", "flood": "p1"}]}
     gate.path.write_text(json.dumps({"format": 1, "known": [known]}))
-    gate.update(by_chance)
-    run = gate(by_chance)
-    assert (run.status, "vary from run to run" in run.output) == (0, True)
+    gate(*by_chance, options=("--update-baseline", "--programs", 150))
+    run = gate(*by_chance)
+    assert (run.status, "vary from run to run" in run.output) == (0, True), run.output
 
 
 def test_a_rule_that_a_lower_effort_does_not_reach_is_no_departure(tmp_path):
@@ -90,7 +104,9 @@ def test_a_rule_that_a_lower_effort_does_not_reach_is_no_departure(tmp_path):
 def test_an_odd_value_that_broke_one_rule_is_still_tried_on_the_others(library, tmp_path):
     throw, other = "promise.throw-rejects", "promise.resolve-fulfils"
     target = library(FAULTS[throw], before(RESOLVE, 'if (value === "") value = 0;'))
-    run = check(target, "--layer", "promise", "--programs", 1, cwd=tmp_path)
+    run = check(
+        target, "--layer", "promise", "--programs", 1, cwd=tmp_path, promise=LAYERS["promise"]
+    )
     assert {throw, other} <= run.having("fail")
 
 
@@ -102,16 +118,22 @@ def test_reports_that_lack_their_reasons_are_still_counted(library, tmp_path):
     assert "finally" in run.counterexample("combinator.inputs-count-as-handled")["snippet"]
 
 
-def test_an_error_that_costs_a_pool_a_worker_leaves_the_other_rules_checked(tmp_path):
+def test_an_error_that_costs_a_pool_a_worker_leaves_the_other_rules_checked(impatient, tmp_path):
     vacate = "        self.inbox.put(self.vacate)\n"
     loss = (vacate, f"        if not isinstance(completion.args[-1], SystemExit):\n    {vacate}")
-    options = ("--layer", "pool", "--programs", 100, "--load-seconds", 5)
-    run = check(mutant(TARGETS / "pool.py", tmp_path, loss), *options)
+    options = ("--layer", "pool", "--programs", 100, "--load-seconds", 1)
+    run = check(mutant(TARGETS / "pool.py", tmp_path, loss), *options, pool=LAYERS["pool"])
     assert set(run.rules) - run.having("pass") == {"pool.base-exception-is-delivered"}
 
 
 def test_stale_handlers_that_one_layer_has_found_do_not_stop_the_next(tmp_path):
     fault = next(fault for fault in SUBTLE if fault.name == "spare-list-not-cleared")
-    run = check(fault.build(tmp_path), "--layer", "combinator", "--programs", 600, cwd=tmp_path)
+    rounds = (
+        (Deferred(name), Fan(f"f{size}", name, size), Resolve(name, "1"), Idle())
+        for name, size in (("p1", 9), ("p2", 2))
+    )
+    showing = small(LAYERS["promise"], tuple(chain(*rounds)))
+    options = ("--layer", "combinator", "--programs", 600)
+    run = check(fault.build(tmp_path), *options, cwd=tmp_path, promise=showing)
     assert run.report["errors"] == []
     assert "combinator.all-in-input-order" in run.having("pass")

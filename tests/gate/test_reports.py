@@ -6,11 +6,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from promise.faults import CALL, FAULTS
-from support import check, command
+from gate.commands import check, command, small
+from gate.faults import FAULTS, ORDER, RACE
+from promise.faults import CALL
+from promisecheck.layers.promise.steps import Handler, Resolved, Then
+from promisecheck.layers.registry import LAYERS
 
-RACE, THROW = "combinator.race-of-nothing", "promise.throw-rejects"
-SETTINGS = f'target = "promise.cjs"\nrules = ["{THROW}"]\nprograms = 5\nseed = 9\n'
+SETTINGS = f'target = "promise.cjs"\nrules = ["{ORDER}"]\nprograms = 5\nseed = 9\n'
 
 
 @pytest.mark.parametrize(
@@ -22,12 +24,12 @@ SETTINGS = f'target = "promise.cjs"\nrules = ["{THROW}"]\nprograms = 5\nseed = 9
     ],
 )
 def test_settings_are_read_and_options_override_them(name, text, library, tmp_path):
-    library(FAULTS[THROW])
+    library(FAULTS[ORDER])
     (tmp_path / name).write_text(text, newline="")
     done = command("run", cwd=tmp_path)
     assert (done.returncode, "seed 9" in done.stdout) == (1, True)
     run = check("node", "--seed", 0, "--layer", "executor", "--seconds", 0.01, cwd=tmp_path)
-    assert (run.status, run.report["seed"], THROW in run.rules) == (0, 0, False)
+    assert (run.status, run.report["seed"], ORDER in run.rules) == (0, 0, False)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,9 @@ def test_text_from_a_target_stays_text_in_the_terminal_and_in_xml(library, tmp_p
     text = r'"\x1b[2J\0\ud800\uffff]]></failure><b>&"'
     throw = f"setImmediate(() => {{ throw new Error({text}); }});"
     target = library([(CALL, f"{CALL} if (returned === null) {throw}")])
-    run = check(target, "--layer", "promise", "--programs", 1, "--junit", "out.xml", cwd=tmp_path)
+    program = (Resolved("p1", "1"), Then("p2", "p1", Handler("h1", returns="null")))
+    options = ("--layer", "promise", "--programs", 1, "--junit", "out.xml")
+    run = check(target, *options, cwd=tmp_path, promise=small(LAYERS["promise"], program))
     assert "\\x1b[2J\\x00" in run.output
     assert "\x1b" not in run.output
 

@@ -2,10 +2,15 @@
 
 import json
 
-from support import TARGETS, command, mutant
+import pytest
+
+from gate.commands import command
+from support import TARGETS, mutant
 
 OVER = ("let active = 0;", "let active = n === 1 ? -1 : 0;")
 RULE, UPDATE = "limit.never-exceeded", ("--baseline", "known.json", "--update-baseline")
+
+pytestmark = pytest.mark.usefixtures("one_seed")
 
 
 def update(target, folder):

@@ -50,11 +50,11 @@ def report(*rules, **fields):
 
 def saying(text):
     """A report with this text wherever it can have any."""
-    trace = [{"event": text, text: text}, {"event": "threw", "message": text}, text]
-    lanes = [{"event": "batched", "call": text, "n": 1, "tasks": [text]}]
+    trace = [{"event": text, text: text}, {"event": "threw", "error": text, "message": text}, text]
+    lanes = [{"event": "batched", "call": text, "kind": "gather", "n": 1, "tasks": [text]}]
     texts = dict.fromkeys(("expected", "observed", "snippet", "reproducer"), text)
     words = dict.fromkeys(("claim", "source", "reason", "change"), text)
-    found = counterexample(trace=trace + lanes, **texts)
+    found = counterexample(trace=trace + lanes, at=1, **texts)
     return report(
         passed(f"limit.{text}", status="fail", counterexample=found, **words),
         passed(text, status="unchecked", reason=text),

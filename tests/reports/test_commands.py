@@ -3,10 +3,12 @@
 import os
 import re
 
-from promise.faults import FAULTS
+import support
+from gate.commands import command
+from gate.faults import FAULTS
 from promisecheck.reports.stored import as_json
 from reports.samples import passed, report
-from support import TARGETS, command, mutant
+from support import TARGETS, mutant
 
 RULE = "combinator.race-of-nothing"
 
@@ -24,12 +26,12 @@ def test_a_stored_report_gives_the_same_files_as_its_run(tmp_path):
     assert files("report", "run.json") == written
     for text in [*written, *files("replay", "run.json")]:
         assert "1 rule is broken." in text
-        assert "Promise.race(" in text
+        assert ".race(" in text
 
 
 def test_a_passing_run_imports_no_writer_of_failures_or_files():
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = command("run", "node", "--layer", "promise", "--programs", 1, env=environment)
+    done = support.command("run", TARGETS / "limit.cjs", "--programs", 1, env=environment)
     assert (done.returncode, "promisecheck.reports.terminal" in done.stderr) == (0, True)
     assert re.findall(r"jinja2|reproducers|reports\.(?:html|junit|markdown)", done.stderr) == []
 

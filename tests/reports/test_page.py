@@ -3,9 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from gate.commands import check
+from harness import assert_fails
 from promisecheck.reports.terminal import harmless
 from reports.samples import MARKUP, failed, passed, report, saying, scoreboard
-from support import TARGETS, check, mutant, run_script
+from support import TARGETS, mutant
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -45,13 +47,18 @@ def every_status():
 def test_a_real_failure_opens_to_its_lanes_and_a_script_that_runs(visit, tmp_path):
     rule = "pool.never-exceeded"
     target = mutant(TARGETS / "pool.py", tmp_path, ("= size, deque()", "= size + 1, deque()"))
-    run = check(target, "--rule", rule, "--programs", 1, "--html", tmp_path / "report.html")
+    run = check(target.name, "--rule", rule, "--programs", 1, "--html", "report.html", cwd=tmp_path)
     found = run.counterexample(rule)
     limit = found["trace"][0]["size"]
     page = visit()
     page.get_by_role("link", name=rule).first.click()
     dialog = page.get_by_role("dialog")
-    for text in (run.rules[rule]["claim"], found["snippet"], found["expected"], found["observed"]):
+    for text in (
+        run.rules[rule]["claim"],
+        found["reproducer"],
+        found["expected"],
+        found["observed"],
+    ):
         expect(dialog).to_contain_text(text)
     expect(dialog).to_contain_text(f"the limit is {limit}, and {limit + 1} ran at once")
     expect(dialog.locator(".lane")).to_have_count(limit + 1)
@@ -63,8 +70,8 @@ def test_a_real_failure_opens_to_its_lanes_and_a_script_that_runs(visit, tmp_pat
     assert page.evaluate("navigator.clipboard.readText()") == found["reproducer"]
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Download").click()
-    assert download.value.suggested_filename == f"{rule}.py"
-    assert run_script(download.value.path().read_text(), "python").returncode == 1
+    assert download.value.suggested_filename == f"pool.py-{rule}.py"
+    assert_fails(download.value.path().read_text(), tmp_path)
 
 
 def test_the_keyboard_reaches_opens_and_leaves_a_failure(visit):
@@ -78,7 +85,7 @@ def test_the_keyboard_reaches_opens_and_leaves_a_failure(visit):
         page.keyboard.press(key)
     expect(page.get_by_role("dialog", name=ORDER)).to_contain_text("Failed: c 1.0.0")
     page.keyboard.press("Tab")
-    expect(focused).to_have_text("Copy the whole script")
+    expect(focused).to_have_text("Copy")
     page.keyboard.press("Escape")
     expect(focused).to_have_accessible_name(f"failed: {ORDER}, c 1.0.0")
     expect(page).to_have_url(page.url.partition("#")[0])
@@ -130,7 +137,7 @@ def test_a_large_matrix_keeps_its_headings_in_sight(visit):
 
 def test_a_phone_shows_the_verdicts_and_the_gist_of_a_failure_first(visit):
     absent = passed(SETTLES, status="unchecked", reason="the target has no promises")
-    page = visit(report(absent, failed("limit.a", snippet="step();\n" * 50)), width=PHONE)
+    page = visit(report(absent, failed("limit.a", reproducer="step();\n" * 50)), width=PHONE)
     expect(page.locator("nav a")).to_have_text(["limit", "promise"])
     page.locator("td a").click()
     expect(page.locator(".observed:visible").first).to_be_in_viewport()
@@ -153,4 +160,4 @@ def test_text_from_a_target_stays_text_and_fits_a_phone(others, visit):
     page.locator("td a").click()
     assert not page.get_by_role("dialog").evaluate(SPILLS)
     assert page.locator("pre").text_content().startswith(harmless(MARKUP))
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)

@@ -3,6 +3,8 @@
 import pytest
 from click import unstyle
 
+from promisecheck.model.observation import Error
+from promisecheck.model.trace import Uncaught
 from promisecheck.reports import terminal
 from promisecheck.reports.html.page import as_html
 from promisecheck.reports.markdown import as_markdown
@@ -10,6 +12,7 @@ from promisecheck.reports.summary import remarks
 from reports.samples import counterexample, failed, passed, report
 
 RULE = "promise.settles-once"
+UNCAUGHT = {"event": "uncaught", "error": "1"}
 
 
 def forms(one):
@@ -49,17 +52,26 @@ def test_the_profile_aplus_is_suggested_only_where_it_would_help(rule, source, h
 @pytest.mark.parametrize(("target", "is_script"), [("npm:some", True), ("exec:node x.js", False)])
 def test_an_account_in_words_is_not_offered_as_a_script(target, is_script):
     _, page, summary = forms(report(failed(RULE), target=target))
-    signs = ["Run it where" in page, f"{RULE}.mjs" in page, "```js" in summary]
-    assert signs == [is_script] * 3
+    signs = [f"{RULE}.mjs" in page, "```js" in summary]
+    assert signs == [is_script] * 2
+
+
+@pytest.mark.parametrize("reproduces", [False, True, None])
+def test_a_script_that_did_not_fail_is_owned_up_to(reproduces):
+    texts = [" ".join(text.split()) for text in forms(report(failed(RULE, reproduces=reproduces)))]
+    for words in ("did not fail", "promisecheck replay"):
+        assert [words in text for text in texts] == [reproduces is False] * 3
 
 
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"observed": "p1 pending"}, ["attached to p1 at the end, and neither was called"]),
-        ({"observed": "p2 fulfilled with 1, then rejected with 2"}, ["p2 at the end, and they"]),
-        ({"observed": "h2, h1", "trace": [{"event": "uncaught", "error": "1"}]}, ["uncaught: 1"]),
-        ({"observed": "uncaught 1", "trace": [{"event": "uncaught", "error": "1"}]}, []),
+        ({}, []),
+        ({"trace": [{"event": "hung"}]}, ["--load-seconds"]),
+        ({"trace": [UNCAUGHT], "observed": "the uncaught 2"}, ["uncaught: 1"]),
+        ({"trace": [UNCAUGHT], "observation": Error(Uncaught("1"))}, []),
+        ({"trace": [UNCAUGHT], "observation": {"kind": "error", "event": UNCAUGHT}}, []),
+        ({"reproduces": False, "recurs": False}, ["did not fail", "did not happen again"]),
     ],
 )
 def test_a_failure_says_what_its_program_does_not_show(fields, words):
