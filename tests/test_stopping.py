@@ -2,16 +2,17 @@
 
 import signal
 import sys
+from contextlib import suppress
 from threading import Event
 
 import pytest
 
 from promisecheck.engine.child import Child
 from promisecheck.engine.stopping import stoppable
-from promisecheck.engine.threads import side_by_side
+from promisecheck.engine.threads import thread_pool
 
 
-def test_an_error_in_one_job_ends_another_that_waits_for_its_child():
+def test_an_error_ends_a_job_that_waits_for_its_child():
     waiting, endings = Event(), []
 
     def wait_for_ever():
@@ -24,12 +25,10 @@ def test_an_error_in_one_job_ends_another_that_waits_for_its_child():
         finally:
             child.close()
 
-    def fail():
+    with suppress(LookupError), thread_pool() as pool:
+        pool.submit(wait_for_ever)
         waiting.wait()
         raise LookupError
-
-    with pytest.raises(LookupError):
-        side_by_side([wait_for_ever, fail], threads=2)
     assert endings == [KeyboardInterrupt]
 
 

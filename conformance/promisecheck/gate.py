@@ -1,6 +1,6 @@
 """One run, from settings to results. The command and the pytest plugin are faces on this."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
 from functools import cached_property
@@ -93,23 +93,24 @@ class Gate(Closing):
         return replace(effort, seconds=effort.seconds and effort.seconds / max(searched, 1))
 
     def result(self, rule: Rule) -> RuleResult:
-        self.search([rule])
-        return self._against_baseline(self.check.verdict(rule))
+        return self._against_baseline(*self.search([rule]))
 
-    def search(self, rules: Iterable[Rule] = ()) -> list[Verdict]:
+    def search(self, rules: Sequence[Rule] = ()) -> list[Verdict]:
         """For these rules, or else for all. A finding's script runs beside the search."""
         wanted = dict.fromkeys(rules or self.rules)
         layers = [LAYERS[name] for name in dict.fromkeys(rule.layer for rule in wanted)]
-        with self.results.in_background() as run_scripts:
+        with self.results.in_background() as run_script:
 
             def on_progress(_: Layer, evidence: Evidence) -> None:
-                run_scripts(each for rule, each in evidence.findings.items() if rule in wanted)
+                for rule, finding in evidence.findings.items():
+                    if rule in wanted:
+                        run_script(finding)
                 self.on_progress()
 
             self.check.on_progress = on_progress
             self.check.search_all(layers, self.effort, self.known)
             verdicts = list(map(self.check.verdict, wanted))
-            wait(run_scripts(each.finding for each in verdicts if each.finding))
+            wait([run_script(each.finding) for each in verdicts if each.finding])
         return verdicts
 
     def report(self) -> Report:

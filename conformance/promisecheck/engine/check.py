@@ -1,6 +1,7 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from threading import Lock
@@ -14,7 +15,7 @@ from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
 from promisecheck.engine.stopping import Closing
-from promisecheck.engine.threads import cores, side_by_side
+from promisecheck.engine.threads import cores, thread_pool
 from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.internal import explained
@@ -62,7 +63,7 @@ class Check(Closing):
         self.target, self.profile, self.layers = target, profile, layers
         self.on_progress: Callable[[Layer, Evidence], None] = lambda layer, evidence: None
         self.evidence = {name: Evidence() for name in layers}
-        self._turns = {name: Lock() for name in layers}
+        self._locks = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
         hang_budget = HangBudget(target.load_seconds)
         self.runners = {
@@ -120,7 +121,6 @@ class Check(Closing):
 
     @property
     def notes(self) -> list[str]:
-        """What the searches have to say."""
         return [note for each in self.evidence.values() for note in each.notes.values()]
 
     def applies(self, rule: Rule) -> bool:
@@ -136,12 +136,14 @@ class Check(Closing):
         """Search layers side by side. Threads will do, as the children do most of the work."""
         wanted = list(filter(self.has, layers))
         bases = {name for layer in wanted for name in layer.builds_on}
-        jobs = (partial(self.search, x, effort, known) for x in wanted if x.name not in bases)
-        side_by_side(jobs, 1 if effort.seconds else cores())  # Layers share the seconds.
+        with thread_pool(1 if effort.seconds else cores()) as pool:  # Layers share the seconds.
+            tops = (layer for layer in wanted if layer.name not in bases)
+            for job in as_completed([pool.submit(self.search, x, effort, known) for x in tops]):
+                job.result()
 
     def search(self, layer: Layer, effort: Effort, known: Known) -> None:
         evidence = self.evidence[layer.name]
-        with self._turns[layer.name]:
+        with self._locks[layer.name]:
             if evidence.finished or not self.has(layer):
                 return
             for base in layer.builds_on:

@@ -26,7 +26,7 @@ from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Ending
 
 MAX_DEATHS = 30
-SIGHTINGS_KEPT = 3
+SUSPECTS_KEPT = 3
 """For each rule, the smallest."""
 FAILURES_IN_A_ROW, MAX_FRESH_STARTS = 25, 40
 """So many suggest that a failure has spoilt the process, which would hide all that follows."""
@@ -107,7 +107,7 @@ class Recorder:
             if rule not in before and self.scope.profile.includes(violation.rule.profile):
                 kept = self.suspects[violation.rule]
                 kept.append(self.runner.finding(run.program, run.trace, violation))
-                kept[:] = sorted(kept, key=lambda each: weight(each.program))[:SIGHTINGS_KEPT]
+                kept[:] = sorted(kept, key=lambda each: weight(each.program))[:SUSPECTS_KEPT]
         may_be_spoilt = self._in_a_row >= FAILURES_IN_A_ROW or weight(run.program) > LARGE
         if may_be_spoilt and self._restarts < MAX_FRESH_STARTS:
             self.runner.close()

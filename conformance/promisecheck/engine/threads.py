@@ -1,8 +1,8 @@
 """Runs jobs side by side, and ends them together."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
@@ -25,12 +25,6 @@ def thread_pool(threads: int | None = None) -> Iterator[ThreadPoolExecutor]:
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
-
-
-def side_by_side(jobs: Iterable[Callable[[], object]], threads: int) -> None:
-    with thread_pool(threads) as pool:
-        for job in as_completed([pool.submit(job) for job in jobs]):
-            job.result()
 
 
 def heed_stop() -> None:

@@ -1,8 +1,9 @@
 """Turns the verdicts of a check into a report, with a script for each failure."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from promisecheck.engine.check import Check, Verdict
@@ -22,19 +23,11 @@ class Results:
         self._reproducers: dict[Finding, Reproducer] = {}
 
     @contextmanager
-    def in_background(self) -> Iterator[Callable[[Iterable[Finding]], list[Future[object]]]]:
-        """Gives a function that starts the scripts of findings. Leaving ends those that run."""
-        jobs: dict[Finding, Future[object]] = {}
-
-        def start(findings: Iterable[Finding]) -> list[Future[object]]:
-            return [
-                jobs.get(each) or jobs.setdefault(each, pool.submit(self._reproducer, each))
-                for each in findings
-            ]
-
+    def in_background(self) -> Iterator[Callable[[Finding], Future["Reproducer"]]]:
+        """Gives a function that starts a finding's script, once. Leaving ends those that run."""
         try:
             with thread_pool() as pool:
-                yield start
+                yield cache(lambda finding: pool.submit(self._reproducer, finding))
         except KeyboardInterrupt:
             self.runs_scripts = False  # One may take as long as a hang does.
             raise

@@ -72,15 +72,12 @@ def _broken(reports: Sequence[Report]) -> str:
 
 def remarks(found: Counterexample) -> Iterator[str]:
     """What a reader needs to know that the program does not show."""
-    match to_builtins(found.observation), found.events:
-        case _, [{"event": "hung"}]:
-            yield "If the library is only slow to load a part of itself, raise --load-seconds."
-        case {"event": {"event": "uncaught"}}, _:
-            pass
-        case _, events:
-            errors = (e for e in events if isinstance(e, dict) and e.get("event") == "uncaught")
-            if error := next(errors, None):
-                yield f"This went uncaught: {error.get('message') or error.get('error')}"
+    errors = (e for e in found.events if isinstance(e, dict) and e.get("event") == "uncaught")
+    error = next(errors, None)
+    if error and to_builtins(found.observation) != {"kind": "error", "event": error}:
+        yield f"This went uncaught: {error.get('message') or error.get('error')}"
+    if found.events == [{"event": "hung"}]:
+        yield "If the library is only slow to load a part of itself, raise --load-seconds."
     if found.reproduces is False:
         yield f"{NOT_REPRODUCED} {REPLAY}" if found.recurs else NOT_REPRODUCED
     if not found.recurs:
