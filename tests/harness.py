@@ -1,5 +1,6 @@
 """Shows that a rule catches a fault, with a script that tells the fault from a correct library."""
 
+import re
 from contextlib import chdir, closing
 from itertools import chain
 from pathlib import Path
@@ -74,7 +75,7 @@ def assert_fails(script, cwd, env=None):
     assert len(script.splitlines()) <= MOST_LINES, script
     done = run_script(script, Path(cwd), env)
     story = f"{script}\nexited with {done.returncode}\n{done.stdout}{done.stderr}"
-    if "Observed: it hung" in script or "Observed: the process" in script:
+    if re.match(r".*\): (it hung|the process)", script):
         assert done.returncode not in (0, 2), story
     else:
         assert (done.returncode, "AssertionError" in done.stderr) == (1, True), story

@@ -132,14 +132,4 @@ class NoEnd(Base, frozen=True):
         return "the program ends", str(self.event)
 
 
-class Prose(Base, frozen=True):
-    expected: str
-    observed: str
-
-    def words(self) -> tuple[str, str]:
-        return self.expected, self.observed
-
-
-Observation: TypeAlias = (
-    Order | Count | Outcomes | Detail | Manner | Measure | Error | NoEnd | Prose
-)
+Observation: TypeAlias = Order | Count | Outcomes | Detail | Manner | Measure | Error | NoEnd

@@ -11,10 +11,8 @@ import { ADAPTER_PARTS, EnginePromise } from "./adapter.mjs";
  * @property {Source["definitions"]} definitions what that needs
  */
 
-const DEFERRED = `function deferred(made = {}) {
-  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
-  return made;
-}`;
+const DEFERRED = `const deferred = (made = {}) =>
+  ({ promise: new Promise((resolve, reject) => Object.assign(made, { resolve, reject })), ...made });`;
 
 /**
  * For a target that needs no loading.

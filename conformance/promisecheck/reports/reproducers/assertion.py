@@ -89,8 +89,6 @@ class Assertion:
                 return self.say("assert none", field, f"{field} {beyond} {bound:g}", "log")
             case o.Error():
                 return self.say("assert alike", "log", "[]")
-            case o.Prose():
-                raise Unprintable(observation)
         return None
 
     def test_for(self, actual: str, expected: Value) -> Test:

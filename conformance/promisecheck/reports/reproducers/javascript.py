@@ -18,6 +18,9 @@ IMPORTS = {
     "turn": 'import { setImmediate as turn } from "node:timers/promises";',
     "Worker": 'import { Worker } from "node:worker_threads";',
 }
+IGNORE_OTHERS = (
+    'for (const event of ["unhandledRejection", "uncaughtException"]) process.on(event, () => {});'
+)
 WATCHDOG = """\
 const kill = "process.kill(process.pid, 'SIGKILL')"; // If it hangs.
 new Worker(`setTimeout(() => ${kill}, SECONDS * 1000)`, { eval: true }).unref();"""
@@ -128,8 +131,8 @@ class JavaScript(Language):
         turns = LEAST_TURNS + 2 * script.turns
         idle = f"const idle = async () => {{ for (let i = 0; i < {turns}; i++) await sleep(1); }};"
         helpers = IMPORTS | {"log": "const log = [];", "idle": idle} | script.helpers
-        listeners = {"unhandled": "() => {}", "uncaught": "() => {}"} | script.listeners
-        start = [f'process.on("{PROCESS_EVENTS[e]}", {call});' for e, call in listeners.items()]
+        start = [f'process.on("{PROCESS_EVENTS[e]}", {f});' for e, f in script.listeners.items()]
+        start.append(IGNORE_OTHERS)
         # A target that hangs may do so by setting timers for ever, which an exit would cut short.
         end = [] if script.seconds else ["process.exit();"]
         if script.seconds:
@@ -139,10 +142,8 @@ class JavaScript(Language):
             main = [EARLY_EXIT, *main, 'process.off("exit", failed);']
         needed = self.needed("\n".join(main + STATUS), self.source, helpers)
         imports = sorted(line for line in needed if line.startswith("import "))
-        loaders = [line for line in needed if line.startswith("const require ")]
-        others = [line for line in needed if line not in imports + loaders]
-        if script.timeout_ms:
-            loaders.append(NO_TIMEOUT.replace("DELAY", str(script.timeout_ms)))
-        tried = [*loaders, *self.source.setup, *others, *main]
+        others = [line for line in needed if line not in imports]
+        held = [NO_TIMEOUT.replace("DELAY", str(script.timeout_ms))] if script.timeout_ms else []
+        tried = [*held, *self.source.setup, *others, *main]
         body = self.clauses({"try": tried, "catch (error)": STATUS})
         return "\n".join([*script.heading, *imports, "", *body, *end, ""])

@@ -275,7 +275,7 @@ class Printer:
         program = self.listing()
         return "\n".join(self._declarations() + program)
 
-    def script(self, heading: list[str], remark: str) -> Script:
+    def script(self, heading: list[str]) -> Script:
         assert self.finding
         program, listeners = self.listing(), self._listeners()
         assertion = self.asserted(self.finding.violation)
@@ -284,7 +284,7 @@ class Printer:
         return Script(
             heading=heading,
             program=self._declarations() + program,
-            assertion=[remark, assertion + self.language.terminator] if assertion else [remark],
+            assertion=[assertion + self.language.terminator] if assertion else [],
             helpers={"stack": self.either("const stack = [];", "stack = []"), **helpers},
             listeners=listeners,
             turns=max((event.turns for event in self.trace if isinstance(event, Idled)), default=0),

@@ -54,14 +54,12 @@ def write_reproducer(
     name = "python" if language.suffix == ".py" else Path(program).stem
     command = [*settings * bool(target.environment), name, *options, f"reproducer{language.suffix}"]
     heading = [
-        # To Python, a colon or an equals sign up here may declare an encoding.
-        f"{re.sub('[:=]', ' ', title)} breaks {rule.id} ({rule.source}).",
+        f"{title} breaks {rule.id} ({rule.source}): {finding.violation.observation.words()[1]}.",
         f"Run this where the check ran: {' '.join(command)}",
-        f"Observed: {finding.violation.observation.words()[1]}",
     ]
-    *comments, remark = (f"{language.comment} {_plain(line)}" for line in heading)
+    comments = [f"{language.comment} {_plain(line)}" for line in heading]
     printer = partial(_printer(finding.layer), language, finding.program, finding, thorough)
-    return Reproducer(printer().snippet(), language.text_of(printer().script(comments, remark)))
+    return Reproducer(printer().snippet(), language.text_of(printer().script(comments)))
 
 
 def checked_reproducer(
@@ -106,4 +104,6 @@ def _printer(layer: Layer) -> type[Printer]:
 
 
 def _plain(text: str) -> str:
-    return one_line(text).encode("ascii", "backslashreplace").decode()
+    """Fit for a comment, where to Python `coding:` would declare an encoding."""
+    ascii_only = one_line(text).encode("ascii", "backslashreplace").decode()
+    return re.sub("(?<=coding)(?=[:=])", " ", ascii_only)

@@ -44,8 +44,8 @@ class RealTimePrinter(Printer):
         self.idle_ms = LEAST_IDLE_MS + weight(self.program)
         self.on_error = ""
 
-    def script(self, heading: list[str], remark: str) -> Script:
-        script = super().script(heading, remark)
+    def script(self, heading: list[str]) -> Script:
+        script = super().script(heading)
         tries = 2 + PATIENCE_MS // self.idle_ms
         waits = {"MS": self.idle_ms, "TRIES": tries, "SECONDS": PATIENCE_MS / 1000}
         script.helpers = {

@@ -12,6 +12,7 @@ import {
   manifestOf,
   moduleOf,
   packageOf,
+  REQUIRE,
   requireHere,
   textOf,
 } from "./modules.mjs";
@@ -69,7 +70,7 @@ async function loadLibrary(specifier) {
   if (manifest && Object.hasOwn(PACKAGES, manifest.name)) {
     const [translation, module] = [PACKAGES[manifest.name], moduleOf(specifier, namespace)];
     const require = (/** @type {string} */ name) => {
-      module.definitions[name] = `const ${name} = require("${name}");`;
+      module.definitions[name] = `const ${name} = ${REQUIRE}("${name}");`;
       return requireHere(name);
     };
     const major = Number.parseInt(manifest.version, 10);

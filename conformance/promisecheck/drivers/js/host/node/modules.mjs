@@ -7,6 +7,8 @@ import { pathToFileURL } from "node:url";
 
 const here = join(process.cwd(), "index.js");
 export const requireHere = createRequire(here);
+/** The same, for a reproducer, which may be kept anywhere. */
+export const REQUIRE = 'createRequire(process.cwd() + "/")';
 
 // Deno and Bun also give a version of Node: the one that they imitate.
 export const ENGINE =
@@ -111,9 +113,8 @@ export function moduleOf(specifier, namespace) {
   const name = JSON.stringify(imported && !required ? `./${relative(".", file)}` : specifier);
   const definitions = {
     createRequire: 'import { createRequire } from "node:module";',
-    require: 'const require = createRequire(process.cwd() + "/");',
   };
   return namespace.default && namespace.default === requireHere.cache[file]?.exports
-    ? { value: namespace.default, code: `require(${name})`, definitions }
-    : { value: namespace, code: `await import(require.resolve(${name}))`, definitions };
+    ? { value: namespace.default, code: `${REQUIRE}(${name})`, definitions }
+    : { value: namespace, code: `await import(${REQUIRE}.resolve(${name}))`, definitions };
 }
