@@ -135,11 +135,11 @@ class JavaScript(Language):
         start.append(IGNORE_OTHERS)
         # A target that hangs may do so by setting timers for ever, which an exit would cut short.
         end = [] if script.seconds else ["process.exit();"]
-        if script.seconds:
-            start.append(WATCHDOG.replace("SECONDS", str(script.seconds)))
-        main = [*start, "", *script.program, *script.assertion]
-        if script.seconds:  # Or a target that exits with 0 would pass.
-            main = [EARLY_EXIT, *main, 'process.off("exit", failed);']
+        main = [*start, "", *script.program]
+        if script.seconds:  # A target that exits with 0 must not pass either.
+            watchdog = WATCHDOG.replace("SECONDS", str(script.seconds))
+            main = [watchdog, EARLY_EXIT, *main, 'process.off("exit", failed);']
+        main += script.assertion
         needed = self.needed("\n".join(main + STATUS), self.source, helpers)
         imports = sorted(line for line in needed if line.startswith("import "))
         others = [line for line in needed if line not in imports]
