@@ -15,12 +15,10 @@ from promisecheck.model.program import (
     Name,
     Node,
     Program,
-    Repeat,
     Step,
     all_steps,
     map_texts,
     nodes,
-    smaller_sizes,
     texts,
 )
 
@@ -156,8 +154,8 @@ def _variants(part: Any, simpler: Simpler) -> Iterator[Any]:
             for option in chain(options, _variants(value, simpler)):
                 yield replace(part, **{field.name: option})
         yield from simpler(part)
-        if isinstance(part, Repeat):
-            yield from (replace(part, size=size) for size in smaller_sizes(part.size))
+        if isinstance(part, Step):
+            yield from (replace(part, size=size) for size in part.sizes_to_try)
 
 
 def _hoistings(step: Step) -> Iterator[Program]:

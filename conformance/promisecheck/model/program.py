@@ -42,6 +42,11 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
         """The step in whose body this one reads best."""
         return None
 
+    @property
+    def sizes_to_try(self) -> list[int]:
+        """What the reducer tries for the field `size`, in a step that has one."""
+        return smaller_sizes(getattr(self, "size", 0))
+
 
 Program: TypeAlias = tuple[Step, ...]
 

@@ -27,8 +27,8 @@ class Profile(StrEnum):
 class Rule:
     id: str
     claim: str
-    source: str
     example: Program
+    source: str = "this specification"
     profile: Profile = Profile.STANDARD
     needs: tuple[str, ...] = ()
     """The features that the example uses."""

@@ -8,7 +8,7 @@ from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
 from promisecheck.layers.combinator.traits import admits
 from promisecheck.layers.promise.simpler import made_directly, replacements
 from promisecheck.layers.promise.steps import Then
-from promisecheck.model.program import Node, smaller_sizes
+from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import plainer
 
@@ -33,4 +33,3 @@ def _replacements(node: Node, scope: Scope) -> Iterator[Node]:
                     yield replace(node, inputs=inputs)
         case CombineMany():
             yield Combine(node.id, node.combinator, ("1", "2"))
-            yield from (replace(node, size=size) for size in smaller_sizes(node.size))

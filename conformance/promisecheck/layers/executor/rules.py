@@ -24,81 +24,81 @@ _DICT_OF_TWO = _P1, _P2, s.Collection("c1", ("p1", "p2"), keyed=True), yielding(
 STARTS_AT_ONCE = Rule(
     "executor.starts-at-once",
     "A body runs once, and up to its first yield before the call that starts it returns.",
-    _CO_AND_AWAIT,
     (s.Start("r1"),),
+    _CO_AND_AWAIT,
 )
 RETURN_FULFILS = Rule(
     "executor.return-fulfils",
     "When a body returns a value that is no thenable, its promise is fulfilled with that value.",
-    _CO_AND_AWAIT,
     (s.Start("r1", returns="1"),),
+    _CO_AND_AWAIT,
 )
 THROW_REJECTS = Rule(
     "executor.throw-rejects",
     "When a body throws, its promise is rejected with what it threw.",
-    _CO_AND_AWAIT,
     (s.Start("r1", throws="error1"),),
+    _CO_AND_AWAIT,
 )
 VALUES_SENT_IN = Rule(
     "executor.values-sent-in",
     "When a yielded promise is fulfilled, the body resumes with its value.",
-    _CO_AND_AWAIT,
     (*_WAITING, Resolve("p1", "1")),
+    _CO_AND_AWAIT,
 )
 REJECTIONS_THROWN_IN = Rule(
     "executor.rejections-thrown-in",
     "When a yielded promise is rejected, its reason, whatever that is, is thrown in at the yield.",
-    _CO_AND_AWAIT,
     (*_WAITING, Reject("p1", "error1")),
+    _CO_AND_AWAIT,
 )
 WAITS = Rule(
     "executor.waits",
     "A body does not resume while what it yielded is pending.",
-    _CO_AND_AWAIT,
     _WAITING,
+    _CO_AND_AWAIT,
 )
 PENDING_UNTIL_END = Rule(
     "executor.pending-until-end",
     "The promise of a run stays pending until its body has ended.",
-    _CO_AND_AWAIT,
     _WAITING,
+    _CO_AND_AWAIT,
 )
 RESUMES_LATER = _with("promise-like")(
     "executor.resumes-later",
     "A promise resumes a body in a later job, never inside a call that the program makes.",
-    _CO_AND_AWAIT,
     (_P1, Resolve("p1", "1"), yielding("p1")),
+    _CO_AND_AWAIT,
 )
 GOES_ON_AFTER_ERROR = Rule(
     "executor.goes-on-after-error",
     "After an error was thrown in, a body may yield again, in a `catch` or a `finally` block.",
-    _CO_AND_AWAIT,
     (_P1, _P2, yielding("p1", "p2"), Reject("p1", "error1"), Resolve("p2", "2")),
+    _CO_AND_AWAIT,
     last_resort=True,
 )
 RETURNED_PROMISE_ADOPTED = _with("promise-like")(
     "executor.returned-promise-adopted",
     "When a body returns a promise or thenable, the promise of the run adopts it.",
-    _CO_AND_AWAIT,
     (_P1, s.Start("r1", returns="p1"), Reject("p1", "error1")),
+    _CO_AND_AWAIT,
 )
 WRAP_PASSES_ARGUMENTS = Rule(
     "executor.wrap-passes-arguments",
     "A wrapped function starts its body when it is called, with the very arguments of the call.",
-    "co",
     (s.Start("r1", via="wrap", arguments=("1", "2")),),
+    "co",
     needs=("wrap",),
 )
 WRAP_IS_REUSABLE = Rule(
     "executor.wrap-is-reusable",
     "Each call of a wrapped function is a run of its own.",
-    "co",
     (
         _P1,
         s.Start("r1", (s.Yield("p1"),), "1", via="shared"),
         s.Start("r2", (), "2", via="shared"),
         Resolve("p1", "3"),
     ),
+    "co",
     needs=("wrap",),
     last_resort=True,
 )
@@ -108,127 +108,125 @@ WRAP_IS_REUSABLE = Rule(
 BAD_YIELD_THROWN_IN = _with("refusals")(
     "executor.bad-yield-thrown-in",
     "Yielding what is not yieldable throws a TypeError in at the yield.",
-    "co",
     (yielding("1"),),
+    "co",
 )
 BARE_OBJECT_NEVER_HANGS = _with("refusals", "prototypes")(
     "executor.bare-object-never-hangs",
     "A body that yields an object with no prototype is not left waiting.",
-    "this specification",
     (_P1, Resolve("p1", "1"), yielding("p1", "bare1")),
 )
 OTHER_VALUES_COME_BACK = _with("pass-through")(
     "executor.other-values-come-back",
     "What is not yieldable comes back as it is: not called, not run, and its members not awaited.",
-    "ECMAScript, Await",
     (yielding("1"),),
+    "ECMAScript, Await",
 )
 
 THENABLES_AWAITED = _with("thenables")(
     "executor.thenables-awaited",
     "A yielded thenable resumes the body as a promise would.",
-    _CO_AND_AWAIT,
     (s.Thenable("t1"), yielding("t1"), Resolve("t1", "1")),
+    _CO_AND_AWAIT,
     last_resort=True,
 )
 THENABLE_COUNTS_ONCE = _with("thenables")(
     "executor.thenable-counts-once",
     "Only the first answer of a yielded thenable counts.",
-    "ECMAScript, Await",
     (s.Thenable("t1"), Resolve("t1", "1"), Resolve("t1", "2"), _P1, yielding("t1", "p1")),
+    "ECMAScript, Await",
     last_resort=True,
 )
 THROWING_THEN_THROWN_IN = _with("thenables")(
     "executor.throwing-then-thrown-in",
     "If reading or calling `then` throws before an answer, the error is thrown in at the yield.",
-    "ECMAScript, Await",
     (s.Thenable("t1", throws="error1"), yielding("t1")),
+    "ECMAScript, Await",
 )
 
 THUNKS_AWAITED = _with("thunks")(
     "executor.thunks-awaited",
     "A thunk's callback throws a truthy error in, or else sends the result in, several as a list.",
-    "co",
     (s.Thunk("f1"), yielding("f1"), s.CallBack("f1", ("undefined", "1", "2"))),
+    "co",
 )
 THUNK_CALLED_ONCE = _with("thunks")(
     "executor.thunk-called-once",
     "A thunk is called once each time that it is yielded.",
-    "co",
     (s.Thunk("f1"), s.CallBack("f1"), yielding("f1", "f1")),
+    "co",
 )
 THUNK_COUNTS_ONCE = _with("thunks")(
     "executor.thunk-counts-once",
     "Only the first answer of a thunk counts.",
-    "co",
     (s.Thunk("f1"), s.CallBack("f1"), s.CallBack("f1"), _P1, yielding("f1", "p1")),
+    "co",
     last_resort=True,
 )
 THROWING_THUNK_THROWN_IN = _with("thunks")(
     "executor.throwing-thunk-thrown-in",
     "If a thunk throws before it calls back, the error is thrown in at the yield.",
-    "co",
     (s.Thunk("f1", throws="error1"), yielding("f1")),
+    "co",
 )
 
 GENERATORS_NEST = _with("nesting")(
     "executor.generators-nest",
     "A yielded generator, or generator function, is run once, and its outcome resumes the body.",
-    "co",
     (_P1, s.Nested("g1", (s.Yield("p1"),), "2"), yielding("g1"), Resolve("p1", "1")),
+    "co",
     last_resort=True,
 )
 
 LISTS_KEEP_ORDER = _with("collections")(
     "executor.lists-keep-order",
     "A yielded list gives the results of its members in their order.",
-    "co",
     (*_LIST_OF_TWO, Resolve("p2", "2"), Resolve("p1", "1")),
+    "co",
     last_resort=True,
 )
 DICTS_KEEP_KEYS = _with("collections")(
     "executor.dicts-keep-keys",
     "A yielded dict gives the results of its members under their keys, in the same order.",
-    "co",
     (*_DICT_OF_TWO, Resolve("p2", "2"), Resolve("p1", "1")),
+    "co",
     last_resort=True,
 )
 COLLECTIONS_WAIT_FOR_ALL = _with("collections")(
     "executor.collections-wait-for-all",
     "A collection resumes no body while a member is pending and none has failed.",
-    "co",
     (*_LIST_OF_TWO, Resolve("p2", "2")),
+    "co",
     last_resort=True,
 )
 MEMBERS_RUN_TOGETHER = _with("collections")(
     "executor.members-run-together",
     "Each member of a yielded collection is started without waiting for the others.",
-    "co",
     (_P1, s.Nested("g1"), s.Collection("c1", ("p1", "g1")), yielding("c1")),
+    "co",
 )
 MEMBER_FAILURE_THROWN_IN = _with("collections")(
     "executor.member-failure-thrown-in",
     "When a member fails, its reason is thrown in without waiting for the others.",
-    "co",
     (*_LIST_OF_TWO, Reject("p2", "error1")),
+    "co",
     last_resort=True,
 )
 FIRST_FAILURE_WINS = _with("collections")(
     "executor.first-failure-wins",
     "Of two promises in a collection, the left one gives the reason if it was rejected first.",
-    "co",
     (*_LIST_OF_TWO, Reject("p1", "error1"), Reject("p2", "error2")),
+    "co",
 )
 PLAIN_MEMBERS_KEPT = _with("plain-members")(
     "executor.plain-members-kept",
     "A member that is not yieldable, such as a number or a date, is its own result.",
-    "co",
     (s.Instance("v1"), s.Collection("c1", ("v1",)), yielding("c1")),
+    "co",
 )
 COLLECTIONS_LEFT_INTACT = _with("collections")(
     "executor.collections-left-intact",
     "The results go into a new collection, and the yielded one is not changed.",
-    "this specification",
     (_P1, s.Collection("c1", ("p1",)), yielding("c1"), Resolve("p1", "1")),
 )
 
@@ -237,72 +235,63 @@ COLLECTIONS_LEFT_INTACT = _with("collections")(
 NEVER_CRASHES = Rule(
     "executor.never-crashes",
     "Starting a body gives a promise, and the executor never throws, crashes or hangs.",
-    "this specification",
     (*_WAITING, Resolve("p1", "1")),
     last_resort=True,
 )
 NO_STRAY_REJECTION = _with("reports")(
     "executor.no-stray-rejection",
     "If the promise of each run has a handler, the executor leaves no rejection unhandled.",
-    "this specification",
     (*_WAITING, Reject("p1", "error1")),
 )
 
 MANY_YIELDS = Rule(
     "executor.many-yields",
     "A body may yield up to 20,000 times in a row.",
-    "this specification",
     (s.Many("r1", "sequence", LARGEST),),
 )
 MANY_THUNKS = _with("thunks")(
     "executor.many-thunks",
     "A body may yield up to 20,000 thunks that call back at once.",
-    "this specification",
     (s.Many("r1", "sequence", LARGEST, "thunk"),),
 )
 MANY_THENABLES = _with("thenables")(
     "executor.many-thenables",
     "A body may yield up to 20,000 thenables that answer at once.",
-    "this specification",
     (s.Many("r1", "sequence", LARGEST, "thenable"),),
 )
 MANY_MEMBERS = _with("collections")(
     "executor.many-members",
     "A yielded collection may have thousands of members.",
-    "this specification",
     (s.Many("r1", "list", 4097, "pending"),),
 )
 LONG_LINES_FINISH = Rule(
     "executor.long-lines-finish",
     "In a line of up to 1,000 runs, each waiting for the one before, the last gets its result.",
-    "this specification",
     (s.Many("r1", "line", 1000, "pending"),),
 )
 
 CANCELLED_YIELD_RESUMES = _with("cancel")(
     "executor.cancelled-yield-resumes",
     "When a yielded promise is cancelled, an error is thrown in at the yield.",
-    "this specification",
     (*_WAITING, s.Cancel("p1")),
 )
 CANCELLED_RUN_ENDS_QUIETLY = _with("cancel")(
     "executor.cancelled-run-ends-quietly",
     "Cancelling a run causes no uncaught error, and its promise is settled once its body ends.",
-    "this specification",
     (*_WAITING, Resolve("p1", "1"), s.Cancel("r1")),
 )
 
 AWAIT_JOB_COUNT = _with("await")(
     "executor.await-job-count",
     "`await` takes one job for a plain value or a settled promise, and two for a thenable.",
-    "ECMAScript, Await",
     (s.CountJobs(), *_WAITING, Resolve("p1", "1")),
+    "ECMAScript, Await",
     Profile.EXACT,
 )
 RETURN_JOB_COUNT = _with("await")(
     "executor.return-job-count",
     "The promise of an async function is resolved in the very job in which the body ends.",
-    "ECMAScript, AsyncBlockStart",
     (s.CountJobs(), yielding()),
+    "ECMAScript, AsyncBlockStart",
     Profile.EXACT,
 )

@@ -1,7 +1,5 @@
 """The rules of the limit layer."""
 
-from functools import partial
-
 from promisecheck.layers.limit import steps as s
 from promisecheck.model.program import Idle, Program
 from promisecheck.model.rule import Rule
@@ -16,7 +14,6 @@ def _batch(kind: s.BatchKind, n: int, *tasks: s.Task) -> s.Batch:
     return s.Batch("p1", kind, n, tasks)
 
 
-_rule = partial(Rule, source="this specification")
 _T1, _T2, _T3 = s.Task("t1"), s.Task("t2"), s.Task("t3")
 _OK_1, _OK_2 = s.Finish("t1", s.Ending("ok", "1")), s.Finish("t2", s.Ending("ok", "2"))
 _FAIL_1, _FAIL_2 = (
@@ -25,167 +22,167 @@ _FAIL_1, _FAIL_2 = (
 )
 _CANCEL_2 = s.Finish("t2", s.Ending("cancel", "error2"))
 
-NEVER_EXCEEDED = _rule(
+NEVER_EXCEEDED = Rule(
     "limit.never-exceeded",
     "At no moment are more than `n` tasks running.",
-    example=(*limited(1, _T1, _T2), Idle(), _OK_1, s.Submit("p3", "limit1", _T3)),
+    (*limited(1, _T1, _T2), Idle(), _OK_1, s.Submit("p3", "limit1", _T3)),
 )
-NO_IDLE_SLOT = _rule(
+NO_IDLE_SLOT = Rule(
     "limit.no-idle-slot",
     "No slot stays free while a task waits.",
-    example=(_batch("parallel", 2, _T1, _T2, _T3), _OK_2),
+    (_batch("parallel", 2, _T1, _T2, _T3), _OK_2),
 )
-STARTS_IN_ORDER = _rule(
+STARTS_IN_ORDER = Rule(
     "limit.starts-in-order",
     "Tasks start in the order in which they were handed over.",
-    example=(*limited(1, _T1, _T2, _T3), _OK_1),
+    (*limited(1, _T1, _T2, _T3), _OK_1),
 )
-STARTS_ONCE = _rule(
+STARTS_ONCE = Rule(
     "limit.starts-once",
     "No task is started twice.",
-    example=(*limited(1, _T1, _T2), _OK_1, _OK_2),
+    (*limited(1, _T1, _T2), _OK_1, _OK_2),
 )
-WAITS_FOR_TASKS = _rule(
+WAITS_FOR_TASKS = Rule(
     "limit.waits-for-tasks",
     "A call stays pending until its tasks have ended, or one task of `parallel` has failed.",
-    example=(_batch("parallel", 2, _T1, _T2), _OK_2),
+    (_batch("parallel", 2, _T1, _T2), _OK_2),
 )
-PASSES_OUTCOME = _rule(
+PASSES_OUTCOME = Rule(
     "limit.passes-outcome",
     "A call of a limiter settles as its task did, with the same value or reason.",
-    example=(*limited(1, _T1, _T2), _OK_1, _FAIL_2),
+    (*limited(1, _T1, _T2), _OK_1, _FAIL_2),
     needs=("limiter",),
 )
-RESULTS_IN_INPUT_ORDER = _rule(
+RESULTS_IN_INPUT_ORDER = Rule(
     "limit.results-in-input-order",
     "Once every task has fulfilled, `parallel` and `gather` give their results in input order.",
-    example=(_batch("parallel", 2, _T1, _T2), _OK_2, _OK_1),
+    (_batch("parallel", 2, _T1, _T2), _OK_2, _OK_1),
     needs=("parallel",),
 )
-EMPTY_INPUT = _rule(
+EMPTY_INPUT = Rule(
     "limit.empty-input",
     "Given no tasks, `parallel` and `gather` are fulfilled with an empty list.",
-    example=(_batch("parallel", 1),),
+    (_batch("parallel", 1),),
     needs=("parallel",),
 )
-FAILURE_REJECTS = _rule(
+FAILURE_REJECTS = Rule(
     "limit.failure-rejects",
     "When a task fails, `parallel` is rejected with that reason, and waits for no other.",
-    example=(_batch("parallel", 2, _T1, _T2), _FAIL_2),
+    (_batch("parallel", 2, _T1, _T2), _FAIL_2),
     needs=("parallel",),
     last_resort=True,
 )
-GATHER_RECORDS_ERRORS = _rule(
+GATHER_RECORDS_ERRORS = Rule(
     "limit.gather-records-errors",
     "`gather` is fulfilled whatever fails, with every error, even a falsy one, in its place.",
-    example=(_batch("gather", 2, _T1, _T2), _FAIL_2, _OK_1),
+    (_batch("gather", 2, _T1, _T2), _FAIL_2, _OK_1),
     needs=("gather",),
     last_resort=True,
 )
-FAILURE_FREES_SLOT = _rule(
+FAILURE_FREES_SLOT = Rule(
     "limit.failure-frees-slot",
     "In a limiter and in `gather`, a task that fails gives up its slot, and the others still run.",
-    example=(*limited(1, _T1, _T2), _FAIL_1),
+    (*limited(1, _T1, _T2), _FAIL_1),
     needs=("limiter",),
     last_resort=True,
 )
-HOLDS_AFTER_FAILURE = _rule(
+HOLDS_AFTER_FAILURE = Rule(
     "limit.holds-after-failure",
     "The limit still holds after a task has failed.",
-    example=(*limited(1, _T1, _T2, _T3), _FAIL_1),
+    (*limited(1, _T1, _T2, _T3), _FAIL_1),
     last_resort=True,
 )
-THROW_IS_FAILURE = _rule(
+THROW_IS_FAILURE = Rule(
     "limit.throw-is-failure",
     "A task that throws is treated like one whose promise is rejected.",
-    example=(_batch("gather", 1, _T1, s.Task("t2", s.Ending("throw", "error2"))), _OK_1),
+    (_batch("gather", 1, _T1, s.Task("t2", s.Ending("throw", "error2"))), _OK_1),
     last_resort=True,
 )
-NO_STRAY_REJECTION = _rule(
+NO_STRAY_REJECTION = Rule(
     "limit.no-stray-rejection",
     "Where all tasks fit in the slots, a caller who handles each call sees no unhandled rejection.",
-    example=(_batch("parallel", 3, _T1, _T2), _FAIL_1, _FAIL_2),
+    (_batch("parallel", 3, _T1, _T2), _FAIL_1, _FAIL_2),
     needs=("reports",),
 )
-NO_STRAY_WHEN_FULL = _rule(
+NO_STRAY_WHEN_FULL = Rule(
     "limit.no-stray-rejection-when-full",
     "Where tasks have to wait, a caller who handles each call sees no unhandled rejection either.",
-    example=(_batch("parallel", 1, _T1, _T2), _OK_1, _FAIL_2),
+    (_batch("parallel", 1, _T1, _T2), _OK_1, _FAIL_2),
     needs=("reports",),
     last_resort=True,
 )
-NEVER_THROWS = _rule(
+NEVER_THROWS = Rule(
     "limit.never-throws",
     "A call returns a promise; nothing throws, raises an uncaught error or blocks the thread.",
-    example=(*limited(1, _T1), _OK_1),
+    (*limited(1, _T1), _OK_1),
     last_resort=True,
 )
-MANY_TASKS = _rule(
+MANY_TASKS = Rule(
     "limit.many-tasks",
     "The other rules hold for any number of tasks and of slots, and no stack overflows.",
-    example=(s.Flood("p1", "limiter", 2, 100), Idle(), s.Release("p1")),
+    (s.Flood("p1", "limiter", 2, 100), Idle(), s.Release("p1")),
     last_resort=True,
 )
 
-DEFAULT_LIMIT = _rule(
+DEFAULT_LIMIT = Rule(
     "limit.default-limit",
     "Given no `n`, `parallel` and `gather` keep the limit that the `default_limit` trait declares.",
-    example=(s.Flood("p1", "parallel", None, 20),),
+    (s.Flood("p1", "parallel", None, 20),),
     needs=("default_limit",),
     optional=True,
     last_resort=True,
 )
-UNSTARTED_AS_DECLARED = _rule(
+UNSTARTED_AS_DECLARED = Rule(
     "limit.unstarted-as-declared",
     "After `parallel` has failed, waiting tasks start or not as the `unstarted` trait declares.",
-    example=(_batch("parallel", 2, _T1, _T2, _T3, s.Task("t4")), _FAIL_1, Idle(), _OK_2),
+    (_batch("parallel", 2, _T1, _T2, _T3, s.Task("t4")), _FAIL_1, Idle(), _OK_2),
     needs=("parallel", "unstarted"),
     optional=True,
     last_resort=True,
 )
-SIBLINGS_AS_DECLARED = _rule(
+SIBLINGS_AS_DECLARED = Rule(
     "limit.siblings-as-declared",
     "After `parallel` has failed, running tasks go on or not as the `siblings` trait declares.",
-    example=(_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1),
+    (_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1),
     needs=("parallel", "siblings"),
     optional=True,
 )
 
-CANCEL_KEEPS_SLOTS = _rule(
+CANCEL_KEEPS_SLOTS = Rule(
     "limit.cancel-keeps-slots",
     "Cancelling a call or a task's promise neither loses a slot nor adds one.",
-    example=(*limited(1, _T1, _T2, _T3), Idle(), s.Cancel("p2"), _OK_1),
+    (*limited(1, _T1, _T2, _T3), Idle(), s.Cancel("p2"), _OK_1),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_NEVER_HANGS = _rule(
+CANCEL_NEVER_HANGS = Rule(
     "limit.cancel-never-hangs",
     "A call that is cancelled, or whose task is, has settled once none of its tasks can go on.",
-    example=(*limited(1, _T1, _T2), Idle(), s.Cancel("p2"), _OK_1, _OK_2),
+    (*limited(1, _T1, _T2), Idle(), s.Cancel("p2"), _OK_1, _OK_2),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_LOSES_NO_RESULT = _rule(
+CANCEL_LOSES_NO_RESULT = Rule(
     "limit.cancel-loses-no-result",
     "Whatever is cancelled, a call is fulfilled only with one true result for each of its tasks.",
-    example=(_batch("parallel", 2, _T1, _T2), _OK_1, _CANCEL_2),
+    (_batch("parallel", 2, _T1, _T2), _OK_1, _CANCEL_2),
     needs=("cancel",),
     optional=True,
     last_resort=True,
 )
-CANCEL_SPARES_OTHERS = _rule(
+CANCEL_SPARES_OTHERS = Rule(
     "limit.cancel-spares-others",
     "A task is cancelled only if its call is, or if another task of the same `parallel` failed.",
-    example=(*limited(2, _T1, _T2), Idle(), s.Cancel("p2")),
+    (*limited(2, _T1, _T2), Idle(), s.Cancel("p2")),
     needs=("cancel",),
     optional=True,
 )
-GATHER_SURVIVES_CANCEL = _rule(
+GATHER_SURVIVES_CANCEL = Rule(
     "limit.gather-survives-cancel",
     "`gather` records a task whose promise is cancelled as an error, and goes on with the others.",
-    example=(_batch("gather", 2, _T1, _T2), Idle(), _CANCEL_2, Idle(), _OK_1),
+    (_batch("gather", 2, _T1, _T2), Idle(), _CANCEL_2, Idle(), _OK_1),
     needs=("gather", "cancel"),
     optional=True,
     last_resort=True,

@@ -8,58 +8,55 @@ from promisecheck.model.rule import Rule
 CALLBACKS_RUN = Rule(
     "loop.callbacks-run",
     "Every callback that is set and not cancelled runs.",
-    "this specification",
     (Later("c1", (Later("c2"),)),),
 )
 RUNS_ONCE = Rule(
     "loop.runs-once",
     "No callback runs twice.",
-    "this specification",
     (Later("c1"),),
 )
 GETS_ARGUMENTS = Rule(
     "loop.gets-its-arguments",
     "A callback is called with just the arguments that it was set with.",
-    "Node.js, Timers",
     (Later("c1", arguments=2),),
+    "Node.js, Timers",
 )
 RUNS_TO_COMPLETION = Rule(
     "loop.runs-to-completion",
     "A callback starts only when no other code of the program is running.",
-    "HTML, event loop processing model",
     (Later("c1", (Later("c2"),)),),
+    "HTML, event loop processing model",
 )
 JOBS_FIRST = Rule(
     "loop.jobs-first",
     "The jobs that a callback queues, and those that they queue, run before the next callback.",
-    "HTML, event loop processing model",
     (Later("c1", (Job("c2", (Job("c3"),)),)), Later("c4")),
+    "HTML, event loop processing model",
     needs=("job",),
     optional=True,
 )
 IMMEDIATES_IN_ORDER = Rule(
     "loop.immediates-in-order",
     "Immediates run in the order in which they were set.",
-    "Node.js, Timers",
     (Soon("c1"), Soon("c2")),
+    "Node.js, Timers",
     needs=("soon",),
 )
 NEVER_EARLY = Rule(
     "loop.never-early",
     "A timer does not fire before its delay has passed, less the declared resolution.",
-    "this specification, after HTML's run steps after a timeout",
     (Later("c1", ms=5),),
+    "this specification, after HTML's run steps after a timeout",
 )
 EQUAL_DELAYS_IN_ORDER = Rule(
     "loop.equal-delays-in-order",
     "Timers of equal delay fire in the order in which they were set.",
-    "HTML, run steps after a timeout",
     (Later("c1", ms=1), Later("c2", ms=1)),
+    "HTML, run steps after a timeout",
 )
 TIMERS_BY_DEADLINE = Rule(
     "loop.timers-by-deadline",
     "Where that order is declared, the timer with the earlier deadline fires first.",
-    "this specification",
     (Later("c1", ms=3), Later("c2", ms=1)),
     needs=("overdue_timers=by-deadline",),
     optional=True,
@@ -67,7 +64,6 @@ TIMERS_BY_DEADLINE = Rule(
 INFINITE_DELAY = Rule(
     "loop.infinite-delay-as-declared",
     "A timer with an infinite delay never fires, fires at once or is refused, as declared.",
-    "this specification",
     (Forever("c1"),),
     needs=("infinite_delay",),
     optional=True,
@@ -75,46 +71,42 @@ INFINITE_DELAY = Rule(
 CANCELLED_NEVER_RUNS = Rule(
     "loop.cancelled-never-runs",
     "A cancelled callback does not run, even if it was already due in the same turn.",
-    "HTML, timer initialization steps",
     (Later("c1", (Cancel("c2"),)), Later("c2", arguments=1)),
+    "HTML, timer initialization steps",
 )
 CANCEL_SPARES_OTHERS = Rule(
     "loop.cancel-spares-others",
     "Cancelling a callback takes no other with it.",
-    "this specification",
     (Later("c1"), Later("c2"), Cancel("c1")),
     last_resort=True,
 )
 LATE_CANCEL = Rule(
     "loop.late-cancel-is-harmless",
     "Cancelling too late, or twice, affects no callback; it returns or throws, as declared.",
-    "this specification",
     (Later("c1"), Idle(), Later("c2"), Cancel("c1")),
     last_resort=True,
 )
 ERROR_IS_ISOLATED = Rule(
     "loop.error-is-isolated",
     "When a callback throws, the loop goes on and the other callbacks run.",
-    "HTML, timer initialization steps",
     (Later("c1", throws="error"), Later("c2")),
+    "HTML, timer initialization steps",
     last_resort=True,
 )
 ERROR_IS_REPORTED = Rule(
     "loop.error-is-reported",
     "What a callback throws is reported, once.",
-    "HTML, timer initialization steps",
     (Later("c1", throws="error"),),
+    "HTML, timer initialization steps",
 )
 LOOPS_INTERLEAVE = Rule(
     "loop.loops-interleave",
     "A callback that keeps setting itself again does not starve another that is due.",
-    "this specification",
     (Spin("c1", "later"), Spin("c2", "later")),
 )
 POSTS_RUN_ON_LOOP = Rule(
     "loop.posts-run-on-loop",
     "A callback handed over by another thread wakes the loop, and runs on the loop's thread.",
-    "this specification",
     (Post("c1"),),
     needs=("from_thread",),
     optional=True,

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from promisecheck.layers.loop.steps import Job, Later, Many, Post, Soon
-from promisecheck.model.program import Node, smaller_sizes
+from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 
 
@@ -17,4 +15,3 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
             yield Later(node.name, node.body)
         case Many():
             yield {"later": Later, "soon": Soon, "job": Job}[node.via](node.name)
-            yield from (replace(node, size=size) for size in smaller_sizes(node.size))

@@ -10,66 +10,59 @@ _FULL = Many("t1", 4)
 RESULT_IS_DELIVERED = Rule(
     "pool.result-is-delivered",
     "When work returns, its task is fulfilled with that very value, and not before.",
-    "this specification",
     (Submit("t1"),),
 )
 ERROR_IS_DELIVERED = Rule(
     "pool.error-is-delivered",
     "When work throws, its task is rejected with that very error.",
-    "this specification",
     (Submit("t1", "error"),),
     last_resort=True,
 )
 EXACTLY_ONCE = Rule(
     "pool.exactly-once",
     "No work runs twice, and no task completes twice.",
-    "this specification",
     (Submit("t1"),),
 )
 WORK_OFF_LOOP = Rule(
     "pool.work-off-loop",
     "Work runs on a worker, never on the loop's thread.",
-    "libuv, Thread pool work scheduling",
     (Submit("t1"),),
+    "libuv, Thread pool work scheduling",
     needs=("functions",),
     optional=True,
 )
 COMPLETES_ON_LOOP = Rule(
     "pool.completes-on-loop",
     "A completion callback runs on the loop's thread.",
-    "libuv, Thread pool work scheduling",
     (Submit("t1"),),
+    "libuv, Thread pool work scheduling",
     needs=("home_thread",),
     optional=True,
 )
 BOUND_IS_REACHED = Rule(
     "pool.bound-is-reached",
     "No task waits while fewer than the pool's size are running.",
-    "this specification",
     (_FULL,),
 )
 NEVER_EXCEEDED = Rule(
     "pool.never-exceeded",
     "No more tasks run at once than the pool's size.",
-    "libuv, Thread pool work scheduling",
     (Many("t1", 5),),
+    "libuv, Thread pool work scheduling",
 )
 STARTS_IN_ORDER = Rule(
     "pool.starts-in-order",
     "Waiting tasks get a worker in the order in which they were submitted.",
-    "this specification",
     (Many("t1", 6), Idle(), Release("t1", 0)),
 )
 LOOP_STAYS_LIVE = Rule(
     "pool.loop-stays-live",
     "Submitting never blocks, and the loop goes on while every worker is blocked.",
-    "this specification",
     (Many("t1", 5),),
 )
 ERROR_AS_RESULT = Rule(
     "pool.returned-error-is-a-result",
     "An exception that work returns is a result like any other.",
-    "this specification",
     (Submit("t1", "error_value"),),
     needs=("functions",),
     optional=True,
@@ -78,7 +71,6 @@ ERROR_AS_RESULT = Rule(
 FALSY_ERROR = Rule(
     "pool.falsy-error-is-delivered",
     "An error that is falsy rejects its task like any other, and the pool goes on.",
-    "this specification",
     (Submit("t1", "falsy_error"),),
     needs=("functions",),
     optional=True,
@@ -88,7 +80,6 @@ STOP_ITERATION = Rule(
     "pool.stop-iteration-is-delivered",
     "Work that raises StopIteration rejects its task, with that error or one that stands for it, "
     "and the pool goes on.",
-    "this specification",
     (Submit("t1", "stop_iteration"),),
     needs=("functions",),
     optional=True,
@@ -97,7 +88,6 @@ STOP_ITERATION = Rule(
 BASE_EXCEPTION = Rule(
     "pool.base-exception-is-delivered",
     "Work that raises SystemExit rejects its task like any other, and the pool goes on.",
-    "this specification",
     (Submit("t1", "system_exit", quick=True), Idle(), Many("t2", 4)),
     needs=("functions",),
     optional=True,
@@ -106,7 +96,6 @@ BASE_EXCEPTION = Rule(
 CALLBACK_ERROR = Rule(
     "pool.callback-error-is-isolated",
     "When a completion callback throws, the other tasks still run and complete.",
-    "this specification",
     (Submit("t1", quick=True, throws=True), Idle(), Submit("t2")),
     needs=("callbacks",),
     optional=True,
@@ -115,7 +104,6 @@ CALLBACK_ERROR = Rule(
 SHUTDOWN = Rule(
     "pool.shutdown-loses-nothing",
     "Tasks submitted before a shutdown still run and complete.",
-    "this specification",
     (Many("t1", 5), Shutdown()),
     needs=("shutdown",),
     optional=True,
@@ -124,7 +112,6 @@ SHUTDOWN = Rule(
 CANCELLED_COMPLETES = Rule(
     "pool.cancelled-task-completes",
     "A cancelled task still completes: with its own outcome, or with an error.",
-    "this specification",
     (_FULL, Submit("t2"), Idle(), Cancel("t2")),
     needs=("pool_cancel",),
     optional=True,
@@ -133,7 +120,6 @@ CANCELLED_COMPLETES = Rule(
 CANCEL_SPARES_OTHERS = Rule(
     "pool.cancel-spares-others",
     "Cancelling a task costs the pool no worker, and no other task its outcome.",
-    "this specification",
     (Many("t1", 6), Idle(), Cancel("t1", 4), Release("t1", 0)),
     needs=("pool_cancel",),
     optional=True,

@@ -12,8 +12,6 @@ from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
 
 VALUE_FIELDS = ("value", "returns", "throws", "unreadable")
-SAFE_DEPTH = 65
-"""Deeper chains keep their size: near the edge of the stack, a failure comes and goes."""
 
 
 def simpler(node: Node, scope: Scope) -> Iterator[Node]:
@@ -36,12 +34,8 @@ def replacements(node: Node, scope: Scope) -> Iterator[Node]:
             yield s.Then(node.id, node.of, None, node.on_rejected)
         case s.Chain():
             yield s.Then(node.id, node.of)
-            sizes = smaller_sizes(min(node.size, SAFE_DEPTH))
-            yield from (replace(node, size=size) for size in sizes)
         case s.Thenable():
             yield from (replace(node, recurs=count) for count in smaller_sizes(node.recurs))
-        case s.Fan():
-            yield from (replace(node, size=size) for size in smaller_sizes(node.size))
     if isinstance(node, s.Then):
         yield s.Deferred(node.id)  # Any other way would take a program out of Promises/A+.
     elif isinstance(node, s.Derivation):

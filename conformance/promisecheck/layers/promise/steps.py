@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import field
 
 from promisecheck.layers.core import steps as core
-from promisecheck.model.program import Name, Node, Step, Value
+from promisecheck.model.program import Name, Node, Step, Value, smaller_sizes
 from promisecheck.model.values import UNDEFINED, kind
 
 
@@ -156,6 +156,11 @@ class Chain(Derivation, frozen=True):
 
     link: Link
     size: int
+
+    @property
+    def sizes_to_try(self) -> list[int]:
+        """No deep ones: near the edge of the stack, a failure comes and goes."""
+        return smaller_sizes(min(self.size, 65))
 
     @property
     def weight(self) -> int:

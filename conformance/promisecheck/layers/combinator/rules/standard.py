@@ -20,7 +20,7 @@ def _rule(name: str, claim: str, *example: Step, last_resort: bool = False) -> R
     method = next((step.combinator for step in example if isinstance(step, Combine)), "finally")
     section = "Promise.prototype.finally" if method == "finally" else f"Promise.{method}"
     rule_id, source = f"combinator.{name}", f"ECMAScript, {section}"
-    return Rule(rule_id, claim, source, example, needs=(method,), last_resort=last_resort)
+    return Rule(rule_id, claim, example, source, needs=(method,), last_resort=last_resort)
 
 
 def _of_two(combinator: Combinator) -> Program:
@@ -148,15 +148,14 @@ INPUT_LIST_UNTOUCHED = _rule(
 INPUTS_COUNT_AS_HANDLED = Rule(
     "combinator.inputs-count-as-handled",
     "A combinator or `finally` handles its inputs, and its own promise is reported like any other.",
-    "Node.js, the event unhandledRejection",
     (*_of_two("all"), _REJECT_1, _REJECT_2),
+    "Node.js, the event unhandledRejection",
     needs=("all", "reports"),
     last_resort=True,
 )
 BASE_EXCEPTION_PASSES = Rule(
     "combinator.base-exception-passes",
     "An input that is rejected with a bare BaseException counts like any other rejected input.",
-    "this specification",
     (Deferred("p1"), Combine("p2", "all", ("p1",)), Reject("p1", "baseerror1")),
     needs=("all", "base-exceptions"),
     optional=True,
@@ -165,7 +164,6 @@ BASE_EXCEPTION_PASSES = Rule(
 MANY_INPUTS = Rule(
     "combinator.many-inputs",
     "A combinator gives the same kind of result for up to 20,000 inputs as for a few.",
-    "this specification",
     (CombineMany("p1", "all", 1025),),
     needs=("all",),
     last_resort=True,
@@ -205,7 +203,6 @@ FINALLY_IGNORES_NON_CALLABLE = _rule(
 PROMISE_RULES_HOLD = Rule(
     "combinator.promise-rules-hold",
     "The rules of the promise layer also hold for the inputs and results of these methods.",
-    "this specification",
     (Deferred("p1"), Combine("p2", "all", ("p1",)), Then("p3", "p1", Handler("h1")), _FULFIL_1),
     needs=("all",),
     last_resort=True,
@@ -213,16 +210,16 @@ PROMISE_RULES_HOLD = Rule(
 NEVER_CRASHES = Rule(
     "combinator.never-crashes",
     "A combinator or `finally` returns a promise, and neither throws, hangs nor crashes.",
-    "ECMAScript, Properties of the Promise Constructor",
     (Combine("p1", "all", ("1",)),),
+    "ECMAScript, Properties of the Promise Constructor",
     needs=("all",),
     last_resort=True,
 )
 RESULT_TAKES_ONE_JOB = Rule(
     "combinator.result-takes-one-job",
     "A combinator learns of each input's outcome in one job, and settles within that job.",
-    "ECMAScript, PerformPromiseAll and its siblings",
     (Combine("p1", "all", ("1",)), Then("p2", "p1", Handler("h1")), *jobs.RULER),
+    "ECMAScript, PerformPromiseAll and its siblings",
     Profile.EXACT,
     needs=("all", "then"),
     last_resort=True,
@@ -230,12 +227,12 @@ RESULT_TAKES_ONE_JOB = Rule(
 FINALLY_TAKES_THREE_JOBS = Rule(
     "combinator.finally-takes-three-jobs",
     "`finally` adopts a promise that waits for its callback's result: three jobs for a plain one.",
-    "ECMAScript, Promise.prototype.finally",
     (
         *(Deferred("p1"), _FULFIL_1),
         *(Finally("p2", "p1", Handler("h1")), Then("p3", "p2", Handler("h2"))),
         *jobs.RULER,
     ),
+    "ECMAScript, Promise.prototype.finally",
     Profile.EXACT,
     needs=("finally",),
     last_resort=True,

@@ -30,109 +30,109 @@ _ADOPT_A_THENABLE = (Thenable("t1", (_FULFIL,)), *_returning("t1"))
 SELF_RETURN_REJECTS = _of_aplus(
     "promise.self-return-rejects",
     "If what a handler returns leads to the promise from its own `then`, that gets a TypeError.",
-    "Promises/A+ 2.3.1",
     _returning("p2"),
+    "Promises/A+ 2.3.1",
     needs=("then",),
 )
 SELF_RESOLVE_REJECTS = Rule(
     "promise.self-resolve-rejects",
     "If what a resolve function is given leads to its own promise, that gets a TypeError.",
-    "ECMAScript, Promise Resolve Functions",
     (Deferred("p1"), Resolve("p1", "p1")),
+    "ECMAScript, Promise Resolve Functions",
 )
 ADOPTS_PROMISE = _of_aplus(
     "promise.adopts-promise",
     "A promise that adopts another waits for it, and takes its outcome.",
-    "Promises/A+ 2.3.2",
     (Deferred("p3"), *_returning("p3"), Idle(), Reject("p3", "error1")),
+    "Promises/A+ 2.3.2",
 )
 ADOPTS_FOREIGN_PROMISE = _of_aplus(
     "promise.adopts-foreign-promise",
     "A promise that is resolved with one of the engine's own takes its outcome.",
-    "Promises/A+ 2.3.3",
     (Deferred("p3", foreign=True), *_returning("p3"), Resolve("p3", "2")),
+    "Promises/A+ 2.3.3",
     needs=("foreign",),
     optional=True,
 )
 THEN_READ_ONCE = _of_aplus(
     "promise.then-read-once",
     "Adopting a thenable reads its `then` once.",
-    "Promises/A+ 2.3.3.1",
     _ADOPT_A_THENABLE,
+    "Promises/A+ 2.3.3.1",
 )
 GETTER_THROW_REJECTS = _of_aplus(
     "promise.getter-throw-rejects",
     "If reading `then` throws, the promise is rejected with what was thrown.",
-    "Promises/A+ 2.3.3.2",
     (Thenable("t1", unreadable="error1"), *_returning("t1")),
+    "Promises/A+ 2.3.3.2",
 )
 THEN_CALLED_ONCE = _of_aplus(
     "promise.then-called-once",
     "Adopting a thenable calls its `then` once.",
-    "Promises/A+ 2.3.3.3",
     _ADOPT_A_THENABLE,
+    "Promises/A+ 2.3.3.3",
 )
 THEN_GETS_THENABLE = _of_aplus(
     "promise.then-gets-thenable",
     "A thenable's `then` is called with the thenable as `this`.",
-    "Promises/A+ 2.3.3.3",
     _ADOPT_A_THENABLE,
+    "Promises/A+ 2.3.3.3",
     needs=("this",),
     optional=True,
 )
 THENABLE_FULFILS = _of_aplus(
     "promise.thenable-fulfils",
     "A promise waits for its thenable, and is fulfilled with the value that it resolves with.",
-    "Promises/A+ 2.3.3.3.1",
     (Thenable("t1"), *_returning("t1"), Idle(), _FULFIL),
+    "Promises/A+ 2.3.3.3.1",
 )
 THENABLES_NEST = _of_aplus(
     "promise.thenables-nest",
     "A promise or thenable that a thenable resolves with is adopted in turn.",
-    "Promises/A+ 2.3.3.3.1",
     (
         Thenable("t1", (_FULFIL,)),
         Thenable("t2", (Answer("t2", "resolve", "t1"),)),
         *_returning("t2"),
     ),
+    "Promises/A+ 2.3.3.3.1",
     last_resort=True,
 )
 THENABLE_REJECTS = _of_aplus(
     "promise.thenable-rejects",
     "A promise is rejected with the reason that its thenable rejects with.",
-    "Promises/A+ 2.3.3.3.2",
     (Thenable("t1", (_REJECT,)), *_returning("t1")),
+    "Promises/A+ 2.3.3.3.2",
 )
 FIRST_ANSWER_WINS = _of_aplus(
     "promise.first-answer-wins",
     "Of a thenable's calls to the two functions that it was given, the first decides the outcome.",
-    "Promises/A+ 2.3.3.3.3",
     (Deferred("p3"), Thenable("t1", (Answer("t1", "resolve", "p3"), _REJECT)), *_returning("t1")),
+    "Promises/A+ 2.3.3.3.3",
 )
 THEN_LATE_THROW_IGNORED = _of_aplus(
     "promise.then-late-throw-ignored",
     "What a thenable's `then` throws after it has called back is ignored.",
-    "Promises/A+ 2.3.3.3.4.1",
     (Thenable("t1", (_FULFIL,), throws="error1"), *_returning("t1")),
+    "Promises/A+ 2.3.3.3.4.1",
 )
 THEN_THROW_REJECTS = _of_aplus(
     "promise.then-throw-rejects",
     "If a thenable's `then` throws before it has called back, the promise is rejected with that.",
-    "Promises/A+ 2.3.3.3.4.2",
     (Thenable("t1", throws="error1"), *_returning("t1")),
+    "Promises/A+ 2.3.3.3.4.2",
 )
 NON_CALLABLE_THEN_FULFILS = _of_aplus(
     "promise.non-callable-then-fulfils",
     "An object whose `then` is not a function is a plain value.",
-    "Promises/A+ 2.3.3.4",
     _returning("inert1"),
+    "Promises/A+ 2.3.3.4",
     last_resort=True,
 )
 PRIMITIVES_ARE_PLAIN = _of_aplus(
     "promise.primitives-are-plain",
     "A primitive is a plain value, even if its prototype has a `then` method.",
-    "Promises/A+ 2.3.4",
     (TaintPrimitives(), *_returning("2")),
+    "Promises/A+ 2.3.4",
     needs=("prototypes",),
     optional=True,
     last_resort=True,
@@ -140,7 +140,7 @@ PRIMITIVES_ARE_PLAIN = _of_aplus(
 THENABLE_MAY_RECUR = Rule(
     "promise.thenable-may-recur",
     "A thenable that resolves with itself a finite number of times is followed to its end.",
-    "ECMAScript, NewPromiseResolveThenableJob",
     (Thenable("t1", (_FULFIL,), recurs=1), *_returning("t1")),
+    "ECMAScript, NewPromiseResolveThenableJob",
     last_resort=True,
 )

@@ -10,35 +10,34 @@ _HANDLE = Then("p2", "p1", None, Handler("h1"))
 UNHANDLED_IS_REPORTED = Rule(
     "promise.unhandled-is-reported",
     "Each rejected promise that still has no handler at idle is reported.",
-    "Node.js, the event unhandledRejection",
     _REJECTED,
+    "Node.js, the event unhandledRejection",
     needs=("reports",),
 )
 HANDLED_IS_NOT_REPORTED = Rule(
     "promise.handled-is-not-reported",
     "Only a promise that has no handler at the end of its turn is reported, and only once.",
-    "Node.js, the event unhandledRejection",
     (*_REJECTED, _HANDLE),
+    "Node.js, the event unhandledRejection",
     needs=("reports",),
 )
 REPORT_HAS_REASON = Rule(
     "promise.report-has-reason",
     "A report of a rejection carries the reason of its promise.",
-    "Node.js, the event unhandledRejection",
     _REJECTED,
+    "Node.js, the event unhandledRejection",
     needs=("reports",),
 )
 LATE_HANDLING_IS_REPORTED = Rule(
     "promise.late-handling-is-reported",
     "A report is taken back once, when its promise gets a handler after all.",
-    "Node.js, the event rejectionHandled",
     (*_REJECTED, Idle(), _HANDLE),
+    "Node.js, the event rejectionHandled",
     needs=("late-reports",),
 )
 LONG_CHAINS_SETTLE = Rule(
     "promise.long-chains-settle",
     "An outcome passes along a chain of up to 20,000 calls of `then`.",
-    "this specification",
     (Deferred("p1"), Chain("p2", "p1", "empty", 1025), Resolve("p1", "1")),
     needs=("then",),
     last_resort=True,
@@ -46,7 +45,6 @@ LONG_CHAINS_SETTLE = Rule(
 DEEP_ADOPTION_SETTLES = Rule(
     "promise.deep-adoption-settles",
     "An outcome passes through up to 20,000 promises that adopt one another.",
-    "this specification",
     (Deferred("p1"), Chain("p2", "p1", "resolve", 1025), Resolve("p1", "1")),
     needs=("then",),
     last_resort=True,
@@ -54,28 +52,26 @@ DEEP_ADOPTION_SETTLES = Rule(
 DEEP_THENABLES_SETTLE = Rule(
     "promise.deep-thenables-settle",
     "An outcome passes through up to 20,000 thenables that resolve with one another at once.",
-    "this specification, after note 3.6 of Promises/A+",
     (Deferred("p1"), Chain("p2", "p1", "thenable", 1025), Resolve("p1", "1")),
+    "this specification, after note 3.6 of Promises/A+",
     needs=("then",),
     last_resort=True,
 )
 MANY_HANDLERS_RUN = Rule(
     "promise.many-handlers-run",
     "Up to 20,000 handlers of one promise each run once, in order.",
-    "this specification",
     (Deferred("p1"), Fan("tally1", "p1", 1025), Resolve("p1", "1")),
     last_resort=True,
 )
 NEVER_CRASHES = Rule(
     "promise.never-crashes",
     "A finite program runs to its end: the implementation neither hangs, crashes nor throws at it.",
-    "Promises/A+ 2.2, 2.3",
     (Deferred("p1"), Then("p2", "p1", Handler("h1")), Resolve("p1", "1")),
+    "Promises/A+ 2.2, 2.3",
     Profile.APLUS,
 )
 NO_UNCAUGHT_ERROR = Rule(
     "promise.no-uncaught-error",
     "No error escapes from a job, unless that is how the target reports a rejection.",
-    "this specification",
     (Deferred("p1"), Then("p2", "p1", Handler("h1", throws="error1")), Resolve("p1", "1")),
 )

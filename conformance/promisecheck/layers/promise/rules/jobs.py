@@ -19,30 +19,29 @@ _TWO_FULFILLED = (Deferred("p1"), Deferred("p2"), Resolve("p1", "1"), Resolve("p
 JOBS_IN_CALL_ORDER = _exact(
     "promise.jobs-in-call-order",
     "Jobs that one stretch of code queues run in that order, whichever promises they are for.",
-    "ECMAScript, HostEnqueuePromiseJob",
     (
         *_TWO_FULFILLED,
         Then("p3", "p1", Handler("h1")),
         Then("p4", "p2", Handler("h2")),
         Then("p5", "p1", Handler("h3")),
     ),
+    "ECMAScript, HostEnqueuePromiseJob",
 )
 CHAINS_INTERLEAVE = _exact(
     "promise.chains-interleave",
     "Each link of a chain is one job at the back of the queue, so chains advance in step.",
-    "ECMAScript, NewPromiseReactionJob",
     (
         *_TWO_FULFILLED,
         Then("p3", "p1", Handler("h1")),
         Then("p4", "p3", Handler("h2")),
         Then("p5", "p2", Handler("h3")),
     ),
+    "ECMAScript, NewPromiseReactionJob",
     last_resort=True,
 )
 ADOPTION_TAKES_TWO_JOBS = _exact(
     "promise.adoption-takes-two-jobs",
     "Adopting a promise takes one job to subscribe to it, and one to pass its outcome on.",
-    "ECMAScript, NewPromiseResolveThenableJob",
     (
         Deferred("p1"),
         Deferred("p2"),
@@ -51,12 +50,13 @@ ADOPTION_TAKES_TWO_JOBS = _exact(
         Then("p3", "p1", Handler("h1")),
         *RULER,
     ),
+    "ECMAScript, NewPromiseResolveThenableJob",
     last_resort=True,
 )
 THENABLE_TAKES_ONE_JOB = _exact(
     "promise.thenable-takes-one-job",
     "A thenable's `then` is called in a job of its own, and its answer takes effect at once.",
-    "ECMAScript, NewPromiseResolveThenableJob",
     (Thenable("t1", (Answer("t1", "resolve", "1"),)), Deferred("p1"), Resolve("p1", "t1")),
+    "ECMAScript, NewPromiseResolveThenableJob",
     last_resort=True,
 )
