@@ -83,6 +83,10 @@ def _replay(check: Check, stored: dict[Rule, Program]) -> list[Verdict]:
             verdicts[rule] = check.verdict(rule)
         elif foreign_values or check.hello.missing_steps(program):
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the driver cannot run its program")
+        elif not scope.can_run(program):
+            verdicts[rule] = Verdict(
+                rule, "unchecked", 0, "the target lacks what its program calls"
+            )
         elif (findings := Examiner(check.runner(layer), scope).replay(program)) is None:
             verdicts[rule] = Verdict(rule, "unchecked", 0, "the target is too slow for its program")
         elif not findings:

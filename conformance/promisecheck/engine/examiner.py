@@ -71,6 +71,8 @@ class Examiner:
         return [replace(finding, recurs=True) for finding in self._findings_of(run)]
 
     def _findings_of(self, run: Run) -> list[Finding]:
+        if not self.scope.can_run(run.program):  # As a stored or a reduced one may call on more.
+            return []
         violations = self.layer.judge(run.program, run.trace, self.scope).violations
         return [self.runner.finding(run.program, run.trace, each) for each in violations]
 

@@ -11,6 +11,7 @@ from promisecheck.model.program import Name, Node, Pause, Program, Repeat, nodes
 from promisecheck.model.values import CONSTANTS, KINDS, kind
 
 MAX_WEIGHT = 200_000
+POSITIVE_FIELDS = ("size", "n", "spread", "keep")
 UNSCOPED_FIELDS = ("name", "task", "twin")
 """They name tasks and callbacks, which a step may speak of before they exist, or if none does."""
 
@@ -78,6 +79,11 @@ def _check(program: Program) -> None:
     steps = (each for step in program for each in (step.body if type(step) is Repeat else [step]))
     if any(isinstance(node, Pause) for step in steps for node in nodes(step)[1:]):
         raise InvalidProgram("idle, advance and turns may stand only at the top level")
+    for node in nodes(program):
+        for field, number in asdict(node).items():
+            least = 1 if field in POSITIVE_FIELDS else 0
+            if type(number) is int and number < least:
+                raise InvalidProgram(f"{field} is {number}, and must be at least {least}")
     if weight(program) > MAX_WEIGHT:
         raise InvalidProgram(f"it has more than {MAX_WEIGHT:,} steps")
 

@@ -1,7 +1,7 @@
 """Programs: the steps that a driver runs against a target."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
 from typing import Any, TypeAlias
@@ -23,6 +23,11 @@ def wire_name(class_name: str) -> str:
 class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A part of a program. Steps nested in it stand in a field called `body`."""
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The features that it calls on, beyond those that each target of its layer has."""
+        return ()
+
 
 class Step(Node, frozen=True, tag_field="step", tag=wire_name):
     """One thing that a program does."""
@@ -30,7 +35,7 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
     @property
     def weight(self) -> int:
         """How many ordinary steps this one stands for."""
-        return 1
+        return getattr(self, "size", 1)
 
     @property
     def stand_in(self) -> Name | None:
@@ -43,7 +48,7 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
         return None
 
     @property
-    def sizes_to_try(self) -> list[int]:
+    def sizes_to_try(self) -> Sequence[int]:
         """What the reducer tries for the field `size`, in a step that has one."""
         return smaller_sizes(getattr(self, "size", 0))
 
@@ -70,7 +75,7 @@ class Repeat(Step, frozen=True):
 
     @property
     def weight(self) -> int:
-        return (self.size - 1) * weight(self.body)
+        return (self.size - 1) * (weight(self.body) or 1)
 
     @property
     def own_names(self) -> set[Name]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from types import ModuleType
 
 from msgspec import Struct
@@ -40,6 +41,11 @@ class Rule:
     @property
     def layer(self) -> str:
         return self.id.partition(".")[0]
+
+
+def only_with(*features: str) -> partial[Rule]:
+    """Makes a rule that is left out for a target without these."""
+    return partial(Rule, needs=features, optional=True)
 
 
 class Violation(Struct, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from promisecheck.model.program import Program, nodes
 from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.target import Hello, TraitValue
 
@@ -35,6 +36,10 @@ class Scope:
         if rule.id in self.inexpressible:
             return False
         return self.profile.includes(rule.profile) and self.features.issuperset(rule.needs)
+
+    def can_run(self, program: Program) -> bool:
+        """Whether the target has all that the program calls on."""
+        return all(self.features.issuperset(node.needs) for node in nodes(program))
 
     def wants(self, rule: Rule) -> bool:
         return self.allows(rule) and rule not in self.broken

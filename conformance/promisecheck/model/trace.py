@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from string import Formatter
+from types import ModuleType
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from msgspec import Struct
@@ -15,7 +17,7 @@ from promisecheck.model.program import Name, Value, wire_name
 Actor: TypeAlias = Literal["program", "target", "idle", "end"]
 State: TypeAlias = Literal["fulfilled", "rejected"]
 
-EVENT_NAMES: set[str] = set()
+EVENTS: list[type["Event"]] = []
 
 
 class Occurrence(Struct, frozen=True, gc=False):
@@ -42,7 +44,7 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event"
 
     def __init_subclass__(cls) -> None:
         cls.wire_name = wire_name(cls.__name__)
-        EVENT_NAMES.add(cls.wire_name)
+        EVENTS.append(cls)
 
     def __str__(self) -> str:
         return _worded(self)
@@ -163,6 +165,12 @@ class Turned(Event, frozen=True):
 
 ReportEvent: TypeAlias = Unhandled | HandledLate | Turned
 CommonEvent: TypeAlias = Idled | Paused | Threw | Uncaught | Stray | Crashed | Hung
+
+
+def events_in(*modules: ModuleType) -> Any:
+    """The union of the common events and of those that modules declare."""
+    names = [module.__name__ for module in modules]
+    return reduce(or_, (kind for kind in EVENTS if kind.__module__ in names), CommonEvent)
 
 
 class Ending(Enum):

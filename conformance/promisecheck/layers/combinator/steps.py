@@ -12,12 +12,17 @@ Timing: TypeAlias = Literal["settled", "plain", "ascending", "descending"]
 
 class Finally(Derivation, frozen=True):
     callback: Argument = None
+    needs = ("finally",)
 
 
 class Combine(Step, frozen=True):
     id: Name
     combinator: Combinator
     inputs: tuple[Value, ...] = ()
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (self.combinator,)
 
 
 class CombineMany(Step, frozen=True):
@@ -33,8 +38,8 @@ class CombineMany(Step, frozen=True):
     """The last input goes the other way than `rejecting` says."""
 
     @property
-    def weight(self) -> int:
-        return self.size
+    def needs(self) -> tuple[str, ...]:
+        return (self.combinator,)
 
 
 CombinatorStep: TypeAlias = PromiseStep | Finally | Combine | CombineMany

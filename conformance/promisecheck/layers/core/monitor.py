@@ -8,7 +8,7 @@ from promisecheck.model.program import Name
 from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.scope import Scope
 from promisecheck.model.target import CannotCheck
-from promisecheck.model.trace import EVENT_NAMES, Event, Trace
+from promisecheck.model.trace import EVENTS, Trace
 
 T = TypeVar("T")
 
@@ -31,13 +31,13 @@ class Named(dict[Name, T]):
 class Monitor:
     """Gives each event to the method named after it, if any: `HandledLate` to `on_handled_late`."""
 
-    _methods: ClassVar[dict[type[Event], Callable[[Any, Any], None]]]
+    _methods: ClassVar[dict[str, Callable[[Any, Any], None]]]
 
     def __init_subclass__(cls) -> None:
-        cls._methods = {}
-        for name in vars(cls):
-            if name.startswith("on_") and name.removeprefix("on_") not in EVENT_NAMES:
-                raise TypeError(f"{cls.__name__}.{name} is named after no event")
+        names = (name.removeprefix("on_") for name in dir(cls) if name.startswith("on_"))
+        cls._methods = {name: getattr(cls, f"on_{name}") for name in names}
+        for name in cls._methods.keys() - {kind.wire_name for kind in EVENTS}:
+            raise TypeError(f"{cls.__name__}.on_{name} is named after no event")
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -51,7 +51,8 @@ class Monitor:
         methods = self._methods
         try:
             for self.now, event in enumerate(trace):
-                (methods.get(type(event)) or self._find_method(type(event)))(self, event)
+                if method := methods.get(event.wire_name):
+                    method(self, event)
         except Broken as broken:
             self.derailed = True
             return Judgement([self._violation(broken), *self.violations], set())
@@ -72,11 +73,3 @@ class Monitor:
     def _violation(self, broken: Broken) -> Violation:
         at = self.now if broken.at is None else broken.at
         return Violation(broken.rule, broken.observation, at, derails=True)
-
-    @classmethod
-    def _find_method(cls, kind: type[Event]) -> Callable[[Any, Any], None]:
-        cls._methods[kind] = getattr(cls, f"on_{kind.wire_name}", cls._ignore)
-        return cls._methods[kind]
-
-    def _ignore(self, event: Event) -> None:
-        pass

@@ -9,14 +9,9 @@ from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import CONSTANTS, KINDS, kind, plainer
 
-ROUND_SIZES = (1, 2, 3, 4, 10, 40)
-"""No bisecting: the least size that overflows the driver's stack may fit a script's."""
-
 
 def simpler(node: Node, scope: Scope) -> Iterator[Node]:
     match node:
-        case s.Many():
-            yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
         case s.Resolve() | s.Yield() if kind(node.value) in (*KINDS, *CONSTANTS):
             yield from (replace(node, value=value) for value in plainer(node.value))
         case s.Reject():

@@ -13,6 +13,7 @@ YIELDABLE_NAMES = frozenset("ptfgrc")
 
 Via: TypeAlias = Literal["co", "wrap", "shared", "await"]
 """How a body is started. `shared` calls one wrapped function that all such runs have in common."""
+FEATURE_OF: dict[Via, str] = {"co": "co", "wrap": "wrap", "shared": "wrap", "await": "nativeAwait"}
 
 
 class Deferred(Step, frozen=True):
@@ -77,9 +78,18 @@ class Cancel(core.Cancel, frozen=True):
     """Cancel a deferred promise, or the promise of a run."""
 
     name: Name = field(name="of")
+    needs = ("cancel",)
 
 
 Class: TypeAlias = Literal["custom", "date", "map", "falsy_error", "stop_iteration"]
+CLASSES: dict[Class, tuple[str, ...]] = {
+    "custom": (),
+    "date": (),
+    "map": ("prototypes",),
+    "falsy_error": ("coroutines",),
+    "stop_iteration": ("coroutines",),
+}
+"""Each with the feature of a language that has it."""
 
 
 class Instance(Step, frozen=True):
@@ -87,6 +97,10 @@ class Instance(Step, frozen=True):
 
     id: Name
     of_class: Class = "date"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return CLASSES[self.of_class]
 
 
 class Collection(Step, frozen=True):
@@ -124,6 +138,10 @@ class Nested(Routine, frozen=True):
 
     form: NestedForm = "generator"
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return ("coroutines",) if self.form == "coroutine" else ()
+
 
 class Start(Routine, frozen=True):
     """Hand a body to the executor, and watch the promise that it gives."""
@@ -132,6 +150,10 @@ class Start(Routine, frozen=True):
     """By default, the first of `co`, `wrap` and `await` that the target has."""
     arguments: tuple[Value, ...] = ()
     """For `wrap`."""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (FEATURE_OF[self.via],) if self.via else ()
 
 
 class Yield(Step, frozen=True):
@@ -183,6 +205,12 @@ class Many(Step, frozen=True):
     """Each item of a sequence fails, or the last of a collection. The run's list then has the index
     of an item that failed, and a list of one for a value that was sent in."""
     via: Via | None = None
+    # No bisecting: the least size that overflows the driver's stack may fit a script's.
+    sizes_to_try = (1, 2, 3, 4, 10, 40)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (FEATURE_OF[self.via],) if self.via else ()
 
     @property
     def item_kind(self) -> str:
@@ -191,10 +219,6 @@ class Many(Step, frozen=True):
     @property
     def is_chain(self) -> bool:
         return self.shape in ("line", "nest")
-
-    @property
-    def weight(self) -> int:
-        return self.size
 
 
 ExecutorStep: TypeAlias = (

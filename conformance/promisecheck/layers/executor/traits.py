@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
-from promisecheck.layers.executor.steps import Many, Via
+from promisecheck.layers.executor.steps import FEATURE_OF, Many, Via
 from promisecheck.model.scope import Scope
 from promisecheck.model.traits import Trait
 from promisecheck.model.values import ANY_ERROR
@@ -108,8 +108,6 @@ COROUTINE = Dialect(frozenset({"promise"}), None, like_promises=False, counts_jo
 
 YIELDABLES = Trait("yieldables", *DIALECTS)
 COROUTINE_START = Trait("coroutine_start", "at-once", "queued")
-
-FEATURE_OF: dict[Via, str] = {"co": "co", "wrap": "wrap", "shared": "wrap", "await": "nativeAwait"}
 
 
 def vias(features: frozenset[str]) -> list[Via]:

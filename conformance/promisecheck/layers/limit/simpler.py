@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from promisecheck.layers.core.choices import fails_with_anything
-from promisecheck.layers.limit.steps import Batch, Ending, Flood, Limiter, Refill, Soon
+from promisecheck.layers.limit.steps import ROUND_SIZES, Batch, Ending, Flood, Limiter, Soon
 from promisecheck.layers.limit.traits import DEFAULT_LIMIT
 from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
-
-ROUND_SIZES = (1, 2, 3, 4, 5, 6, 10, 20, 40, 70, 300, 1100)
-"""No bisecting: the least size that overflows the driver's stack may fit a script's."""
 
 
 def simpler(node: Node, scope: Scope) -> Iterator[Node]:
@@ -30,8 +27,6 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
             for n in (n for n in (*ROUND_SIZES, limit) if n <= limit):
                 yield replace(node, n=n)
                 yield replace(node, n=n, size=n + 2)
-    if isinstance(node, Flood | Refill):
-        yield from (replace(node, size=size) for size in ROUND_SIZES if size < node.size)
 
 
 def _endings(ending: Ending, scope: Scope) -> Iterator[Ending]:

@@ -11,11 +11,17 @@ BatchKind: TypeAlias = Literal["parallel", "gather"]
 Kind: TypeAlias = Literal["limiter", "parallel", "gather"]
 How: TypeAlias = Literal["ok", "fail", "throw", "cancel"]
 """A task's promise fulfils, rejects or is cancelled, or the task throws and returns none."""
+ROUND_SIZES = (1, 2, 3, 4, 5, 6, 10, 20, 40, 70, 300, 1100)
+"""No bisecting: the least size that overflows the driver's stack may fit a script's."""
 
 
 class Ending(Node, frozen=True):
     how: How
     value: Value
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return ("cancel",) if self.how == "cancel" else ()
 
 
 class Task(Node, frozen=True):
@@ -35,6 +41,7 @@ class Task(Node, frozen=True):
 class Limiter(Step, frozen=True):
     id: Name
     n: int
+    needs = ("limiter",)
 
     @property
     def weight(self) -> int:
@@ -66,6 +73,10 @@ class Batch(Step, frozen=True):
     """The list holds one function many times over, and each call of it is the next task."""
 
     @property
+    def needs(self) -> tuple[str, ...]:
+        return (self.kind,) if self.n else (self.kind, "default_limit")
+
+    @property
     def weight(self) -> int:
         return 1 + len(self.tasks) + (self.n or len(self.tasks) + 1)
 
@@ -82,6 +93,7 @@ class Finish(Step, frozen=True):
 
 class Cancel(core.Cancel, frozen=True):
     name: Name = field(name="call")
+    needs = ("cancel",)
 
 
 class Soon(Step, frozen=True):
@@ -111,6 +123,11 @@ class Flood(Step, frozen=True):
     """Task number `size` goes the other way than `failing` says."""
     pace: Literal["settled", "next_job", "throw"] = "settled"
     """How a task ends that was released before it started."""
+    sizes_to_try = ROUND_SIZES
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (self.kind,) if self.n else (self.kind, "default_limit")
 
     @property
     def weight(self) -> int:
@@ -122,10 +139,7 @@ class Refill(Step, frozen=True):
 
     flood: Name
     size: int
-
-    @property
-    def weight(self) -> int:
-        return self.size
+    sizes_to_try = ROUND_SIZES
 
 
 class Release(Step, frozen=True):

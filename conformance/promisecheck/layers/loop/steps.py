@@ -29,6 +29,8 @@ class Call(Callback, frozen=True):
 class Soon(Call, frozen=True):
     """Set an immediate."""
 
+    needs = ("soon",)
+
 
 class Later(Call, frozen=True):
     """Set a timer."""
@@ -39,21 +41,27 @@ class Later(Call, frozen=True):
 class Job(Callback, frozen=True):
     """Queue a promise job."""
 
+    needs = ("job",)
+
 
 class Post(Call, frozen=True):
     """Hand the loop a callback from another thread, and wait for that thread."""
+
+    needs = ("from_thread",)
 
 
 class Wake(Step, frozen=True):
     """Once the loop is idle, let it fall asleep, and then post a callback from another thread."""
 
     name: Name
+    needs = ("wake",)
 
 
 class Forever(Step, frozen=True):
     """Set a timer with an infinite delay."""
 
     name: Name
+    needs = ("infinite_delay",)
 
 
 class Block(Step, frozen=True):
@@ -68,6 +76,10 @@ class Spin(Step, frozen=True):
     name: Name
     via: Literal["soon", "later"] = "soon"
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return () if self.via == "later" else (self.via,)
+
 
 class Many(Step, frozen=True):
     """Set `size` callbacks, called `name[0]` and so on."""
@@ -81,8 +93,8 @@ class Many(Step, frozen=True):
     """Then cancel those whose index is no multiple of this."""
 
     @property
-    def weight(self) -> int:
-        return self.size
+    def needs(self) -> tuple[str, ...]:
+        return () if self.via == "later" else (self.via,)
 
 
 LoopStep: TypeAlias = (

@@ -15,6 +15,11 @@ WorkEnding: TypeAlias = Result | Failure
 FAILURES = get_args(Failure)
 
 
+def _needs(ending: WorkEnding) -> tuple[str, ...]:
+    """Where the work is a system call, it can only succeed or fail."""
+    return () if ending in ("value", "error") else ("functions",)
+
+
 class Pool(Step, frozen=True):
     """As the first step, choose a size other than 4, unless the target's is fixed."""
 
@@ -30,6 +35,10 @@ class Submit(Step, frozen=True):
     body: "tuple[PoolStep, ...]" = ()
     """The completion callback runs the body, and then throws if it should."""
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return _needs(self.ending) + ("callbacks",) * self.throws
+
 
 class Many(Step, frozen=True):
     """Submit `size` tasks, called `name[0]` and so on."""
@@ -38,6 +47,10 @@ class Many(Step, frozen=True):
     size: int
     ending: WorkEnding = "value"
     quick: bool = False
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return _needs(self.ending)
 
     @property
     def weight(self) -> int:
@@ -51,10 +64,13 @@ class Release(Step, frozen=True):
 
 class Cancel(core.Cancel, frozen=True):
     index: int | None = None
+    needs = ("pool_cancel",)
 
 
 class Shutdown(Step, frozen=True):
     """Take no more work, without waiting. The program submits nothing after it."""
+
+    needs = ("shutdown",)
 
 
 PoolStep: TypeAlias = Pool | Submit | Many | Release | Cancel | Shutdown | core.CommonStep

@@ -23,6 +23,7 @@ class Construct(Step, frozen=True):
     id: Name
     body: tuple[Step, ...] = ()
     throws: Value | None = None
+    needs = ("executor",)
 
 
 class Resolved(Step, frozen=True):
@@ -30,6 +31,7 @@ class Resolved(Step, frozen=True):
 
     id: Name
     value: Value
+    needs = ("resolved",)
 
 
 class Rejected(Step, frozen=True):
@@ -37,6 +39,7 @@ class Rejected(Step, frozen=True):
 
     id: Name
     value: Value
+    needs = ("rejected",)
 
 
 class Resolve(Step, frozen=True):
@@ -51,6 +54,7 @@ class Reject(Step, frozen=True):
 
 class Cancel(core.Cancel, frozen=True):
     name: Name = field(name="promise")
+    needs = ("cancel",)
 
 
 class Handler(Node, frozen=True):
@@ -80,10 +84,12 @@ class Derivation(Step, frozen=True):
 class Then(Derivation, frozen=True):
     on_fulfilled: Argument = None
     on_rejected: Argument = None
+    needs = ("then",)
 
 
 class Catch(Derivation, frozen=True):
     on_rejected: Argument = None
+    needs = ("catch",)
 
 
 class Observe(Step, frozen=True):
@@ -156,15 +162,12 @@ class Chain(Derivation, frozen=True):
 
     link: Link
     size: int
+    needs = ("then",)
 
     @property
     def sizes_to_try(self) -> list[int]:
         """No deep ones: near the edge of the stack, a failure comes and goes."""
         return smaller_sizes(min(self.size, 65))
-
-    @property
-    def weight(self) -> int:
-        return self.size
 
 
 class Fan(Step, frozen=True):
@@ -175,10 +178,6 @@ class Fan(Step, frozen=True):
     size: int
     shared: bool = False
     """Attach the very same pair each time. It numbers its calls as they come."""
-
-    @property
-    def weight(self) -> int:
-        return self.size
 
 
 PromiseStep: TypeAlias = (

@@ -29,8 +29,7 @@ class Sources(Choices):
         self.odd_reasons = scope.broken.isdisjoint(REASON_RULES)
         self.any_reason = self.odd_reasons and fails_with_anything(scope)
         self.in_python = "coroutines" in scope.features
-        self.classes: list[s.Class] = ["custom", "date"]
-        self.classes += ["falsy_error", "stop_iteration"] if self.in_python else ["map"]
+        self.classes = [each for each, needs in s.CLASSES.items() if scope.features >= {*needs}]
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
