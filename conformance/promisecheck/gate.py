@@ -1,9 +1,9 @@
 """One run, from settings to results. The command and the pytest plugin are faces on this."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import wait
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
@@ -11,17 +11,17 @@ from msgspec import structs
 
 from promisecheck import targets
 from promisecheck.engine.baseline import Baseline
-from promisecheck.engine.check import Check, Known, Verdict
+from promisecheck.engine.check import Check, Known
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
 from promisecheck.engine.stopping import Closing
+from promisecheck.engine.threads import thread_pool
 from promisecheck.layers.registry import LAYERS
-from promisecheck.model.layer import Layer
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck, Target
-from promisecheck.reports.results import Results
-from promisecheck.selection import parse_programs, select
+from promisecheck.reports.results import Results, Tried
+from promisecheck.selection import layers_of, parse_programs, select
 from promisecheck.settings import Settings
 
 UPDATE = "run with --update-baseline"
@@ -52,13 +52,15 @@ class Gate(Closing):
         target: Target,
         baseline: Baseline | None,
         recording: Effort | None = None,
+        tried: "Tried | None" = None,
     ) -> None:
         self.settings, self.baseline = settings, baseline
+        self.named = [*settings.layers, *settings.rules]
         self.selected = select(settings.profile, settings.layers, settings.rules)
-        self.layers = [LAYERS[name] for name in dict.fromkeys(r.layer for r in self.selected)]
+        self.layers = layers_of(self.selected)
         self.check = Check(target, settings.profile, LAYERS)
-        self.results = Results(self.check)
-        self.on_progress: Callable[[], None] = lambda: None
+        self.results = Results(self.check, tried)
+        self.is_searched = False
         stored = baseline or Baseline()
         self.known = Known(
             frozenset(self.selected if baseline else ()),
@@ -81,7 +83,7 @@ class Gate(Closing):
         self.check.load(self.layers)
         # An optional rule that the user or the baseline speaks of must not vanish without a word.
         passing = self.baseline.passing if self.baseline else ()
-        named = {*self.settings.rules, *passing, *(rule.id for rule in self.known.programs)}
+        named = {*self.named, *passing, *(rule.id for rule in self.known.programs)}
         return [rule for rule in self.selected if rule.id in named or self.check.applies(rule)]
 
     @cached_property
@@ -93,45 +95,44 @@ class Gate(Closing):
         return replace(effort, seconds=effort.seconds and effort.seconds / max(searched, 1))
 
     def result(self, rule: Rule) -> RuleResult:
-        return self._against_baseline(*self.search([rule]))
+        self._search([rule])
+        return self._against_baseline(rule)
 
-    def search(self, rules: Sequence[Rule] = ()) -> list[Verdict]:
-        """For these rules, or else for all. A finding's script runs beside the search."""
-        wanted = dict.fromkeys(rules or self.rules)
-        layers = [LAYERS[name] for name in dict.fromkeys(rule.layer for rule in wanted)]
-        with self.results.in_background() as run_script:
-
-            def on_progress(_: Layer, evidence: Evidence) -> None:
-                for rule, finding in evidence.findings.items():
-                    if rule in wanted:
-                        run_script(finding)
-                self.on_progress()
-
-            self.check.on_progress = on_progress
-            self.check.search_all(layers, self.effort, self.known)
-            verdicts = list(map(self.check.verdict, wanted))
-            wait([run_script(each.finding) for each in verdicts if each.finding])
-        return verdicts
+    def search(self, on_progress: Callable[[], None] = lambda: None) -> None:
+        self._search(dict.fromkeys(self.rules), on_progress)
+        self.is_searched = True
 
     def report(self) -> Report:
         """What is known so far, which is everything unless `search` is to come or was stopped."""
-        results = [self._against_baseline(self.check.verdict(rule)) for rule in self.rules]
+        results = list(map(self._against_baseline, self.rules))
         programs = sum(each.programs for each in self.check.evidence.values())
-        return structs.replace(
-            self.results.report(results, self.effort.seed, programs),
-            partial=not (self.results.runs_scripts and all(map(self._is_settled, self.rules))),
-            named=[*self.settings.layers, *self.settings.rules],
-        )
+        report = self.results.report(results, self.effort.seed, programs)
+        return structs.replace(report, partial=not self.is_searched, named=self.named)
 
-    def _is_settled(self, rule: Rule) -> bool:
-        return self.check.evidence[rule.layer].finished or not self.check.has(LAYERS[rule.layer])
+    def _search(self, rules: Collection[Rule], show: Callable[[], None] = lambda: None) -> None:
+        """A finding's script runs beside the search, and is ended with it by an error or Ctrl-C."""
+        with thread_pool() as pool:
+            try_script = cache(lambda finding: pool.submit(self.results.try_script, finding))
 
-    def _against_baseline(self, verdict: Verdict) -> RuleResult:
-        result, rule = self.results.of(verdict), verdict.rule
-        if self.baseline is None or not self._is_settled(rule):
+            def on_progress(evidence: Evidence) -> None:
+                for rule, finding in evidence.findings.items():
+                    if rule in rules:
+                        try_script(finding)
+                show()
+
+            self.check.on_progress = on_progress
+            self.check.search_all(layers_of(rules), self.effort, self.known)
+            findings = (self.check.verdict(rule).finding for rule in rules)
+            wait(list(map(try_script, filter(None, findings))))
+
+    def _against_baseline(self, rule: Rule) -> RuleResult:
+        verdict, evidence = self.check.verdict(rule), self.check.evidence[rule.layer]
+        result = self.results.of(verdict)
+        is_settled = evidence.finished or not self.check.has(LAYERS[rule.layer])
+        if self.baseline is None or not is_settled:
             return result
         entry = self.baseline.entry_for(rule.id)
-        change = None
+        change, unchecked = None, f"unchecked: {verdict.reason}"
         if verdict.status == "known" and entry:
             return structs.replace(result, reason=entry.reason or None)
         if verdict.status == "fail":
@@ -139,14 +140,10 @@ class Gate(Closing):
             change = f"{novelty} is a new failure. Fix it, or {UPDATE} to accept it."
         elif entry and verdict.status == "pass":
             change = f"This known failure now passes. To keep it so, {UPDATE}."
-        elif entry and not self.check.evidence[rule.layer].error:
-            change = (
-                f"This known failure is gone, and it is unchecked: {verdict.reason}. Now {UPDATE}."
-            )
+        elif entry and not evidence.error:
+            change = f"This known failure is gone, and it is {unchecked}. Now {UPDATE}."
         # Any other reason to be unchecked depends on the seed, the effort or the machine.
         elif verdict.is_lacking and rule.id in self.baseline.passing:
-            change = (
-                f"It passed before, and is now unchecked: {verdict.reason}. "
-                f"Restore what it needs, or {UPDATE} to accept that."
-            )
+            remedy = f"Restore what it needs, or {UPDATE} to accept that."
+            change = f"It passed before, and is now {unchecked}. {remedy}"
         return structs.replace(result, change=change)

@@ -61,6 +61,10 @@ def find_layer(name: str) -> Layer:
     return LAYERS[name]
 
 
+def layers_of(rules: Iterable[Rule]) -> list[Layer]:
+    return list(dict.fromkeys(LAYERS[rule.layer] for rule in rules))
+
+
 def parse_programs(entries: Iterable[tuple[str, object]], file: object) -> dict[Rule, Program]:
     """Those of a baseline or a report, each with the id of its rule."""
     programs = {}

@@ -58,7 +58,5 @@ class Checker(Closing):
         for violation in self._layer.judge(program, trace, scope).violations:
             if violation.rule not in ignored and scope.profile.includes(violation.rule.profile):
                 finding = replace(runner.finding(program, trace, violation), recurs=True)
-                # Hypothesis comes here for each step of its shrinking, and no script is shown.
-                results = Results(self._check, runs_scripts=False)
-                result = results.of(Verdict(finding.rule, "fail", finding=finding))
+                result = Results(self._check).of(Verdict(finding.rule, "fail", finding=finding))
                 raise AssertionError(terminal.plain_problem(result))

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from gate.commands import check, command
-from gate.faults import CATCH, FAULTS, LIMITER, NO_ANY, ORDER, RACE, limiter
+from gate.faults import CATCH, EXCEEDED, FAULTS, LIMITER, NO_ANY, ORDER, RACE, limiter
 from support import TESTS
 
 QUICK = ("--programs", 1)
@@ -44,11 +44,14 @@ def test_known_failures_pass_the_gate_on_any_seed_and_keep_their_reasons(gate):
     assert gate.path.read_text() == written
 
 
-def test_an_update_tries_further_seeds_and_ends_on_the_users(tmp_path):
+def test_an_update_tries_further_seeds_ends_on_the_users_and_runs_a_script_once(tmp_path):
     options = ("--baseline", "known.json", "--update-baseline", "--seed", 4, *QUICK)
-    over = (LIMITER, f"{LIMITER} if (n === 2) n = 3;")
+    count = 'if (/reproducer/.test(process.argv[1])) require("fs").appendFileSync("runs", "x");'
+    over = (LIMITER, f"{count} {LIMITER} if (n === 2) n = 3;")
     run = check(limiter(tmp_path, over), *options, cwd=tmp_path)
     assert (run.status, re.findall(r", seed (\d)", run.output)) == (0, ["4", "5", "6", "4"])
+    assert run.rules[EXCEEDED]["counterexample"]["reproduces"]
+    assert (tmp_path / "runs").read_text() == "x"
 
 
 def test_each_departure_fails_the_gate_and_says_what_to_do(gate):

@@ -20,6 +20,7 @@ RUN = ("run", "limit.cjs", "--rule", RULE, "--programs", "1")
 PYTEST = ("--promisecheck=limit.cjs", "--promisecheck-programs=1")
 DEEP = (*PYTEST, "--promisecheck-seeds=1")
 PRINTING = "reports.reproducers.reproducer.write_reproducer"
+RUNNING = "reports.reproducers.reproducer._ending_of"
 HOSTILE = "\x1b[2J\n ::error::a ##[error]b ##vso[task.complete]c"
 OBEYED = re.compile(r"\x1b\[2J|^\s*::|##\w*\[", re.MULTILINE)
 
@@ -50,7 +51,7 @@ def failures_in(path):
 
 
 @pytest.mark.parametrize(
-    "broken", ["engine.check.Check._search", PRINTING, "reports.junit.as_junit"]
+    "broken", ["engine.check.Check._search", PRINTING, RUNNING, "reports.junit.as_junit"]
 )
 def test_an_unexpected_exception_keeps_the_findings(broken, spoil, tmp_path):
     spoil(broken)

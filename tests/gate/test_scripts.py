@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 
 import pytest
 
 from gate.commands import check, command
 from gate.faults import FAULTS
 from harness import assert_fails, assert_passes
+from promisecheck.reports.html.page import as_html
 from promisecheck.reports.stored import as_json
 from reports.samples import MARKUP, failed, passed, report
 from support import TESTS
@@ -36,7 +38,9 @@ def test_each_command_writes_the_script_and_says_so(library, tmp_path):
     run = check(*options, cwd=tmp_path)
     assert HINT in run.output
     (tmp_path / "a.json").write_text(json.dumps(run.report))
-    script, name = run.counterexample(RULE)["reproducer"], f"promise.cjs-{RULE}.mjs"
+    name = f"promise.cjs-{RULE}.mjs"
+    script = run.counterexample(RULE)["reproducer"].replace("reproducer.mjs", name)
+    assert f": node {name}\n" in script
     (tmp_path / "promisecheck.toml").write_text('reproducers = "run/scripts"')
     for first, *rest in ("run", *options), ("replay", "a.json"), ("report", "a.json"):
         option = () if first == "run" else ("--reproducers", f"{first}/scripts")
@@ -46,6 +50,17 @@ def test_each_command_writes_the_script_and_says_so(library, tmp_path):
     assert_fails(script, tmp_path)
     library()
     assert_passes(script, tmp_path)
+
+
+def test_the_page_and_the_directory_have_one_name_for_a_script_as_has_its_heading(write, tmp_path):
+    failure = failed(RULE, reproducer=f"{SCRIPT}// Run this: node reproducer.mjs\n")
+    reports = report(failure), report(failure, version="2")
+    write(*reports)
+    page = as_html(reports).decode()
+    names = re.findall('data-name="(.*?)"', page)
+    assert sorted(names) == sorted(path.name for path in (tmp_path / "out").iterdir())
+    for name in names:
+        assert all(f"node {name}\n" in t for t in (page, (tmp_path / "out" / name).read_text()))
 
 
 def test_with_no_failure_nothing_is_made_or_said(write, tmp_path):

@@ -49,16 +49,12 @@ def test_a_real_failure_opens_to_its_lanes_and_a_script_that_runs(visit, tmp_pat
     target = mutant(TARGETS / "pool.py", tmp_path, ("= size, deque()", "= size + 1, deque()"))
     run = check(target.name, "--rule", rule, "--programs", 1, "--html", "report.html", cwd=tmp_path)
     found = run.counterexample(rule)
-    limit = found["trace"][0]["size"]
+    limit, name = found["trace"][0]["size"], f"pool.py-{rule}.py"
+    script = found["reproducer"].replace("reproducer.py", name)
     page = visit()
     page.get_by_role("link", name=rule).first.click()
     dialog = page.get_by_role("dialog")
-    for text in (
-        run.rules[rule]["claim"],
-        found["reproducer"],
-        found["expected"],
-        found["observed"],
-    ):
+    for text in (run.rules[rule]["claim"], script, found["expected"], found["observed"]):
         expect(dialog).to_contain_text(text)
     expect(dialog).to_contain_text(f"the limit is {limit}, and {limit + 1} ran at once")
     expect(dialog.locator(".lane")).to_have_count(limit + 1)
@@ -67,10 +63,10 @@ def test_a_real_failure_opens_to_its_lanes_and_a_script_that_runs(visit, tmp_pat
 
     dialog.get_by_role("button", name="Copy").click()
     expect(dialog.get_by_role("status")).to_contain_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == found["reproducer"]
+    assert page.evaluate("navigator.clipboard.readText()") == script
     with page.expect_download() as download:
         dialog.get_by_role("button", name="Download").click()
-    assert download.value.suggested_filename == f"pool.py-{rule}.py"
+    assert download.value.suggested_filename == name
     assert_fails(download.value.path().read_text(), tmp_path)
 
 

@@ -1,14 +1,15 @@
 """What the commands share: options, the verdict, exit statuses and the progress line."""
 
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any, TypeVar
 
 import click
 
 from promisecheck.engine.evidence import Evidence
-from promisecheck.engine.stopping import Closing
+from promisecheck.layers.registry import LAYERS
 from promisecheck.model.result import Report
 from promisecheck.model.target import LOAD_SECONDS
 from promisecheck.reports.files import FORMATS, ReportFiles
@@ -22,7 +23,9 @@ STATUSES = {"pass": CONFORMS, "fail": BROKEN, "unchecked": CANNOT_CHECK}
 REFRESH_SECONDS = 0.1
 CLEAR_LINE = "\r\x1b[K"
 
-
+layers_option = click.option(
+    "--layer", "layers", type=click.Choice(list(LAYERS)), multiple=True, help="Only this."
+)
 programs_option = click.option(
     "--programs", type=click.IntRange(min=1), metavar="N", help="Random programs a layer."
 )
@@ -49,19 +52,21 @@ def runtime_options(command: F) -> F:
     return engine(python(load(command)))
 
 
+def say(text: str, err: bool = False) -> None:
+    click.echo(harmless(text), err=err)
+
+
 def present(reports: Sequence[Report], files: ReportFiles, text: Callable[[Report], str]) -> int:
     """Write the files and show each report's text, whichever of them fails. Gives the status."""
     unwritten = files.write(reports)
     click.echo("\n\n".join(map(text, reports)))
-    if files.scripts.written:
-        click.echo(harmless("\n".join(f"Wrote {path}" for path in files.scripts.written)))
-    elif not files.scripts.folder and any(
-        r.with_status("fail") for r in filter(script_language, reports)
-    ):
-        click.echo("Add --reproducers DIR to get each failure as a script that runs by itself.")
+    for path in files.written_scripts:
+        say(f"Wrote {path}")
+    if not files.folder and any(script_language(r) and r.with_status("fail") for r in reports):
+        say("Add --reproducers DIR to get each failure as a script that runs by itself.")
     errors = [error for report in reports for error in report.errors]
     for error in errors + [failure.in_full for failure in unwritten]:
-        click.echo(harmless(f"error: {error}"), err=True)
+        say(f"error: {error}", err=True)
     return CANNOT_CHECK if unwritten else exit_status(reports)
 
 
@@ -71,22 +76,21 @@ def exit_status(reports: Sequence[Report]) -> int:
     return STATUSES[conclusion(reports).tone]
 
 
-class Progress(Closing):
-    """One line that keeps being rewritten, on a terminal only."""
+@contextmanager
+def progress(evidence: Collection[Evidence]) -> Iterator[Callable[[], None]]:
+    """Gives a function that rewrites one line, on a terminal only."""
+    is_on, due = sys.stderr.isatty(), 0.0
 
-    def __init__(self, evidence: Collection[Evidence]) -> None:
-        self.evidence = evidence
-        self.enabled = sys.stderr.isatty()
-        self.due = 0.0
-
-    def close(self) -> None:
-        if self.enabled:
-            click.echo(CLEAR_LINE, nl=False, err=True)
-
-    def show(self) -> None:
-        if self.enabled and monotonic() >= self.due:
-            self.due = monotonic() + REFRESH_SECONDS
-            programs = sum(each.programs for each in self.evidence)
-            failures = sum(len(each.findings) for each in self.evidence)
+    def show() -> None:
+        nonlocal due
+        if is_on and monotonic() >= due:
+            due = monotonic() + REFRESH_SECONDS
+            programs = sum(each.programs for each in evidence)
+            failures = sum(len(each.findings) for each in evidence)
             line = f"programs: {programs:,}  failures: {failures}"
             click.echo(CLEAR_LINE + line, nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        click.echo(CLEAR_LINE * is_on, nl=False, err=True)

@@ -10,18 +10,8 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from promisecheck.cli import updating
-from promisecheck.cli.output import (
-    INTERRUPTED,
-    Progress,
-    present,
-    programs_option,
-    report_options,
-    runtime_options,
-)
+from promisecheck.cli import output, updating
 from promisecheck.gate import Gate, baseline_of, target_of
-from promisecheck.layers.registry import LAYERS
-from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile
 from promisecheck.reports import terminal
 from promisecheck.reports.files import ReportFiles, files_of
@@ -41,12 +31,10 @@ def _seed(text: str) -> int | str:
     type=click.Choice([profile.value for profile in Profile]),
     help="Promises/A+ alone; all but job order (the default); or ECMAScript's job order too.",
 )
-@click.option(
-    "--layer", "layers", type=click.Choice(list(LAYERS)), multiple=True, help="Only this."
-)
+@output.layers_option
 @click.option("--rule", "rules", metavar="ID", multiple=True, help="Only this.")
 @click.option("--seed", type=_seed, metavar="N|random", help="Fixes the programs; 0 by default.")
-@programs_option
+@output.programs_option
 @click.option("--seconds", type=float, metavar="S", help="Run random programs this long instead.")
 @click.option("--baseline", metavar="FILE", help="Put up with the failures in this file.")
 @click.option("--update-baseline", is_flag=True, help="Write the failures to that file.")
@@ -57,8 +45,8 @@ def _seed(text: str) -> int | str:
     flag_value="",
     help="Show the lines and branches of a Python library that never ran.",
 )
-@runtime_options
-@report_options
+@output.runtime_options
+@output.report_options
 def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
     """Check TARGET; `promisecheck targets` lists the forms.
 
@@ -77,27 +65,25 @@ def run(update_baseline: bool, cov: str | None, **options: Any) -> None:
 
             target = line_coverage.measured(target, cov, Path(scratch))
         if update_baseline:
-            report = updating.update_baseline(settings, target, _searched)
+            report = updating.update_baseline(settings, target, _search)
         else:
-            report = _searched(Gate(settings, target, baseline_of(settings)))
-        status = present([report], files, terminal.body)
+            _search(gate := Gate(settings, target, baseline_of(settings)))
+            report = gate.report()
+        status = output.present([report], files, terminal.body)
         if report.partial:
-            raise SystemExit(INTERRUPTED)
+            raise SystemExit(output.INTERRUPTED)
         if cov is not None:
-            click.echo(terminal.harmless(f"\n{line_coverage.missed(target, Path(scratch))}"))
+            output.say(f"\n{line_coverage.missed(target, Path(scratch))}")
     raise SystemExit(status)
 
 
-def _searched(gate: Gate) -> Report:
-    """The report, which is partial after Ctrl-C."""
-    with gate, Progress(gate.check.evidence.values()) as progress:
-        gate.on_progress = progress.show
+def _search(gate: Gate) -> None:
+    """Ctrl-C ends it, and leaves the gate's report partial."""
+    with gate:
         start = gate.report()
         click.echo(terminal.header(start) + "\n")
-        with suppress(KeyboardInterrupt):
-            gate.search()
-        report = gate.report()
-    for note in report.notes:
+        with suppress(KeyboardInterrupt), output.progress(gate.check.evidence.values()) as show:
+            gate.search(show)
+    for note in gate.check.notes:
         if note not in start.notes:
             click.echo(terminal.note(note) + "\n")
-    return report

@@ -56,8 +56,10 @@ def replay(file: Path, target: str | None, **options: Any) -> None:
     outputs = ReportFiles(options, [file, settings.baseline, *files_of(resolved)])
     profile = max((rule.profile for rule in stored), key=list(Profile).index)
     with Check(resolved, profile, LAYERS) as check:
-        results = Results(check)
-        replayed = results.report(list(map(results.of, _replay(check, stored))), 0, len(stored))
+        results, verdicts = Results(check), _replay(check, stored)
+        for finding in filter(None, (verdict.finding for verdict in verdicts)):
+            results.try_script(finding)
+        replayed = results.report(list(map(results.of, verdicts)), 0, len(stored))
     raise SystemExit(present([replayed], outputs, terminal.in_full))
 
 

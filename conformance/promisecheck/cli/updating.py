@@ -3,23 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import click
 from msgspec.structs import replace
 
-from promisecheck.cli.output import CANNOT_CHECK, exit_status
+from promisecheck.cli.output import CANNOT_CHECK, exit_status, say
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.plan import Effort
 from promisecheck.gate import Gate
 from promisecheck.model.files import check_writable, locked, same_file
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck, Target
-from promisecheck.reports.terminal import harmless
+from promisecheck.reports.results import Tried
 from promisecheck.settings import Settings
 
 SEEDS, MAX_ROUNDS = 3, 7
 
 
-def update_baseline(settings: Settings, target: Target, run: Callable[[Gate], object]) -> Report:
+def update_baseline(settings: Settings, target: Target, search: Callable[[Gate], None]) -> Report:
     """Known failures steer a search to others, so go on until several seeds add none."""
     if settings.baseline is None:
         raise CannotCheck("--update-baseline needs a file to write", "Add --baseline FILE.")
@@ -28,19 +27,20 @@ def update_baseline(settings: Settings, target: Target, run: Callable[[Gate], ob
     baseline = replace(_current(path, target), records=())
     assert isinstance(settings.seed, int)
     recording = Effort(settings.seed, settings.programs)
+    tried: Tried = {}
     for attempt in range(MAX_ROUNDS):
         # The user's own seed comes first and last, so that the next run repeats the last one.
         offset = attempt if attempt < SEEDS and baseline.known else 0
-        gate = Gate(replace(settings, seed=settings.seed + offset), target, baseline, recording)
-        run(gate)
+        seeded = replace(settings, seed=settings.seed + offset)
+        search(gate := Gate(seeded, target, baseline, recording, tried))
         gate.baseline = None
         plain = gate.report()  # With no word on departures from a baseline that is to be replaced.
         is_whole = not (plain.partial or plain.errors or plain.unanswered)
         if not is_whole or exit_status([plain]) == CANNOT_CHECK:
-            click.echo(harmless(f"{path} is left as it was, as there is no whole verdict.\n"))
+            say(f"{path} is left as it was, as there is no whole verdict.\n")
             return plain
         records = (evidence.record for evidence in gate.check.evidence.values() if evidence.record)
-        before, baseline = baseline, baseline.updated(gate.search(), records)
+        before, baseline = baseline, baseline.updated(plain, records)
         if offset == 0 and baseline.known == before.known and (attempt or not baseline.known):
             break
     else:
@@ -61,7 +61,7 @@ def _write(path: Path, update: Baseline, gate: Gate) -> Baseline:
         new.write(path)
     removed = [entry.rule for entry in old.known if not new.entry_for(entry.rule)]
     without = f", without {', '.join(removed)}" if removed else ""
-    click.echo(harmless(f"Wrote {path}{without}.\n"))
+    say(f"Wrote {path}{without}.\n")
     return new
 
 

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promisecheck.engine.check import Verdict
 from promisecheck.model.files import parse_stored, read_json, write_atomically
 from promisecheck.model.record import Record
+from promisecheck.model.result import Report
 from promisecheck.model.rule import Profile
 
 BASELINE_FORMAT = 2
@@ -44,31 +44,18 @@ class Baseline(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def entry_for(self, rule_id: str) -> Entry | None:
         return next((entry for entry in self.known if entry.rule == rule_id), None)
 
-    def updated(self, verdicts: Iterable[Verdict], records: Iterable[Record]) -> "Baseline":
-        """With these verdicts in the place of what it says on their rules, and the rest kept."""
-        known, passing = {entry.rule: entry for entry in self.known}, set(self.passing)
-        for verdict in verdicts:
-            rule_id, finding = verdict.rule.id, verdict.finding
-            old = known.pop(rule_id, None)
-            passing.discard(rule_id)
-            if verdict.status == "pass":
-                passing.add(rule_id)
-            elif verdict.status == "known" and old:
-                known[rule_id] = old
-            elif finding and finding.recurs:
-                expected, observed = finding.violation.observation.words()
-                known[rule_id] = Entry(
-                    rule=rule_id,
-                    expected=expected,
-                    observed=observed,
-                    program=json.loads(msgspec.json.encode(finding.program)),
-                )
-        return replace(
-            self,
-            known=_in_order(known.values()),
-            passing=tuple(sorted(passing)),
-            records=(*self.records, *records),
-        )
+    def updated(self, report: Report, records: Iterable[Record]) -> "Baseline":
+        """After a run with it. It keeps the entries that failed again, or that were not asked."""
+        renewed = {result.id for result in report.rules if result.status != "known"}
+        known = [entry for entry in self.known if entry.rule not in renewed]
+        for result in report.with_status("fail"):
+            if (found := result.counterexample) and found.recurs:
+                steps = json.loads(msgspec.json.encode(found.program))
+                entry = Entry(rule=result.id, program=steps)
+                known.append(replace(entry, expected=found.expected, observed=found.observed))
+        passing = tuple(result.id for result in report.with_status("pass"))
+        records = (*self.records, *records)
+        return replace(self, known=_in_order(known), passing=passing, records=records)
 
     def merged(self, update: "Baseline", rules: Collection[str], profile: Profile) -> "Baseline":
         """With what the update says on these rules. All else is kept, and so is each reason."""

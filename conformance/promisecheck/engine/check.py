@@ -61,7 +61,7 @@ class Check(Closing):
 
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
-        self.on_progress: Callable[[Layer, Evidence], None] = lambda layer, evidence: None
+        self.on_progress: Callable[[Evidence], None] = lambda evidence: None
         self.evidence = {name: Evidence() for name in layers}
         self._locks = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
@@ -166,8 +166,7 @@ class Check(Closing):
         for base in layer.builds_on:
             for finding in self.evidence[base].findings.values():
                 steering.avoid(finding)
-        on_program = partial(self.on_progress, layer, evidence)
-        with Triage(runner, steering, evidence, on_program) as triage:
+        with Triage(runner, steering, evidence, partial(self.on_progress, evidence)) as triage:
             Search(triage).run(effort, ours)
             triage.close()
             self._hold_to_record(Regressions(triage, scope), known)

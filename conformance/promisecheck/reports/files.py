@@ -1,25 +1,17 @@
 """The files that a user asks for: each is written if it can be, and none over a file of theirs."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from promisecheck.model.files import (
-    append,
-    check_writable,
-    head_of,
-    is_stream,
-    read_json,
-    same_file,
-    write_atomically,
-)
+from promisecheck.model import files
 from promisecheck.model.internal import explained
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck, Target
-from promisecheck.reports.scripts import ScriptFiles
+from promisecheck.reports.scripts import script_of
 from promisecheck.settings import OWN_FILE, PROJECT_FILE
 from promisecheck.targets import LANGUAGES
 
@@ -32,15 +24,9 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "json": Format(
-        "Write the report, with a script for each failure.", ".json", "stored:one_as_json"
-    ),
+    "json": Format("Write the report, with each failure's script.", ".json", "stored:one_as_json"),
     "junit": Format("Write JUnit XML.", ".xml", "junit:as_junit"),
-    "html": Format(
-        "Write a page with a matrix of the rules, in which each failure opens.",
-        ".html",
-        "html.page:as_html",
-    ),
+    "html": Format("Write a page in which each failure opens.", ".html", "html.page:as_html"),
     "markdown": Format("Write a summary for a CI job.", ".md", "markdown:as_markdown"),
 }
 OUR_DOCUMENT = re.compile(
@@ -53,15 +39,18 @@ class ReportFiles:
 
     def __init__(self, options: Mapping[str, Any], inputs: Iterable[Path | str | None]) -> None:
         self.paths = {name: Path(options[name]) for name in FORMATS if options.get(name)}
-        self.scripts = ScriptFiles(options.get("reproducers"))
-        others = (*inputs, self.scripts.folder)
-        taken = [OWN_FILE, PROJECT_FILE, *(Path(path) for path in others if path)]
+        self.folder = Path(options["reproducers"]) if options.get("reproducers") else None
+        """For the scripts. It is made when first needed."""
+        self.written_scripts: list[Path] = []
+        if self.folder:
+            files.check_folder(self.folder)
+        taken = [Path(path) for path in (OWN_FILE, PROJECT_FILE, *inputs, self.folder) if path]
         for name, path in self.paths.items():
-            check_writable(path)
+            files.check_writable(path)
             refusal = f"the {name} report would overwrite {path}"
-            if any(same_file(path, other) for other in taken):
+            if any(files.same_file(path, other) for other in taken):
                 raise CannotCheck(f"{refusal}, which this run also uses", "Name another file.")
-            if not is_stream(path):
+            if not files.is_stream(path):
                 if path.exists() and not _is_replaceable(path, FORMATS[name]):
                     hint = "Name another file, or delete this one first."
                     raise CannotCheck(f"{refusal}, which is not a report", hint)
@@ -69,19 +58,29 @@ class ReportFiles:
 
     def write(self, reports: Sequence[Report]) -> list[CannotCheck]:
         """Write all that can be written, and say why the others could not."""
-        errors = []
+        return [*self._write_reports(reports), *self._write_scripts(reports)]
+
+    def _write_reports(self, reports: Sequence[Report]) -> Iterator[CannotCheck]:
         for name, path in self.paths.items():
             try:
                 content = resolve_name(f"{__package__}.{FORMATS[name].writer}")(reports)
             except Exception as error:
-                errors.append(CannotCheck(f"cannot write {path}: {explained(error)}"))
+                yield CannotCheck(f"cannot write {path}: {explained(error)}")
                 continue
             try:
-                write = append if is_stream(path) else write_atomically
+                write = files.append if files.is_stream(path) else files.write_atomically
                 write(path, content)
             except CannotCheck as error:
-                errors.append(error)
-        return [*errors, *self.scripts.write(reports)]
+                yield error
+
+    def _write_scripts(self, reports: Sequence[Report]) -> Iterator[CannotCheck]:
+        for report in reports:
+            for result in report.rules:
+                if self.folder and (script := script_of(result, report, reports)):
+                    try:
+                        self.written_scripts.append(script.write(self.folder))
+                    except CannotCheck as error:
+                        yield error
 
 
 def files_of(target: Target) -> list[str]:
@@ -91,7 +90,7 @@ def files_of(target: Target) -> list[str]:
 
 def _is_replaceable(path: Path, wanted: Format) -> bool:
     """Whether a file is an earlier report, or is at least nothing that a check could be reading."""
-    if (head := head_of(path)) is None:
+    if (head := files.head_of(path)) is None:
         return False
     suffix, links = path.resolve().suffix, path.stat().st_nlink
     if not head:
@@ -103,6 +102,6 @@ def _is_replaceable(path: Path, wanted: Format) -> bool:
 
 def _is_json_report(path: Path) -> bool:
     with suppress(CannotCheck):
-        data = read_json(path)
+        data = files.read_json(path)
         return isinstance(data, dict) and data.keys() >= {"format", "target", "rules"}
     return False

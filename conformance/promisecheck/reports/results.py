@@ -1,36 +1,33 @@
 """Turns the verdicts of a check into a report, with a script for each failure."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from promisecheck.engine.check import Check, Verdict
-from promisecheck.engine.threads import thread_pool
 from promisecheck.model.finding import Finding
-from promisecheck.model.internal import InternalError
+from promisecheck.model.internal import InternalError, explained
 from promisecheck.model.program import all_steps
 from promisecheck.model.result import Counterexample, Report, RuleResult
 
 if TYPE_CHECKING:  # A passing run needs no printer.
     from promisecheck.reports.reproducers.reproducer import Reproducer
 
+Tried: TypeAlias = "dict[Reproducer, Reproducer]"
+"""For each script that has been run, the form to show."""
+
 
 class Results:
-    def __init__(self, check: Check, runs_scripts: bool = True) -> None:
-        self.check, self.runs_scripts = check, runs_scripts
-        self._reproducers: dict[Finding, Reproducer] = {}
+    def __init__(self, check: Check, tried: "Tried | None" = None) -> None:
+        self.check, self.tried = check, {} if tried is None else tried
+        self._draft = cache(self._reproducer)
 
-    @contextmanager
-    def in_background(self) -> Iterator[Callable[[Finding], Future["Reproducer"]]]:
-        """Gives a function that starts a finding's script, once. Leaving ends those that run."""
-        try:
-            with thread_pool() as pool:
-                yield cache(lambda finding: pool.submit(self._reproducer, finding))
-        except KeyboardInterrupt:
-            self.runs_scripts = False  # One may take as long as a hang does.
-            raise
+    def try_script(self, finding: Finding) -> None:
+        """Until this has returned, the finding's script is shown as one that has not been run."""
+        if (draft := self._draft(finding)) not in self.tried:
+            try:
+                self.tried[draft] = self._reproducer(finding, run=True)
+            except Exception as error:  # The failure is no less real.
+                self.tried[draft] = draft._replace(script="", unprintable=str(explained(error)))
 
     def report(self, results: list[RuleResult], seed: int, programs: int) -> Report:
         check, hello = self.check, self.check.hello
@@ -63,18 +60,15 @@ class Results:
             counterexample=self._counterexample(verdict.finding) if verdict.finding else None,
         )
 
-    def _reproducer(self, finding: Finding) -> "Reproducer":
+    def _reproducer(self, finding: Finding, run: bool = False) -> "Reproducer":
         from promisecheck.reports.reproducers.reproducer import checked_reproducer
 
-        if finding not in self._reproducers:
-            target, hello = self.check.target, self.check.hello_in(finding.layer)
-            self._reproducers[finding] = checked_reproducer(
-                finding, target, hello, self.runs_scripts
-            )
-        return self._reproducers[finding]
+        hello = self.check.hello_in(finding.layer)
+        return checked_reproducer(finding, self.check.target, hello, run)
 
     def _counterexample(self, finding: Finding) -> Counterexample:
-        violation, reproducer = finding.violation, self._reproducer(finding)
+        violation, draft = finding.violation, self._draft(finding)
+        reproducer = self.tried.get(draft, draft)
         expected, observed = violation.observation.words()
         return Counterexample(
             steps=len(all_steps(finding.program)),

@@ -14,7 +14,7 @@ from promisecheck.reports import summary
 from promisecheck.reports.html.lanes.charts import charts_of
 from promisecheck.reports.html.matrix import Column, matrices_of
 from promisecheck.reports.html.timeline import timeline_of
-from promisecheck.reports.scripts import script_name
+from promisecheck.reports.scripts import script_of
 from promisecheck.reports.terminal import printable
 
 
@@ -28,7 +28,7 @@ def as_html(reports: Sequence[Report]) -> bytes:
     )
     environment.filters["prose"] = _prose
     environment.globals.update(summary=summary, timeline_of=timeline_of, charts_of=charts_of)
-    environment.globals["script_name"] = partial(script_name, reports=reports)
+    environment.globals["script_of"] = partial(script_of, reports=reports)
     columns = [
         Column(number, summary.label_of(report, reports), report)
         for number, report in enumerate(reports, 1)
