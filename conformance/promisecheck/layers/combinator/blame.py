@@ -1,6 +1,6 @@
 """Finds the rule that answers for a death, and for a rule of the promise layer."""
 
-from promisecheck.layers.combinator.rules import standard
+from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.steps import CombineMany
 from promisecheck.layers.combinator.traits import TRAITS
 from promisecheck.layers.promise.blame import aim_of, answering_for
@@ -11,8 +11,8 @@ from promisecheck.model.scope import Scope
 
 def for_death(program: Program, scope: Scope) -> Rule:
     if any(isinstance(node, CombineMany) for node in nodes(program)):
-        return standard.MANY_INPUTS
-    rule = aim_of(program) or standard.NEVER_CRASHES
+        return rules.MANY_INPUTS
+    rule = aim_of(program) or rules.NEVER_CRASHES
     return in_this_layer(answering_for(rule, program, scope, TRAITS), scope)
 
 
@@ -21,4 +21,4 @@ def in_this_layer(rule: Rule, scope: Scope) -> Rule:
     if rule.layer == "combinator" or rule in scope.broken:
         return rule
     is_on_timing = rule.profile is Profile.EXACT
-    return standard.RESULT_TAKES_ONE_JOB if is_on_timing else standard.PROMISE_RULES_HOLD
+    return rules.RESULT_TAKES_ONE_JOB if is_on_timing else rules.PROMISE_RULES_HOLD

@@ -1,91 +1,96 @@
 """Decodes choices into a promise program that also uses combinators and `finally`."""
 
-from collections.abc import Sequence
+from itertools import chain
 from math import inf
 
-from promisecheck.layers.combinator.rules import dialects, standard
-from promisecheck.layers.combinator.steps import Combine, Finally, combinators_in
-from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS
-from promisecheck.layers.promise.generator.futures import FutureGenerator
-from promisecheck.layers.promise.generator.moves import MAX_DEPTH, Move, PromiseGenerator
+from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator.steps import Combine, Finally
+from promisecheck.layers.combinator.traits import ANY_LOSERS, INPUTS, combinators_in
+from promisecheck.layers.core.choices import ZEROS
+from promisecheck.layers.promise.generator.builder import MAX_DEPTH, ON_CANCELLING
+from promisecheck.layers.promise.generator.moves import PromiseGenerator
+from promisecheck.layers.promise.rules import adoption, dialects, state
 from promisecheck.layers.promise.traits import CHAINING
-from promisecheck.model.program import Name, Program, Value
+from promisecheck.model.program import Name, Value
 from promisecheck.model.scope import Scope
 
 FEW = (2, 2, 3, 1, 2, 3, 4, 0, 1, 2, 3, 2, 2, 3, 4, 5)
 MANY = (6, 7, 8, 9, 10, 17)
 """How many inputs a combinator gets."""
-ON_ANSWERING_TWICE = (standard.INPUT_COUNTS_ONCE, standard.INPUT_KEEPS_FIRST_ANSWER)
-ON_CANCELLING = (dialects.CANCELLED_INPUT_FAILS, dialects.ALL_SETTLED_OUTLASTS_CANCEL)
 
 
-class CombinatorGenerator:
-    """Gives a generator of the promise layer a move of its own."""
+class CombinatorGenerator(PromiseGenerator):
+    # CPython looks attributes up much more slowly once 30 of them are in an object's dictionary.
+    __slots__ = ("any_takes_over", "combinators", "has_own_move", "own_moves", "takes_any_input")
 
     def __init__(self, scope: Scope) -> None:
-        chaining = CHAINING.of(scope)
-        base = self.base = PromiseGenerator(scope) if chaining == "new" else FutureGenerator(scope)
-        self.combinators = combinators_in(scope.features)
+        super().__init__(scope)
+        self.combinators = combinators_in(scope)
         self.takes_any_input = INPUTS.of(scope) == "any"
-        self.any_takes_over = ANY_LOSERS.of(scope) == "cancelled" or chaining == "in-place"
-        # The promise layer's own search covers its oddities.
-        base.may.resolve_with_self = base.may.return_self = base.may.taint = False
-        base.may.pipe = False  # That would hide from the probe who won a race.
-        base.may.adopt_by_hand &= not self.any_takes_over
-        base.may.answer_twice &= scope.broken.isdisjoint(ON_ANSWERING_TWICE)
-        base.may.cancel &= scope.broken.isdisjoint(ON_CANCELLING)
+        in_place = CHAINING.of(scope) == "in-place"
+        self.any_takes_over = ANY_LOSERS.of(scope) == "cancelled" or in_place
+        # The promise layer's own search covers its oddities, and a pipe would hide who won a race.
+        self.wanted -= {adoption.SELF_RESOLVE_REJECTS, adoption.SELF_RETURN_REJECTS}
+        self.wanted -= {adoption.PRIMITIVES_ARE_PLAIN, dialects.CHAINS_IN_PLACE}
+        if self.any_takes_over:
+            self.wanted.discard(state.RESOLVE_ADOPTS)
+        if scope.broken & {rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER}:
+            self.wanted.discard(adoption.FIRST_ANSWER_WINS)
+        if scope.broken & {rules.CANCELLED_INPUT_FAILS, rules.ALL_SETTLED_OUTLASTS_CANCEL}:
+            self.wanted -= ON_CANCELLING
         self.own_moves = [self.combine] * 3 if self.combinators else []
-        if "finally" in scope.features and chaining == "new":
+        if "finally" in scope.features and self.has_then:
             self.own_moves.append(self.finally_)
-        base.moves = [
-            Move(base.settle, (3, 5)),
-            Move(self.own_move, (3, 5)),
-            Move(base.then, (0, 1, 3)),
-            Move(base.new_promise, (0, 1)),
-            Move(base.idle, (0, 1, 2)),
-            Move(base.settle_again, (0, 0, 0, 1)),
-            Move(base.answer_later, (0, 1, 2)),
+        self.moves = [
+            (self.settle, (3, 5)),
+            (self.own_move, (3, 5)),
+            (self.attach, (0, 1, 3)),
+            (self.new_promise, (0, 1)),
+            (self.idle, (0, 1, 2)),
+            (self.settle_again, (0, 0, 0, 1)),
+            (self.answer_later, (0, 1, 2)),
         ]
-
-    def __call__(self, chunks: Sequence[bytes]) -> Program:
         self.has_own_move = False
-        # The inputs of one move can need more choices than a chunk has.
-        self.base.make_moves(chunks, lambda chunk: chunk + chunk[::-1] + chunk[1::2] + chunk[::2])
+
+    def load(self, chunk: bytes) -> None:
+        """The inputs of one move can need more choices than a chunk has."""
+        self.unread = chain(chunk + chunk[::-1] + chunk[1::2] + chunk[::2], ZEROS)
+
+    def finish(self) -> None:
         if not self.has_own_move:
             self.own_move()
-        return self.base.finish()
+        self.has_own_move = False
+        super().finish()
 
     def own_move(self) -> None:
         self.has_own_move = True
-        self.base.pick(self.own_moves or [self.base.then])()
+        self.pick(self.own_moves or [self.attach])()
 
     def combine(self) -> None:
-        base = self.base
         inputs: list[Value] = []
-        for _ in range(base.pick(MANY if base.chance(5) else FEW)):
-            inputs.append(base.pick(inputs) if inputs and base.chance(10) else self.input())
-        name, combinator = base.name("p"), base.pick(self.combinators)
+        for _ in range(self.pick(MANY if self.chance(5) else FEW)):
+            inputs.append(self.pick(inputs) if inputs and self.chance(10) else self.input())
+        name, combinator = self.name("p"), self.pick(self.combinators)
         if combinator == "any" and self.any_takes_over:
             inputs = [self.watched_input() for _ in inputs]
-        base.steps.append(Combine(name, combinator, tuple(inputs)))
-        base.declare(name, base.rank_above(*inputs))
+        self.steps.append(Combine(name, combinator, tuple(inputs)))
+        self.declare(name, self.rank_above(*inputs))
 
     def watched_input(self) -> Name:
         """An input with no other use, and handlers that show what becomes of it."""
-        base, name = self.base, self.base.private()
-        base.attach_empty_handlers(name)
-        if base.chance(25):
-            base.steps.append(base.settling(name, base.next_call_fails(name)))
+        name = self.private()
+        self.attach_empty_handlers(name)
+        if self.chance(25):
+            self.steps.append(self.settling(name, self.next_call_fails(name)))
         return name
 
     def input(self) -> Value:
-        base = self.base
-        if self.takes_any_input and base.chance(15):
-            return base.plain()
-        if self.takes_any_input and base.chance(base.mix.adopting) and base.depth < MAX_DEPTH:
-            return base.adoptable(inf)
-        return base.promise() if base.chance(30) else base.fresh_promise(35)
+        if self.takes_any_input and self.chance(15):
+            return self.plain()
+        if self.takes_any_input and self.chance(self.mix.adopting) and self.depth < MAX_DEPTH:
+            return self.adoptable(inf)
+        return self.promise() if self.chance(30) else self.fresh_promise(35)
 
     def finally_(self) -> None:
-        of, callback = self.base.promise(), self.base.argument(missing=15)
-        self.base.derive(Finally(self.base.name("p"), of, callback), callback)
+        of, callback = self.promise(), self.argument(missing=15)
+        self.derive(Finally(self.name("p"), of, callback), callback)

@@ -1,7 +1,6 @@
 """The steps that the combinator layer adds to the promise layer's."""
 
-from collections.abc import Container
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 from promisecheck.layers.promise.steps import Argument, Derivation, PromiseStep
 from promisecheck.model.program import Name, Step, Value
@@ -43,7 +42,3 @@ class CombineMany(Step, frozen=True):
 
 
 CombinatorStep: TypeAlias = PromiseStep | Finally | Combine | CombineMany
-
-
-def combinators_in(features: Container[str]) -> list[Combinator]:
-    return [name for name in get_args(Combinator) if name in features]

@@ -1,7 +1,9 @@
 """The traits of the combinator layer, and what those of the promise layer mean for its rules."""
 
-from promisecheck.layers.combinator.rules import dialects, standard
-from promisecheck.layers.combinator.steps import Combine, CombineMany
+from typing import get_args
+
+from promisecheck.layers.combinator import rules
+from promisecheck.layers.combinator.steps import Combinator, Combine, CombineMany
 from promisecheck.layers.promise import traits as promise
 from promisecheck.layers.promise.rules.dialects import UNADOPTED_IS_VALUE
 from promisecheck.model.program import Node
@@ -9,53 +11,43 @@ from promisecheck.model.scope import Scope
 from promisecheck.model.traits import Departure, Trait
 from promisecheck.model.values import kind
 
-_OF_THENABLES = (
-    standard.INPUTS_ARE_ADOPTED,
-    standard.INPUT_COUNTS_ONCE,
-    standard.INPUT_KEEPS_FIRST_ANSWER,
-    standard.INPUT_THEN_CALLED_ONCE,
-)
+_OF_THENABLES = promise.on_thenables(rules)
 
 INPUTS = Trait(
-    "inputs", "any", promises=Departure(dialects.PLAIN_INPUT_REFUSED, excludes=_OF_THENABLES)
+    "inputs", "any", promises=Departure(rules.PLAIN_INPUT_REFUSED, excludes=_OF_THENABLES)
 )
 ALL_FAILURE = Trait(
     "all_failure",
     "at-once",
     after_all=Departure(
-        dialects.ALL_REJECTS_LAST, (standard.ALL_REJECTS, standard.ALL_FIRST_REJECTION_WINS)
+        rules.ALL_REJECTS_LAST, (rules.ALL_REJECTS, rules.ALL_FIRST_REJECTION_WINS)
     ),
 )
 ALL_SETTLED_ENTRIES = Trait(
     "all_settled_entries",
     "records",
-    bare=Departure(dialects.ALL_SETTLED_LISTS_BARE, (standard.ALL_SETTLED_IN_INPUT_ORDER,)),
+    bare=Departure(rules.ALL_SETTLED_LISTS_BARE, (rules.ALL_SETTLED_IN_INPUT_ORDER,)),
 )
-ANY_LOSERS = Trait("any_losers", "continue", cancelled=Departure(dialects.ANY_CANCELS_LOSERS))
+ANY_LOSERS = Trait("any_losers", "continue", cancelled=Departure(rules.ANY_CANCELS_LOSERS))
 EMPTY_ANY = Trait(
     "empty_any",
     "rejects",
-    pending=Departure(dialects.ANY_OF_NOTHING_WAITS, (standard.ANY_OF_NOTHING,)),
+    pending=Departure(rules.ANY_OF_NOTHING_WAITS, (rules.ANY_OF_NOTHING,)),
 )
 OWN_TRAITS = (INPUTS, ALL_FAILURE, ALL_SETTLED_ENTRIES, ANY_LOSERS, EMPTY_ANY)
 
 _NO_THENABLES = Departure(UNADOPTED_IS_VALUE, excludes=_OF_THENABLES)
+_NO_ADOPTION = Departure(UNADOPTED_IS_VALUE, excludes=(*_OF_THENABLES, rules.FINALLY_WAITS))
 TRAITS = (
     *promise.TRAITS,
     *OWN_TRAITS,
-    Trait(
-        "dispatch",
-        "queued",
-        inline=Departure(dialects.FINALLY_RUNS_INLINE, (standard.FINALLY_RUNS,)),
-    ),
-    Trait(
-        "adoption",
-        "any",
-        own=_NO_THENABLES,
-        own_from_handler=_NO_THENABLES,
-        none=Departure(UNADOPTED_IS_VALUE, excludes=(*_OF_THENABLES, standard.FINALLY_WAITS)),
-    ),
+    Trait("dispatch", "queued", inline=Departure(rules.FINALLY_RUNS_INLINE, (rules.FINALLY_RUNS,))),
+    Trait("adoption", "any", own=_NO_THENABLES, own_from_handler=_NO_THENABLES, none=_NO_ADOPTION),
 )
+
+
+def combinators_in(scope: Scope) -> list[Combinator]:
+    return [name for name in get_args(Combinator) if name in scope.features]
 
 
 def admits(node: Node, scope: Scope) -> bool:

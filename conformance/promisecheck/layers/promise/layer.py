@@ -1,21 +1,17 @@
 """The layer as the engine sees it."""
 
-from promisecheck.layers.promise.blame import for_death
-from promisecheck.layers.promise.events import PromiseEvent
-from promisecheck.layers.promise.generator.decoder import decoder
+from promisecheck.layers.promise import blame, events, simpler, steps, traits
+from promisecheck.layers.promise.generator.moves import decoder
 from promisecheck.layers.promise.monitor.judge import discover, judge, left_unusable, mismatches
-from promisecheck.layers.promise.rules.index import RULES
+from promisecheck.layers.promise.rules.aplus import ALL_RULES
 from promisecheck.layers.promise.shapes.programs import examples, shapes
-from promisecheck.layers.promise.simpler import simpler
-from promisecheck.layers.promise.steps import PromiseStep
-from promisecheck.layers.promise.traits import TRAITS, beyond_language
 from promisecheck.model.layer import Layer
 
 LAYER = Layer(
     name="promise",
-    rules=RULES,
-    step_type=PromiseStep,
-    event_type=PromiseEvent,
+    rules=ALL_RULES,
+    step_type=steps.PromiseStep,
+    event_type=events.PromiseEvent,
     features={
         "then": "then method",
         "cancel": "cancellation",
@@ -29,16 +25,16 @@ LAYER = Layer(
     },
     needs_one_of=frozenset({"deferred"}),
     lacking="promises",
-    traits=TRAITS,
+    traits=traits.TRAITS,
     budget=lambda scope: 5_400,
     generator=decoder,
     examples=examples,
     shapes=shapes,
-    simpler=simpler,
+    simpler=simpler.simpler,
     monitor=judge,
-    blame=for_death,
+    blame=blame.for_death,
     discover=discover,
-    beyond_language=beyond_language,
+    beyond_language=traits.beyond_language,
     mismatches=mismatches,
     left_unusable=left_unusable,
 )

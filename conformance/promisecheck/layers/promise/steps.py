@@ -150,6 +150,11 @@ class Answer(Step, frozen=True):
         return self.thenable
 
 
+def answering(name: Name, *values: Value) -> Thenable:
+    """A thenable that resolves at once, with each of these."""
+    return Thenable(name, tuple(Answer(name, "resolve", value) for value in values))
+
+
 class TaintPrimitives(Step, frozen=True):
     """Give numbers, strings and booleans a `then` method until the program ends."""
 

@@ -1,13 +1,15 @@
 """The traits of the promise layer, and the rules and steps that each of their values selects."""
 
 from collections.abc import Iterator
+from functools import partial
+from types import ModuleType
 
 from promisecheck.layers.core.choices import throws_anything
 from promisecheck.layers.promise import steps as s
 from promisecheck.layers.promise.rules import adoption, dialects, handlers, host, state
 from promisecheck.layers.promise.rules.aplus import NEGATIVE_ZERO
 from promisecheck.model.program import Node, Value
-from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.rule import Profile, Rule, rules_in
 from promisecheck.model.scope import Scope
 from promisecheck.model.traits import Departure, Trait
 from promisecheck.model.values import EXCEPTION_KINDS, UNRAISABLE_KINDS, kind
@@ -23,27 +25,13 @@ class Chaining(Trait):
         return "new" if "then" in scope.features else "none"
 
 
-_OF_THENABLES = (
-    adoption.ADOPTS_FOREIGN_PROMISE,
-    adoption.THEN_READ_ONCE,
-    adoption.GETTER_THROW_REJECTS,
-    adoption.THEN_CALLED_ONCE,
-    adoption.THEN_GETS_THENABLE,
-    adoption.THENABLE_FULFILS,
-    adoption.THENABLES_NEST,
-    adoption.THENABLE_REJECTS,
-    adoption.FIRST_ANSWER_WINS,
-    adoption.THEN_LATE_THROW_IGNORED,
-    adoption.THEN_THROW_REJECTS,
-    adoption.THENABLE_MAY_RECUR,
-    host.DEEP_THENABLES_SETTLE,
-)
-_OF_RESOLVE_FUNCTIONS = (
-    state.LOCKED_AGAINST_RESOLVE,
-    state.LOCKED_AGAINST_REJECT,
-    adoption.SELF_RESOLVE_REJECTS,
-    host.DEEP_ADOPTION_SETTLES,
-)
+def on_thenables(section: ModuleType) -> tuple[Rule, ...]:
+    """The rules whose examples have one."""
+    return tuple(rule for rule in rules_in(section) if s.Thenable in map(type, rule.example))
+
+
+_OF_OTHERS = (*on_thenables(adoption), adoption.ADOPTS_FOREIGN_PROMISE, host.DEEP_THENABLES_SETTLE)
+_OF_RESOLVING = (*state.LOCKING_RULES, adoption.SELF_RESOLVE_REJECTS, host.DEEP_ADOPTION_SETTLES)
 _OF_HANDLERS = (adoption.ADOPTS_PROMISE, adoption.SELF_RETURN_REJECTS)
 
 SECOND_SETTLE = Trait(
@@ -72,20 +60,13 @@ CHAINING = Chaining(
     in_place=Departure(dialects.CHAINS_IN_PLACE, excludes=(handlers.THEN_RETURNS_PROMISE,)),
     none=Departure(dialects.HANDLERS_CHANGE_NOTHING, excludes=(handlers.THEN_RETURNS_PROMISE,)),
 )
+_unadopted = partial(Departure, dialects.UNADOPTED_IS_VALUE)
 ADOPTION = Trait(
     "adoption",
     "any",
-    own=Departure(dialects.UNADOPTED_IS_VALUE, excludes=_OF_THENABLES),
-    own_from_handler=Departure(
-        dialects.UNADOPTED_IS_VALUE,
-        (state.RESOLVE_ADOPTS,),
-        (*_OF_THENABLES, *_OF_RESOLVE_FUNCTIONS),
-    ),
-    none=Departure(
-        dialects.UNADOPTED_IS_VALUE,
-        (state.RESOLVE_ADOPTS,),
-        (*_OF_THENABLES, *_OF_RESOLVE_FUNCTIONS, *_OF_HANDLERS),
-    ),
+    own=_unadopted(excludes=_OF_OTHERS),
+    own_from_handler=_unadopted((state.RESOLVE_ADOPTS,), _OF_OTHERS + _OF_RESOLVING),
+    none=_unadopted((state.RESOLVE_ADOPTS,), _OF_OTHERS + _OF_RESOLVING + _OF_HANDLERS),
 )
 REASONS = Trait(
     "reasons",
@@ -96,17 +77,6 @@ REASONS = Trait(
     ),
 )
 TRAITS = (SECOND_SETTLE, DISPATCH, REENTRANT_HANDLER, CHAINING, ADOPTION, REASONS)
-
-
-ADOPTIONS_FOR_LINK = {
-    "thenable": ("any",),
-    **dict.fromkeys(("resolve", "return", "recursion"), ("any", "own")),
-}
-
-
-def declared(traits: tuple[Trait, ...], scope: Scope) -> list[Trait]:
-    """Most targets declare none, which is quicker to tell than what each trait selects."""
-    return [trait for trait in traits if trait.name in scope.traits]
 
 
 def can_be_reason(value: Value, scope: Scope) -> bool:
@@ -131,8 +101,10 @@ def admits(node: Node, scope: Scope) -> bool:
     match node:
         case s.Derivation() if CHAINING.of(scope) != "new":
             return False
-        case s.Chain() if node.link in ADOPTIONS_FOR_LINK:
-            return ADOPTION.of(scope) in ADOPTIONS_FOR_LINK[node.link]
+        case s.Chain(link="thenable") if ADOPTION.of(scope) != "any":
+            return False
+        case s.Chain(link="resolve" | "return" | "recursion"):
+            return ADOPTION.of(scope) in ("any", "own")
         case s.Resolve() if CHAINING.of(scope) == "in-place":
             # To observe such a future is to return its value from a handler, which would adopt it.
             return kind(node.value) != "p"

@@ -9,18 +9,25 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
-from promisecheck.layers.combinator import traits
+from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.events import Combined, CombinedMany
-from promisecheck.layers.combinator.rules import standard
 from promisecheck.layers.combinator.steps import Combinator
-from promisecheck.layers.promise.monitor.expectations import Expectations, ExpectedPromise
-from promisecheck.layers.promise.monitor.promises import span
+from promisecheck.layers.combinator.traits import (
+    ALL_FAILURE,
+    ALL_SETTLED_ENTRIES,
+    EMPTY_ANY,
+    INPUTS,
+)
+from promisecheck.layers.promise.monitor.expectations import ExpectedPromise
+from promisecheck.layers.promise.monitor.promises import PromiseMonitor
+from promisecheck.layers.promise.monitor.reactions import span
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome, State
 from promisecheck.model.values import LONGEST_LIST_IN_FULL, kind
 
 MOST_RUNS = 8
+TRAIT_OF = {"all": ALL_FAILURE, "allSettled": ALL_SETTLED_ENTRIES, "any": EMPTY_ANY}
 
 
 class Behaviour(NamedTuple):
@@ -37,35 +44,35 @@ class Behaviour(NamedTuple):
 BEHAVIOURS: dict[Combinator, Behaviour] = {
     "all": Behaviour(
         ("rejected",),
-        standard.ALL_OF_NOTHING,
-        standard.ALL_WAITS,
-        standard.ALL_IN_INPUT_ORDER,
-        standard.ALL_REJECTS,
-        standard.ALL_FIRST_REJECTION_WINS,
+        rules.ALL_OF_NOTHING,
+        rules.ALL_WAITS,
+        rules.ALL_IN_INPUT_ORDER,
+        rules.ALL_REJECTS,
+        rules.ALL_FIRST_REJECTION_WINS,
     ),
     "allSettled": Behaviour(
         (),
-        standard.ALL_SETTLED_OF_NOTHING,
-        standard.ALL_SETTLED_WAITS,
-        standard.ALL_SETTLED_IN_INPUT_ORDER,
-        standard.ALL_SETTLED_NEVER_REJECTS,
-        standard.ALL_SETTLED_NEVER_REJECTS,
+        rules.ALL_SETTLED_OF_NOTHING,
+        rules.ALL_SETTLED_WAITS,
+        rules.ALL_SETTLED_IN_INPUT_ORDER,
+        rules.ALL_SETTLED_NEVER_REJECTS,
+        rules.ALL_SETTLED_NEVER_REJECTS,
     ),
     "any": Behaviour(
         ("fulfilled",),
-        standard.ANY_OF_NOTHING,
-        standard.ANY_WAITS,
-        standard.ANY_AGGREGATES_IN_INPUT_ORDER,
-        standard.ANY_FULFILS,
-        standard.ANY_FIRST_VALUE_WINS,
+        rules.ANY_OF_NOTHING,
+        rules.ANY_WAITS,
+        rules.ANY_AGGREGATES_IN_INPUT_ORDER,
+        rules.ANY_FULFILS,
+        rules.ANY_FIRST_VALUE_WINS,
     ),
     "race": Behaviour(
         ("fulfilled", "rejected"),
-        standard.RACE_OF_NOTHING,
-        standard.RACE_WAITS,
-        standard.RACE_WAITS,
-        standard.RACE_SETTLES,
-        standard.RACE_FIRST_WINS,
+        rules.RACE_OF_NOTHING,
+        rules.RACE_WAITS,
+        rules.RACE_WAITS,
+        rules.RACE_SETTLES,
+        rules.RACE_FIRST_WINS,
     ),
 }
 
@@ -101,14 +108,17 @@ def _runs(items: Sequence[str]) -> list[str]:
     return found if len(found) <= MOST_RUNS else [*found[:MOST_RUNS], "…"]
 
 
-def outcome_of_many(event: CombinedMany) -> Outcome | None:
+def outcome_of_many(event: CombinedMany, scope: Scope) -> Outcome | None:
+    variant = variant_of(event.combinator, scope)
+    if variant == "bare":  # The list is that of `all`, had every input fulfilled.
+        event = CombinedMany(event.promise, "all", event.size)
     usual: State = "rejected" if event.rejecting else "fulfilled"
     other: State = "fulfilled" if event.rejecting else "rejected"
     edge = event.size - event.last_differs
     both = (usual, range(edge)), (other, range(edge, event.size))
     runs = [(state, run) for state, run in both if run]
 
-    order = -1 if event.timing == "descending" else 1
+    order = -1 if event.timing == "descending" and variant != "after-all" else 1
     for state, run in runs[::order]:
         if state in BEHAVIOURS[event.combinator].decided_by:
             return Outcome(state, str(run[::order][0]))
@@ -120,30 +130,26 @@ def outcome_of_many(event: CombinedMany) -> Outcome | None:
 
 
 class Combination(ExpectedPromise):
-    adopts_thenables = True
-    is_contested = False
-    """An input has come to a state that decides the result."""
-
-    def __init__(
-        self, expected: Expectations, event: Combined, now: int, claimed: Outcome | None
-    ) -> None:
-        self.behaviour = BEHAVIOURS[event.combinator]
-        rule = self.behaviour.waits if event.inputs else self.behaviour.empty
-        super().__init__(event.promise, rule)
-        self.expected, self.combinator, self.claimed = expected, event.combinator, claimed
-        self.called_at, self.called_in = now, expected.turn
-        self.inputs = event.inputs
-        self.sources = tuple(map(self._input_for, event.inputs))
+    def __init__(self, monitor: PromiseMonitor, call: Combined) -> None:
+        self.behaviour = behaviour = BEHAVIOURS[call.combinator]
+        super().__init__(call.promise, behaviour.waits if call.inputs else behaviour.empty)
+        self.expected, self.scope, self.call = monitor.expected, monitor.scope, call
+        self.called_at, self.called_in = monitor.now, self.expected.turn
+        self.variant = variant_of(call.combinator, self.scope)
+        self.claimed = monitor.probed.get(call.promise)
+        self.is_contested = False
+        """An input has come to a state that decides the result."""
+        self.sources = tuple(map(self._input_for, call.inputs))
         self.missing = len(self.sources)
         # A target may run all of a promise's reactions in one job, which these may have queued.
         self.head_start: Sequence[ExpectedPromise] = [
             each
             for each in self.sources
-            if each.name and each.outcome and expected.turn in (each.turn, each.watched_in)
+            if each.name and each.outcome and self.called_in in (each.turn, each.watched_in)
         ]
         for source in self.sources:
-            expected.watch(source, self.take)
-        if not self.sources:
+            self.expected.watch(source, self.take)
+        if not self.sources and self.variant != "pending":
             self.complete()
 
     def contenders(self) -> list[ExpectedPromise]:
@@ -163,19 +169,20 @@ class Combination(ExpectedPromise):
 
     def rule_broken_by(self, observed: Outcome | None) -> Rule:
         if self.passes_base_exception():
-            return standard.BASE_EXCEPTION_PASSES
+            return rules.BASE_EXCEPTION_PASSES
         if observed is None or not self.sources:
             return self.rule
         surplus = words_in(observed) - words_in(self.outcome)
         ignored = {attempt.value for each in self.upstream() for attempt in each.answers_ignored()}
         if ignored and self.outcome is None and observed.value not in ignored:
-            return standard.INPUT_COUNTS_ONCE
-        if ignored.difference(self.inputs) & surplus:
-            return standard.INPUT_KEEPS_FIRST_ANSWER
-        if self.adopts_thenables and not all(map(self.expected.is_plain, surplus)):
-            return standard.INPUTS_ARE_ADOPTED
-        if self.combinator == "allSettled" and observed.state == "rejected":
-            return standard.ALL_SETTLED_NEVER_REJECTS
+            return rules.INPUT_COUNTS_ONCE
+        if ignored.difference(self.call.inputs) & surplus:
+            return rules.INPUT_KEEPS_FIRST_ANSWER
+        adopts_thenables = INPUTS.of(self.scope) == self.expected.adoption == "any"
+        if adopts_thenables and not all(map(self.expected.is_plain, surplus)):
+            return rules.INPUTS_ARE_ADOPTED
+        if self.call.combinator == "allSettled" and observed.state == "rejected":
+            return rules.ALL_SETTLED_NEVER_REJECTS
         if any(each.outcome == observed for each in self.contenders()):
             return self.behaviour.first_wins
         return self.rule
@@ -189,7 +196,8 @@ class Combination(ExpectedPromise):
         return [outcome for outcome in outcomes if outcome and outcome.state == "rejected"]
 
     def rule_broken_early(self) -> Rule:
-        return self.behaviour.waits
+        is_held_back = self.variant == "after-all" and self.failures()
+        return self.behaviour.decided if is_held_back else self.behaviour.waits
 
     def _input_for(self, value: str) -> ExpectedPromise:
         known = self.expected.promises.get(value)
@@ -201,23 +209,25 @@ class Combination(ExpectedPromise):
         return wrapper
 
     def take(self, outcome: Outcome) -> None:
-        if outcome.state not in self.behaviour.decided_by:
-            self.missing -= 1
-            if not self.missing:
-                self.rule = self.behaviour.complete
-                self.complete()
-        else:
+        fails_last = self.variant == "after-all"  # Then its inputs never race.
+        if outcome.state in self.behaviour.decided_by and not fails_last:
             self.is_contested = True
             if outcome == self.claimed:
                 self.decide(outcome)
+            return
+        self.missing -= 1
+        if fails_last and (failures := self.failures()):
+            self.rule = self.behaviour.decided
+            if not self.missing:
+                self.decide(failures[0])
+        elif not self.missing:
+            self.rule = self.behaviour.complete
+            self.complete()
 
     def complete(self) -> None:
         outcomes = [each.outcome for each in self.sources if each.outcome]
-        if result := self.result(outcomes):
+        if result := collected("all" if self.variant == "bare" else self.call.combinator, outcomes):
             self.expected.settle(self, result)
-
-    def result(self, outcomes: list[Outcome]) -> Outcome | None:
-        return collected(self.combinator, outcomes)
 
     def _arrival(self, source: ExpectedPromise) -> int | None:
         """Where in the trace the combinator's job for an input was queued, if that is certain."""
@@ -226,43 +236,9 @@ class Combination(ExpectedPromise):
         return None if source.settled_at is None else max(source.settled_at, self.called_at) + 1
 
 
-class AllThatFailsLast(Combination):
-    """Reports a failure only when every input has settled, so its inputs never race."""
-
-    def rule_broken_early(self) -> Rule:
-        return self.behaviour.decided if self.failures() else self.behaviour.waits
-
-    def take(self, outcome: Outcome) -> None:
-        self.missing -= 1
-        if failures := self.failures():
-            self.rule = self.behaviour.decided
-            if not self.missing:
-                self.decide(failures[0])
-        elif not self.missing:
-            self.rule = self.behaviour.complete
-            self.complete()
-
-
-class BareAllSettled(Combination):
-    def result(self, outcomes: list[Outcome]) -> Outcome | None:
-        return collected("all", outcomes)
-
-
-class PendingAny(Combination):
-    def result(self, outcomes: list[Outcome]) -> Outcome | None:
-        return super().result(outcomes) if outcomes else None
-
-
-VARIANTS = {
-    "all": (traits.ALL_FAILURE, AllThatFailsLast),
-    "allSettled": (traits.ALL_SETTLED_ENTRIES, BareAllSettled),
-    "any": (traits.EMPTY_ANY, PendingAny),
-}
-
-
-def kind_of_combination(combinator: Combinator, scope: Scope) -> type[Combination]:
-    trait, variant = VARIANTS.get(combinator, (None, Combination))
-    return variant if trait and trait.of(scope) != trait.default else Combination
+def variant_of(combinator: Combinator, scope: Scope) -> str | None:
+    """The value of the trait that bears on its result."""
+    return TRAIT_OF[combinator].of(scope) if scope.traits and combinator in TRAIT_OF else None
 
 
 def words_in(outcome: Outcome | None) -> set[str]:

@@ -4,17 +4,9 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from promisecheck.layers.combinator import traits
+from promisecheck.layers.combinator import rules, traits
 from promisecheck.layers.combinator.events import AttachedFinally, Combined, CombinedMany
-from promisecheck.layers.combinator.monitor.combinations import (
-    AllThatFailsLast,
-    BareAllSettled,
-    Combination,
-    kind_of_combination,
-    listed,
-    outcome_of_many,
-)
-from promisecheck.layers.combinator.rules import dialects, standard
+from promisecheck.layers.combinator.monitor.combinations import Combination, listed, outcome_of_many
 from promisecheck.layers.promise.events import Finished, How, Probed, Ran, Settling
 from promisecheck.layers.promise.monitor.dialects import DialectMonitor
 from promisecheck.layers.promise.monitor.expectations import (
@@ -26,20 +18,20 @@ from promisecheck.layers.promise.monitor.expectations import (
 from promisecheck.layers.promise.monitor.reactions import Reaction
 from promisecheck.layers.promise.rules.dialects import CANCEL_SETTLES
 from promisecheck.model.observation import Detail
-from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Idled, Outcome
+from promisecheck.model.trace import Idled, Outcome, Threw
 from promisecheck.model.traits import departures
 from promisecheck.model.values import CANCELLED
 
 
 class ExpectedFinally(ExpectedPromise):
     def rule_broken_early(self) -> Rule:
-        return standard.FINALLY_WAITS
+        return rules.FINALLY_WAITS
 
 
 class FinallyReaction(Reaction):
-    overriding = standard.FINALLY_RUNS
+    overriding = rules.FINALLY_RUNS
 
     def outcome_seen(self, event: Ran) -> Outcome | None:
         return self.source.outcome
@@ -47,13 +39,13 @@ class FinallyReaction(Reaction):
     def finish(self, expected: Expectations, event: Finished) -> None:
         def pass_on(outcome: Outcome) -> None:
             if outcome.state == "rejected":
-                self.derived.rule = standard.FINALLY_FAILURE_REJECTS
+                self.derived.rule = rules.FINALLY_FAILURE_REJECTS
                 expected.settle(self.derived, outcome)
             else:
-                expected.follow(self.derived, self.source, standard.FINALLY_KEEPS_OUTCOME)
+                expected.follow(self.derived, self.source, rules.FINALLY_KEEPS_OUTCOME)
 
-        self.derived.rule = standard.FINALLY_WAITS
-        result = ExpectedPromise(None, standard.FINALLY_WAITS)
+        self.derived.rule = rules.FINALLY_WAITS
+        result = ExpectedPromise(None, rules.FINALLY_WAITS)
         self.derived.sources += (result,)
         how: How = "resolve" if event.how == "return" else "throw"
         expected.apply(result, how, event.value, result.rule)
@@ -61,7 +53,7 @@ class FinallyReaction(Reaction):
 
 
 class CombinatorMonitor(DialectMonitor):
-    crash_rule = uncaught_rule = standard.NEVER_CRASHES
+    crash_rule = uncaught_rule = rules.NEVER_CRASHES
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -69,58 +61,48 @@ class CombinatorMonitor(DialectMonitor):
         self.undecided: list[Combination] = []
         self.own_promises: list[ExpectedPromise] = []
         """The promises that this layer's steps made."""
-        if scope.profile is Profile.EXACT:
+        if scope.traits:
             self.complete &= not any(departures(traits.OWN_TRAITS, scope))
 
     def special_rules(self) -> list[Rule]:
+        if not self.cancelled:
+            return self.special
         by_program = {each for each in self.cancelled if each.rule is CANCEL_SETTLES}
-        return self.special + [
-            dialects.ALL_SETTLED_OUTLASTS_CANCEL
-            if each.combinator == "allSettled"
-            else dialects.CANCELLED_INPUT_FAILS
-            for each in self.combinations
-            if by_program and by_program.intersection(each.sources)
-        ]
+        hit = (each.call for each in self.combinations if by_program.intersection(each.sources))
+        outlasts, fails = rules.ALL_SETTLED_OUTLASTS_CANCEL, rules.CANCELLED_INPUT_FAILS
+        return self.special + [outlasts if x.combinator == "allSettled" else fails for x in hit]
 
     def on_attached_finally(self, event: AttachedFinally) -> None:
-        rule = standard.FINALLY_RUNS if event.callback else standard.FINALLY_IGNORES_NON_CALLABLE
+        rule = rules.FINALLY_RUNS if event.callback else rules.FINALLY_IGNORES_NON_CALLABLE
         source, derived = self.expected.promises[event.of], ExpectedFinally(event.promise, rule)
         self._register(event.promise, derived)
         self.reactions.add(FinallyReaction(source, derived, event.callback, event.callback, rule))
         self.suspect = self.crash_rule if event.callback else rule
 
     def on_combined(self, event: Combined) -> None:
-        variant = kind_of_combination(event.combinator, self.scope)
-        result = variant(self.expected, event, self.now, self.probed.get(event.promise))
-        result.adopts_thenables = traits.INPUTS.of(self.scope) == self.expected.adoption == "any"
+        result = Combination(self, event)
         self._register(event.promise, result)
         self.combinations.append(result)
         self.undecided.append(result)
         self.suspect = self.crash_rule
-        if event.combinator == "any" and self.in_place:
+        if event.combinator == "any" and self.chaining == "in-place":
             self.spent.update(filter(self.expected.promises.__contains__, event.inputs))
         if event.combinator == "any" and traits.ANY_LOSERS.of(self.scope) == "cancelled":
             self.expected.watch(result, lambda _: self._cancel_losers(result))
             self.note_hidden_promises()
 
     def on_combined_many(self, event: CombinedMany) -> None:
-        # Each variant gives what ECMAScript gives for other inputs.
-        variant = kind_of_combination(event.combinator, self.scope)
-        if variant is AllThatFailsLast:
-            event = replace(event, timing="settled")
-        elif variant is BareAllSettled:
-            event = CombinedMany(event.promise, "all", event.size)
-        self.scale_rule = standard.MANY_INPUTS
-        self.expected.new(event.promise, standard.MANY_INPUTS).outcome = outcome_of_many(event)
+        self.scale_rule = rule = rules.MANY_INPUTS
+        self.expected.new(event.promise, rule).outcome = outcome_of_many(event, self.scope)
         self.note_hidden_promises()
 
     def on_ran(self, event: Ran) -> None:
         super().on_ran(event)
         if isinstance(self.reactions.by_handler[event.handler], FinallyReaction):
-            self.exercised.update((standard.FINALLY_RUNS, standard.FINALLY_GETS_NOTHING))
+            self.exercised.update((rules.FINALLY_RUNS, rules.FINALLY_GETS_NOTHING))
             if event.arguments:
                 given = Detail(Ran.named(event.handler), "arguments", "[]", listed(event.arguments))
-                self.flag(standard.FINALLY_GETS_NOTHING, given)
+                self.flag(rules.FINALLY_GETS_NOTHING, given)
 
     def on_idled(self, event: Idled) -> None:
         if self.reactions.inline and self.called_at_once:
@@ -137,24 +119,25 @@ class CombinatorMonitor(DialectMonitor):
         super().on_probed(event)
         for each in self.combinations:
             name = each.name or ""
-            given, left = listed(each.inputs), event.tallies.get(name, "")
+            given, left = listed(each.call.inputs), event.tallies.get(name, "")
             if left != given:
                 changed = Detail(Combined.named(name), "inputs", given, left)
-                self.flag(standard.INPUT_LIST_UNTOUCHED, changed)
-            elif each.inputs:
-                self.exercised.add(standard.INPUT_LIST_UNTOUCHED)
+                self.flag(rules.INPUT_LIST_UNTOUCHED, changed)
+            elif each.call.inputs:
+                self.exercised.add(rules.INPUT_LIST_UNTOUCHED)
             if "base-exceptions" in self.scope.features and each.passes_base_exception():
-                self.exercised.add(standard.BASE_EXCEPTION_PASSES)
-        if standard.ALL_SETTLED_IN_INPUT_ORDER in self.exercised:
-            self.exercised.add(standard.ALL_SETTLED_NEVER_REJECTS)
+                self.exercised.add(rules.BASE_EXCEPTION_PASSES)
+        if rules.ALL_SETTLED_IN_INPUT_ORDER in self.exercised:
+            self.exercised.add(rules.ALL_SETTLED_NEVER_REJECTS)
 
-    def rule_for_throw(self, step: str | None) -> Rule:
-        if step == "combine":
-            return self.crash_rule if self.combinations[-1].inputs else self.combinations[-1].rule
-        return super().rule_for_throw(step)
+    def on_threw(self, event: Threw) -> None:
+        if event.step == "combine":
+            last = self.combinations[-1]
+            self.suspect = self.crash_rule if last.call.inputs else last.rule
+        super().on_threw(event)
 
     def account_for_reports(self) -> None:
-        rule = standard.INPUTS_COUNT_AS_HANDLED
+        rule = rules.INPUTS_COUNT_AS_HANDLED
         if not self.own_promises:
             super().account_for_reports()
         elif self.reports.violation:
@@ -163,19 +146,17 @@ class CombinatorMonitor(DialectMonitor):
             self.exercised.add(rule)
 
     def check_thenable(self, thenable: ExpectedThenable) -> None:
-        adopters = (
-            each for promise in self.own_promises for each in promise.sources if not each.name
-        )
-        if not any(thenable in adopter.thenables for adopter in adopters):
+        inputs = (each for promise in self.own_promises for each in promise.sources)
+        if not any(thenable in each.thenables for each in inputs if not each.name):
             super().check_thenable(thenable)
             return
         if thenable.forbidding_rules and thenable.calls > thenable.calls_due:
-            self.flag_secondary(standard.INPUT_KEEPS_FIRST_ANSWER, thenable.count_of_calls())
+            self.flag_secondary(rules.INPUT_KEEPS_FIRST_ANSWER, thenable.count_of_calls())
         elif thenable.calls != thenable.calls_due:
-            self.flag_secondary(standard.INPUT_THEN_CALLED_ONCE, thenable.count_of_calls())
-        self.exercised.update((standard.INPUT_THEN_CALLED_ONCE, standard.INPUTS_ARE_ADOPTED))
+            self.flag_secondary(rules.INPUT_THEN_CALLED_ONCE, thenable.count_of_calls())
+        self.exercised.update((rules.INPUT_THEN_CALLED_ONCE, rules.INPUTS_ARE_ADOPTED))
         if thenable.ignored:
-            self.exercised.update((standard.INPUT_COUNTS_ONCE, standard.INPUT_KEEPS_FIRST_ANSWER))
+            self.exercised.update((rules.INPUT_COUNTS_ONCE, rules.INPUT_KEEPS_FIRST_ANSWER))
 
     def _register(self, name: str, promise: ExpectedPromise) -> None:
         self.expected.promises[name] = promise
@@ -195,13 +176,12 @@ class CombinatorMonitor(DialectMonitor):
     def _cancel_losers(self, result: Combination) -> None:
         for loser in result.sources:
             if loser.first is None and loser.outcome is None and not self._escapes(loser):
-                self.cancel(loser, dialects.ANY_CANCELS_LOSERS)
+                self.cancel(loser, rules.ANY_CANCELS_LOSERS)
 
     def _escapes(self, loser: ExpectedPromise) -> bool:
         """Whether the program settles a loser before the job that would have cancelled it."""
-        if self.reactions.inline or self.probed.get(loser.name or "") == Outcome(
-            "rejected", CANCELLED
-        ):
+        seen = self.probed.get(loser.name or "")
+        if self.reactions.inline or seen == Outcome("rejected", CANCELLED):
             return False
         turn = takewhile(lambda event: not isinstance(event, Idled), self.trace[self.now :])
         return any(isinstance(event, Settling) and event.promise == loser.name for event in turn)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from promisecheck.layers.combinator import rules
 from promisecheck.layers.combinator.events import AttachedFinally, Combined
 from promisecheck.layers.combinator.monitor.combinations import BEHAVIOURS, collected
-from promisecheck.layers.combinator.rules import standard
 from promisecheck.layers.core.monitor import Broken
 from promisecheck.layers.promise.events import Finished, Probed
 from promisecheck.layers.promise.monitor.expectations import ended
@@ -15,12 +15,12 @@ from promisecheck.model.trace import Outcome
 class CombinatorJobOrderMonitor(JobOrderMonitor):
     precedence = (
         *JobOrderMonitor.precedence,
-        standard.RESULT_TAKES_ONE_JOB,
-        standard.FINALLY_TAKES_THREE_JOBS,
+        rules.RESULT_TAKES_ONE_JOB,
+        rules.FINALLY_TAKES_THREE_JOBS,
     )
 
     def on_attached_finally(self, event: AttachedFinally) -> None:
-        self.involved.add(standard.FINALLY_TAKES_THREE_JOBS)
+        self.involved.add(rules.FINALLY_TAKES_THREE_JOBS)
         source = self.promises[event.of]
         derived = self.promises[event.promise] = ExactPromise()
 
@@ -40,7 +40,7 @@ class CombinatorJobOrderMonitor(JobOrderMonitor):
         self.attach(source, derived, event.callback, event.callback, finish)
 
     def on_combined(self, event: Combined) -> None:
-        self.involved.add(standard.RESULT_TAKES_ONE_JOB)
+        self.involved.add(rules.RESULT_TAKES_ONE_JOB)
         result = self.promises[event.promise] = ExactPromise()
         outcomes: dict[int, Outcome] = {}
 

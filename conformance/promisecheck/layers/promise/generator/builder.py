@@ -1,58 +1,34 @@
-"""Keeps track of a promise program as it grows: its names, and what is to become of them.
+"""Makes the promises, thenables and values of a program, and notes what is to become of them.
 
 Programs have no adoption cycle: every promise and thenable has a rank, and adopts only lower ones.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import inf
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
-from promisecheck.layers.core.choices import Choices
+from promisecheck.layers.core.choices import ZEROS, Choices
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.rules import adoption, dialects, handlers, state
-from promisecheck.layers.promise.traits import can_be_given_to_reject, can_be_thrown
-from promisecheck.model.program import Name, Program, Step, Value
+from promisecheck.layers.promise.rules import adoption, dialects, state
+from promisecheck.layers.promise.rules.aplus import ALL_RULES
+from promisecheck.layers.promise.traits import CHAINING, can_be_given_to_reject, can_be_thrown
+from promisecheck.model.program import Idle, Name, Program, Step, Value
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 
 Outside: TypeAlias = tuple[list[Step], int, int, int, int]
 """The steps around a body, and how many names of each sort there were before it."""
 
-
-class Allowed:
-    """What a program may ask of a target, given what it has and the rules that it has broken."""
-
-    def __init__(self, scope: Scope) -> None:
-        self.adopt_by_hand = scope.wants(state.RESOLVE_ADOPTS)
-        self.construct = scope.wants(state.EXECUTOR_RUNS_AT_ONCE)
-        self.make_resolved = scope.allows(state.STATIC_RESOLVE_FULFILS)
-        self.make_rejected = scope.allows(state.STATIC_REJECT_REJECTS)
-        self.cast = scope.allows(state.STATIC_RESOLVE_KEEPS_PROMISE)
-        self.cast_own = scope.wants(state.STATIC_RESOLVE_KEEPS_PROMISE)
-        self.adopt_foreign = scope.wants(adoption.ADOPTS_FOREIGN_PROMISE)
-        self.recur = scope.wants(adoption.THENABLE_MAY_RECUR)
-        self.taint = scope.wants(adoption.PRIMITIVES_ARE_PLAIN)
-        self.pass_junk = scope.wants(handlers.NON_CALLABLE_IGNORED)
-        self.resolve_with_self = scope.wants(adoption.SELF_RESOLVE_REJECTS)
-        self.return_self = scope.wants(adoption.SELF_RETURN_REJECTS)
-        self.reject_with_thenables = (
-            scope.wants(state.THROWN_NOT_UNWRAPPED)
-            and state.REASON_NOT_UNWRAPPED not in scope.broken
-            and can_be_thrown("t1", scope)
-        )
-        self.answer_twice = scope.wants(adoption.FIRST_ANSWER_WINS)
-        self.throw_from_getters = scope.wants(adoption.GETTER_THROW_REJECTS)
-        self.settle_twice = state.SECOND_SETTLE_RETURNS not in scope.broken
-        self.settle_from_thenables = scope.broken.isdisjoint(state.IGNORING_RULES)
-        self.cancel = all(map(scope.wants, (dialects.CANCEL_SETTLES, dialects.LATE_CANCEL_IGNORED)))
-        self.pipe = scope.wants(dialects.CHAINS_IN_PLACE)
-        self.give_odd_reasons = dialects.ODD_REASON_NOT_LOST not in scope.broken
-        self.throw_anything = all(can_be_thrown(value, scope) for value in ("1", *scope.values))
+MAX_DEPTH = 3
+FORMS = get_args(s.Form)
+ON_CANCELLING = {dialects.CANCEL_SETTLES, dialects.LATE_CANCEL_IGNORED}
 
 
 class Mix:
     """How much of each thing one program gets, as chances in percent."""
 
-    def __init__(self, choices: Choices, may: Allowed) -> None:
+    def __init__(self, choices: Choices, wanted: set[Rule]) -> None:
         pick = choices.pick
         self.adopting = pick((0, 25, 45, 70))
         self.thenable_share = pick((0, 30, 60, 100))
@@ -62,21 +38,27 @@ class Mix:
         self.neglecting = pick((0, 0, 10, 35))
         self.focusing = pick((0, 30, 70))
         """Of picking the name that was picked last."""
-        self.cancelling = pick((0, 0, 15, 40)) if may.cancel else 0
-        follows = may.adopt_by_hand and not self.cancelling
+        self.cancelling = pick((0, 0, 15, 40)) if wanted >= ON_CANCELLING else 0
+        follows = state.RESOLVE_ADOPTS in wanted and not self.cancelling
         self.following = pick((0, 0, 0, 15, 50)) if follows else 0
 
 
 class Builder(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.may = Allowed(scope)
+        self.has_then = CHAINING.of(scope) == "new"
+        self.wanted = set(filter(scope.wants, ALL_RULES))
+        """The rules that a program may try. It keeps away from what only the others speak of."""
+        if state.REASON_NOT_UNWRAPPED in scope.broken or not can_be_thrown("t1", scope):
+            self.wanted.discard(state.THROWN_NOT_UNWRAPPED)
+        self.allowed = set(filter(scope.allows, ALL_RULES))
+        self.throws_anything = all(can_be_thrown(value, scope) for value in ("1", *scope.values))
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
         if self.chance(15):  # So that one object stands in several places.
             self.favourite = self.name(self.pick(("error", "object")))
-        self.mix = Mix(self, self.may)
+        self.mix = Mix(self, self.wanted)
         self.steps: list[Step] = []
         # The names that the body at hand can see.
         self.promises: list[Name] = []
@@ -86,8 +68,8 @@ class Builder(Choices):
         self.thenables: list[Name] = []
         self.depth = 0
         self.rank: dict[Name, float] = {}
+        """It is -inf for those that adopt nothing."""
         self.focus: Name | None = None
-        self.foreign: set[Name] = set()
         self.constructed: set[Name] = set()
         self.adopters: set[Name] = set()
         self.used: set[Name] = set()
@@ -102,25 +84,17 @@ class Builder(Choices):
         return name
 
     def rank_above(self, *values: Value) -> float:
-        highest = -inf if values else 0.0
-        for value in values:
-            if (rank := self.rank.get(value, 0)) > highest:
-                highest = rank
-        return highest + 0.01
+        return max(map(self.rank.get, values, ZEROS), default=0) + 0.01
 
     def rank_below(self, limit: float) -> float:
         return self.byte() if limit == inf else limit - 1 - self.byte() % 8
 
     def enter(self) -> Outside:
+        """Begin a body, whose names cannot be seen from outside."""
         steps, self.steps = self.steps, []
         self.depth += 1
-        return (
-            steps,
-            len(self.promises),
-            len(self.resolvable),
-            len(self.adoptables),
-            len(self.thenables),
-        )
+        promises, resolvable = len(self.promises), len(self.resolvable)
+        return steps, promises, resolvable, len(self.adoptables), len(self.thenables)
 
     def leave(self, outside: Outside) -> Program:
         body = self.steps
@@ -145,7 +119,7 @@ class Builder(Choices):
         return self.chance(self.mix.failing) if meant is None else meant
 
     def throwable(self, value: Value) -> Value:
-        if self.may.throw_anything or can_be_thrown(value, self.scope):
+        if self.throws_anything or can_be_thrown(value, self.scope):
             return value
         return self.name("error")
 
@@ -160,8 +134,144 @@ class Builder(Choices):
         value = self.plain()
         if not fails:
             return s.Resolve(promise, value)
-        if self.may.throw_anything or (
-            self.may.give_odd_reasons and can_be_given_to_reject(value, self.scope)
-        ):
+        may_be_odd = dialects.ODD_REASON_NOT_LOST not in self.scope.broken
+        if self.throws_anything or (may_be_odd and can_be_given_to_reject(value, self.scope)):
             return s.Reject(promise, value)
         return s.Reject(promise, self.throwable(value))
+
+    def reason(self) -> Value:
+        is_odd = self.chance(self.oddness // 2)
+        if is_odd and state.THROWN_NOT_UNWRAPPED in self.wanted and self.depth < MAX_DEPTH:
+            names = self.adoptables
+            return self.pick(names) if names and self.chance(60) else self.thenable(inf)
+        return self.throwable(self.plain())
+
+    def throws(self, percent: int, rule: Rule, settling: Name) -> Value | None:
+        if not self.chance(percent) or rule in self.scope.broken:
+            return None
+        self.used.add(settling)
+        return self.reason()
+
+    def resolution(self, below: float = inf) -> Value:
+        return self.adoptable(below) if self.chance(self.mix.adopting) else self.plain()
+
+    def adoptable(self, below: float) -> Value:
+        known = [name for name in self.adoptables if self.rank[name] < below]
+        if known and self.chance(55):
+            return self.pick(known)
+        if self.chance(self.mix.thenable_share) and self.depth < MAX_DEPTH:
+            return self.thenable(below)
+        if adoption.ADOPTS_FOREIGN_PROMISE in self.wanted and self.chance(15):
+            return self.deferred(below, foreign=True)
+        return self.fresh_promise(40, below)
+
+    def fresh_promise(self, settled: int, below: float = inf) -> Name:
+        if self.mix.following and self.chance(self.mix.following):
+            return self.follower(below)
+        return self.settled(below) if self.chance(settled) else self.deferred(below)
+
+    def thenable(self, below: float) -> Name:
+        name, rank, misbehaving = self.name("t"), self.rank_below(below), self.mix.misbehaving
+        form: s.Form = self.pick(FORMS) if self.chance(35) else "object"
+        self.fails[name] = self.chance(self.mix.failing)
+        self.depth += 1
+        if self.chance(misbehaving // 5) and adoption.GETTER_THROW_REJECTS in self.wanted:
+            step = s.Thenable(name, unreadable=self.reason(), form=form)
+        else:
+            body: list[Step] = []
+            meddles = self.chance(misbehaving // 3) and self.resolvable
+            if meddles and self.scope.broken.isdisjoint(state.IGNORING_RULES):
+                fails = self.chance(50)
+                body.append(self.settling(self.among(self.resolvable), fails))
+            answers = int(not self.chance(35))
+            answers += self.chance(misbehaving) and adoption.FIRST_ANSWER_WINS in self.wanted
+            body += [self.answer(name, rank) for _ in range(answers)]
+            rule = adoption.THEN_LATE_THROW_IGNORED if answers else adoption.THEN_THROW_REJECTS
+            throws = self.throws(misbehaving // 2 if answers else misbehaving, rule, name)
+            may_recur = adoption.THENABLE_MAY_RECUR in self.wanted
+            recurs = self.pick((1, 1, 2, 3)) if may_recur and self.chance(5) else 0
+            step = s.Thenable(name, tuple(body), throws, None, recurs, form)
+        self.depth -= 1
+        self.steps.append(step)
+        self.rank[name] = rank
+        self.adoptables.append(name)
+        self.thenables.append(name)
+        return name
+
+    def answer(self, thenable: Name, rank: float) -> s.Answer:
+        if self.next_call_fails(thenable):
+            return s.Answer(thenable, "reject", self.reason())
+        return s.Answer(thenable, "resolve", self.resolution(rank))
+
+    def deferred(self, below: float = inf, foreign: bool = False) -> Name:
+        name = self.name("p")
+        self.steps.append(s.Deferred(name, foreign))
+        self.fails[name] = self.chance(self.mix.failing)
+        self.resolvable.append(name)
+        if not foreign:
+            return self.declare(name, self.rank_below(below))
+        self.rank[name] = -inf
+        self.adoptables.append(name)
+        return name
+
+    def private(self) -> Name:
+        """A promise that later moves may settle, but use in no other way."""
+        name = self.name("p")
+        self.steps.append(s.Deferred(name))
+        self.resolvable.append(name)
+        self.rank[name] = -inf
+        return name
+
+    def follower(self, below: float = inf) -> Name:
+        """The last in a line of promises that adopt one another, which a library may shorten."""
+        line = [self.deferred(below)]
+        for _ in range(self.pick((1, 1, 1, 1, 2, 2, 3, 5))):
+            line.append(self.deferred(self.rank[line[-1]]))
+        links = list(pairwise(line))
+        for promise, leader in links[:: self.pick((1, -1))]:
+            for _ in range(self.pick((0, 0, 0, 0, 0, 1, 1, 3))):
+                self.attach_empty_handlers(self.pick((promise, promise, leader)))
+            self.used.add(promise)
+            self.adopters.add(promise)
+            self.fails[promise] = self.fails[line[-1]]
+            self.steps.append(s.Resolve(promise, leader))
+        if self.chance(50):
+            self.steps.append(self.settling(line[-1], self.next_call_fails(line[-1])))
+            if self.chance(50):
+                self.idle()
+        self.focus = line[0]
+        return line[0]
+
+    def settled(self, below: float = inf) -> Name:
+        fails = self.chance(self.mix.failing)
+        rule = state.STATIC_REJECT_REJECTS if fails else state.STATIC_RESOLVE_FULFILS
+        if rule not in self.allowed:
+            name = self.deferred(below)
+            self.steps.append(self.settling(name, self.next_call_fails(name)))
+            return name
+        name, rank = self.name("p"), self.rank_below(below)
+        self.fails[name] = fails
+        if fails:
+            self.steps.append(s.Rejected(name, self.reason()))
+            return self.declare(name, rank)
+        self.depth += 1
+        casts = state.STATIC_RESOLVE_KEEPS_PROMISE in self.allowed and self.depth < MAX_DEPTH
+        value = self.resolution(rank) if casts else self.plain()
+        self.depth -= 1
+        if value in self.promises and state.STATIC_RESOLVE_KEEPS_PROMISE not in self.wanted:
+            value = self.plain()
+        self.steps.append(s.Resolved(name, value))
+        self.fails[name] = self.fails.get(value, False)
+        return self.declare(name, rank)
+
+    def idle(self) -> None:
+        if self.depth == 0:
+            self.steps.append(Idle())
+
+    def empty_handler(self) -> s.Handler:
+        return s.Handler(self.name("h"))
+
+    def attach_empty_handlers(self, of: Name) -> None:
+        derived = self.name("p") if self.has_then else None
+        both = self.empty_handler(), self.empty_handler()
+        self.steps.append(s.Then(derived, of, *both) if derived else s.Observe(of, *both))

@@ -1,14 +1,12 @@
 """Adds to the promise monitor what traits, cancellation and futures without `then` need."""
 
-from itertools import islice
-
 from msgspec.structs import replace
 
 from promisecheck.layers.promise import events as e
 from promisecheck.layers.promise import traits
 from promisecheck.layers.promise.monitor.expectations import Attempt, ExpectedPromise
 from promisecheck.layers.promise.monitor.promises import PromiseMonitor
-from promisecheck.layers.promise.monitor.reactions import Observer, Reaction
+from promisecheck.layers.promise.monitor.reactions import Reaction
 from promisecheck.layers.promise.rules import dialects, state
 from promisecheck.model.observation import Count
 from promisecheck.model.program import Name, Value
@@ -24,10 +22,8 @@ class DialectMonitor(PromiseMonitor):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        chaining = traits.CHAINING.of(scope)
-        self.in_place = chaining == "in-place"
-        self.complete &= chaining == "new"
-        self.wants_exceptions = traits.REASONS.of(scope) == "exceptions"
+        self.chaining = traits.CHAINING.of(scope)
+        self.complete &= self.chaining == "new"
         self.heads: dict[Name, ExpectedPromise] = {}
         """What the resolving functions of a piped future settle."""
         self.spent: set[Name] = set()
@@ -38,7 +34,8 @@ class DialectMonitor(PromiseMonitor):
 
     def on_settling(self, event: e.Settling) -> None:
         promise = self.heads.get(event.promise) or self.expected.promises[event.promise]
-        first, wants_exception = promise.first, self.wants_exceptions and event.how == "reject"
+        first = promise.first
+        wants_exception = event.how == "reject" and traits.REASONS.of(self.scope) == "exceptions"
         if wants_exception and kind(event.value) not in EXCEPTION_KINDS:
             self._reject_oddly(promise, event)
         elif first is None or event.how == "throw":
@@ -69,7 +66,7 @@ class DialectMonitor(PromiseMonitor):
 
     def on_observing(self, event: e.Observing) -> None:
         source, nothing = self.expected.promises[event.of], ExpectedPromise(None, self.crash_rule)
-        self.reactions.add(Observer(source, nothing, event.on_fulfilled, event.on_rejected))
+        self.reactions.add(Reaction(source, nothing, event.on_fulfilled, event.on_rejected))
         self.suspect = self.crash_rule
         self.reports.judged = False
 
@@ -88,9 +85,9 @@ class DialectMonitor(PromiseMonitor):
         self.reports.judged = False
 
     def on_finished(self, event: e.Finished) -> None:
-        if not isinstance(self.reactions.by_handler[event.handler], Observer):
+        if self.reactions.by_handler[event.handler].derived.name:
             super().on_finished(event)
-            if self.in_place and event.value in self.expected.promises:
+            if self.chaining == "in-place" and event.value in self.expected.promises:
                 self.spent.add(event.value)
         elif event.how == "throw":
             self.thrown_by_observers.add(event.value)
@@ -109,7 +106,7 @@ class DialectMonitor(PromiseMonitor):
 
     def _refusal(self) -> int | None:
         """Where in the trace the call at hand raises, which the caller of this then answers for."""
-        for index, event in islice(enumerate(self.trace), self.now + 1, None):
+        for index, event in enumerate(self.trace[self.now + 1 :], self.now + 1):
             if isinstance(event, e.Refused):
                 self.refusals_allowed.add(index)
                 return index

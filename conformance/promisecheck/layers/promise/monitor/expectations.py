@@ -4,7 +4,8 @@ A step that no trace can show is taken as early as possible. So a promise that i
 pending in every correct target, and one that is settled here is settled there by the next idle.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from msgspec import Struct
@@ -27,35 +28,34 @@ class Attempt(Struct, frozen=True, gc=False):
     rule: Rule
 
 
+@dataclass(eq=False, slots=True)
 class ExpectedPromise:
     """`rule` is the rule that accounts for its outcome, or for its lack of one."""
 
+    name: Name | None
+    rule: Rule
+    outcome: Outcome | None = None
+    first: Attempt | None = None
+    """The first call of a resolving function."""
+    settled_at: int | None = None
+    """Where in the trace it was settled, if no job can have been involved."""
+    turn: int = 0
+    """How many idle points came before it was settled."""
+    watched_in: int | None = None
+    """The last turn in which something subscribed to it."""
+    caught: bool = False
+    """It has a handler for its rejection."""
+    foreign: bool = False
+    not_unwrapped: Rule | None = None
+    """If its reason is a promise or thenable, the rule that forbids adopting that."""
+    watchers: list[Callable[[Outcome], None]] = field(default_factory=list)
+    # Most of these stay empty or short, and an empty tuple costs nothing.
+    sources: "tuple[ExpectedPromise, ...]" = ()
+    adopters: "tuple[ExpectedPromise, ...]" = ()
+    ignored: tuple[Attempt, ...] = ()
+    thenables: "tuple[ExpectedThenable, ...]" = ()
     alternatives: tuple[Outcome, ...] = ()
     """Other outcomes that a correct target might have given it."""
-
-    def __init__(self, name: Name | None, rule: Rule) -> None:
-        self.name = name
-        self.rule = rule
-        self.outcome: Outcome | None = None
-        self.first: Attempt | None = None
-        """The first call of a resolving function."""
-        self.settled_at: int | None = None
-        """Where in the trace it was settled, if no job can have been involved."""
-        self.turn = 0
-        """How many idle points came before it was settled."""
-        self.watched_in: int | None = None
-        """The last turn in which something subscribed to it."""
-        self.caught = False
-        """It has a handler for its rejection."""
-        self.foreign = False
-        self.not_unwrapped: Rule | None = None
-        """If its reason is a promise or thenable, the rule that forbids adopting that."""
-        self.watchers: list[Callable[[Outcome], None]] = []
-        # Most of these stay empty or short, and an empty tuple costs nothing.
-        self.sources: tuple[ExpectedPromise, ...] = ()
-        self.adopters: tuple[ExpectedPromise, ...] = ()
-        self.ignored: tuple[Attempt, ...] = ()
-        self.thenables: tuple[ExpectedThenable, ...] = ()
 
     def upstream(self) -> list["ExpectedPromise"]:
         """This promise, and then all that its outcome depends on, the nearest first."""
@@ -65,9 +65,8 @@ class ExpectedPromise:
             seen.update(current.sources)
         return found
 
-    def answers_ignored(self) -> Iterator[Attempt]:
-        for thenable in self.thenables:
-            yield from thenable.ignored
+    def answers_ignored(self) -> list[Attempt]:
+        return [attempt for thenable in self.thenables for attempt in thenable.ignored]
 
     def rule_broken_by(self, observed: Outcome | None) -> Rule:
         adopting = self.first and self.first.how == "resolve" and self.first.value != self.name
@@ -80,22 +79,22 @@ class ExpectedPromise:
         return None
 
 
+@dataclass(eq=False, slots=True)
 class ExpectedThenable:
     """Every call of its `then` gets the same first answer."""
 
-    def __init__(self, name: Name, unreadable: Value | None) -> None:
-        self.name = name
-        self.unreadable = unreadable is not None
-        self.adoptions = self.reads = self.calls = 0
-        self.recurred = False
-        self.answer: Attempt | None = None
-        if unreadable is not None:
-            self.answer = Attempt("throw", unreadable, adoption.GETTER_THROW_REJECTS)
-        self.waiting: list[ExpectedPromise] = []
-        self.answered_calls: dict[int, How] = {}
-        self.forbidding_rules: set[Rule] = set()
-        """For each place it was put where it must not be adopted, the rule that says so."""
-        self.ignored: list[Attempt] = []
+    name: Name
+    unreadable: bool
+    answer: Attempt | None
+    adoptions: int = 0
+    reads: int = 0
+    calls: int = 0
+    recurred: bool = False
+    waiting: list[ExpectedPromise] = field(default_factory=list)
+    answered_calls: dict[int, How] = field(default_factory=dict)
+    forbidding_rules: set[Rule] = field(default_factory=set)
+    """For each place it was put where it must not be adopted, the rule that says so."""
+    ignored: list[Attempt] = field(default_factory=list)
 
     @property
     def calls_due(self) -> int:
@@ -224,12 +223,9 @@ class Expectations:
             by_hand, returned = adoption.SELF_RESOLVE_REJECTS, adoption.SELF_RETURN_REJECTS
             promise.rule = by_hand if promise.first else returned
             self.settle(promise, Outcome("rejected", "TypeError"))
-        elif promise.thenables:
-            self.follow(promise, source, adoption.THENABLES_NEST)
-        elif source.foreign:
-            self.follow(promise, source, adoption.ADOPTS_FOREIGN_PROMISE)
         else:
-            self.follow(promise, source, adoption.ADOPTS_PROMISE)
+            rule = adoption.ADOPTS_FOREIGN_PROMISE if source.foreign else adoption.ADOPTS_PROMISE
+            self.follow(promise, source, adoption.THENABLES_NEST if promise.thenables else rule)
 
     def _adopt_thenable(self, promise: ExpectedPromise, thenable: ExpectedThenable) -> None:
         promise.rule = adoption.THENABLES_NEST if promise.thenables else adoption.THENABLE_FULFILS

@@ -1,6 +1,5 @@
 """Judges a promise trace without assuming how many jobs anything takes."""
 
-import re
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -20,23 +19,14 @@ from promisecheck.layers.promise.monitor.rejections import RejectionReports
 from promisecheck.layers.promise.rules import adoption, handlers, host, state
 from promisecheck.layers.promise.rules.aplus import NEGATIVE_ZERO
 from promisecheck.layers.promise.traits import ADOPTION, REENTRANT_HANDLER
-from promisecheck.model.observation import Count, Detail, Error, Observation, Order, Outcomes
+from promisecheck.model import trace as common
+from promisecheck.model.observation import Count, Detail, Error, Observation, Order
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import (
-    HandledLate,
-    Idled,
-    Outcome,
-    Threw,
-    Trace,
-    Turned,
-    Uncaught,
-    Unhandled,
-)
+from promisecheck.model.trace import Trace
 from promisecheck.model.values import EXCEPTION_KINDS, kind
 
-TALLY_RUN = re.compile(r"(fulfilled|rejected) with (.*?) #((\d+)(?:\.\.(\d+))?)")
 SETTLING_RULES = {
     "resolve": state.RESOLVE_FULFILS,
     "reject": state.REJECT_REJECTS,
@@ -55,7 +45,6 @@ class PromiseMonitor(Monitor):
         self.reactions = (NestingReactions if nests else Reactions)(self, self.expected)
         self.reports = RejectionReports(scope)
         self.executors: Named[int] = Named()
-        self.fans: list[e.Fanned] = []
         self.suspect = self.crash_rule
         """The rule to blame if the call in progress throws."""
         self.scale_rule: Rule | None = None
@@ -148,11 +137,9 @@ class PromiseMonitor(Monitor):
             self.suspect = promise.rule
 
     def on_attached(self, event: e.Attached) -> None:
-        special = None
+        special = handlers.NON_CALLABLE_IGNORED if event.junk else None
         if event.method == "catch":
             special = handlers.CATCH_IS_THEN
-        elif event.junk:
-            special = handlers.NON_CALLABLE_IGNORED
         derived = self.expected.new(event.promise, special or state.STAYS_PENDING)
         source = self.expected.promises[event.of]
         reaction = Reaction(source, derived, event.on_fulfilled, event.on_rejected, special)
@@ -171,10 +158,14 @@ class PromiseMonitor(Monitor):
         self.reactions.ran(event)
 
     def on_finished(self, event: e.Finished) -> None:
-        self.suspect = self.reactions.finished(event)
+        reaction = self.reactions.by_handler[event.handler]
+        reaction.finish(self.expected, event)
+        self.suspect = reaction.derived.rule
 
     def on_defined(self, event: e.Defined) -> None:
-        self.expected.thenables[event.thenable] = ExpectedThenable(event.thenable, event.unreadable)
+        name, thrown = event.thenable, event.unreadable
+        answer = Attempt("throw", thrown, adoption.GETTER_THROW_REJECTS) if thrown else None
+        self.expected.thenables[name] = ExpectedThenable(name, bool(thrown), answer)
 
     def on_read(self, event: e.Read) -> None:
         thenable = self.expected.thenables[event.thenable]
@@ -209,32 +200,30 @@ class PromiseMonitor(Monitor):
 
     def on_fanned(self, event: e.Fanned) -> None:
         self.scale_rule = host.MANY_HANDLERS_RUN
-        self.fans.append(event)
+        self.reactions.fans.append(event)
         source = self.expected.promises[event.of]
         source.watched_in, source.caught = self.expected.turn, True
         self.complete = False
 
-    def on_unhandled(self, event: Unhandled) -> None:
+    def on_unhandled(self, event: common.Unhandled) -> None:
         self.reports.reasons.append(event.reason)
 
-    def on_handled_late(self, event: HandledLate) -> None:
+    def on_handled_late(self, event: common.HandledLate) -> None:
         self.reports.saw_job()
         self.reports.taken_back += 1
 
-    def on_turned(self, event: Turned) -> None:
+    def on_turned(self, event: common.Turned) -> None:
         self.reports.turned = bool(self.reports.reasons)
 
-    def on_threw(self, event: Threw) -> None:
-        raise Broken(self.rule_for_throw(event.step), Error(event))
+    def on_threw(self, event: common.Threw) -> None:
+        rule = state.STATIC_RESOLVE_FULFILS if event.step == "resolved" else self.suspect
+        raise Broken(rule, Error(event))
 
-    def rule_for_throw(self, step: str | None) -> Rule:
-        return state.STATIC_RESOLVE_FULFILS if step == "resolved" else self.suspect
-
-    def on_uncaught(self, event: Uncaught) -> None:
+    def on_uncaught(self, event: common.Uncaught) -> None:
         if "throws-unhandled" not in self.scope.features:
             self.uncaught = self.uncaught or Broken(self.uncaught_rule, Error(event), self.now)
 
-    def on_idled(self, event: Idled) -> None:
+    def on_idled(self, event: common.Idled) -> None:
         self.reactions.check_none_owed()
         self.reports.check(self.expected.promises.values(), self.now)
         self.expected.turn += 1
@@ -246,8 +235,7 @@ class PromiseMonitor(Monitor):
             if len(calls) > 1:
                 twice = ended(name, calls[:1], *calls)
                 self.stop_unless_known(Broken(handlers.HANDLERS_RUN_ONCE, twice))
-        for fan in self.fans:
-            self._check_tally(fan)
+        self.reactions.check_tallies(event.tallies)
         promises, thenables = self.expected.promises.values(), self.expected.thenables.values()
         for thenable in [self.first_surplus] if self.first_surplus else thenables:
             self.check_thenable(thenable)
@@ -305,28 +293,3 @@ class PromiseMonitor(Monitor):
         if calls != 1:
             late = Order(entered, e.Constructed.named(promise))
             raise Broken(state.EXECUTOR_RUNS_AT_ONCE, Count(entered, 1, calls) if calls else late)
-
-    def _check_tally(self, fan: e.Fanned) -> None:
-        outcome, rule = self.expected.promises[fan.of].outcome, host.MANY_HANDLERS_RUN
-        tally = self.probe.tallies.get(fan.tally, "")
-        if tally != (f"{outcome} #{span(0, fan.size)}" if outcome else ""):
-            self.stop_unless_known(Broken(rule, _miscalled(fan, outcome, tally)))
-        if outcome:
-            self.exercised.add(rule)
-
-
-def _miscalled(fan: e.Fanned, outcome: Outcome | None, tally: str) -> Observation:
-    """The first call that had another outcome, or else which handlers ran."""
-    runs, of = TALLY_RUN.findall(tally), e.Fanned.named(fan.tally)
-    due, ran = (f"[{span(0, fan.size)}]" if outcome else "[]"), ", ".join(run[2] for run in runs)
-    calls = 0
-    for state_name, value, _, first, last in runs:
-        if outcome and calls < fan.size and (seen := Outcome(state_name, value)) != outcome:
-            return Outcomes(of, (outcome,), (seen,), nth=calls)
-        calls += int(last or first) - int(first) + 1
-    return Detail(of, "handlers called", due, f"[{ran}]")
-
-
-def span(start: int, stop: int) -> str:
-    """How a tally writes the numbers from `start` up to `stop`, when they come in order."""
-    return f"{start}..{stop - 1}" if stop - start > 1 else str(start)

@@ -1,19 +1,22 @@
 """Checks handlers against what is expected of their promises: which run, when, and with what."""
 
+import re
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-from promisecheck.layers.core.monitor import Monitor, Named
-from promisecheck.layers.promise.events import WHEN, Finished, Ran
+from promisecheck.layers.core.monitor import Broken, Monitor, Named
+from promisecheck.layers.promise.events import WHEN, Fanned, Finished, Ran
 from promisecheck.layers.promise.monitor.expectations import Expectations, ExpectedPromise
-from promisecheck.layers.promise.rules import dialects, handlers
+from promisecheck.layers.promise.rules import dialects, handlers, host
 from promisecheck.layers.promise.traits import DISPATCH
-from promisecheck.model.observation import Count, Detail, Manner, Observation, Order
+from promisecheck.model.observation import Count, Detail, Manner, Observation, Order, Outcomes
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule, Violation
 from promisecheck.model.trace import Occurrence, Outcome
 from promisecheck.model.values import UNDEFINED
 
+TALLY_RUN = re.compile(r"(fulfilled|rejected) with (.*?) #((\d+)(?:\.\.(\d+))?)")
 EXERCISED_BY_ANY_CALL = {
     handlers.HANDLERS_RUN,
     handlers.HANDLERS_GET_OUTCOME,
@@ -34,23 +37,20 @@ class WrongCall(NamedTuple):
     at: int
 
 
+@dataclass(eq=False, slots=True)
 class Reaction:
     """One call of `then`. A `special` rule answers for it in place of the general ones."""
 
     overriding: ClassVar[Rule | None] = None
     """For a method other than `then`: the one rule on when its callback is called."""
 
-    def __init__(
-        self,
-        source: ExpectedPromise,
-        derived: ExpectedPromise,
-        on_fulfilled: Name | None,
-        on_rejected: Name | None,
-        special: Rule | None = None,
-    ) -> None:
-        self.source, self.derived, self.special = source, derived, special
-        self.on_fulfilled, self.on_rejected = on_fulfilled, on_rejected
-        self.ran = False
+    source: ExpectedPromise
+    derived: ExpectedPromise
+    """It has no name if the handlers only observe."""
+    on_fulfilled: Name | None
+    on_rejected: Name | None
+    special: Rule | None = None
+    ran: bool = False
 
     def handler_for(self, outcome: Outcome) -> Name | None:
         return self.on_fulfilled if outcome.state == "fulfilled" else self.on_rejected
@@ -71,13 +71,6 @@ class Reaction:
         expected.apply(self.derived, "resolve" if returned else "throw", event.value, rule)
 
 
-class Observer(Reaction):
-    """Its handlers make no promise."""
-
-    def finish(self, expected: Expectations, event: Finished) -> None:
-        pass
-
-
 class Reactions:
     def __init__(self, monitor: Monitor, expected: Expectations) -> None:
         self.monitor, self.exercised = monitor, monitor.exercised
@@ -89,6 +82,7 @@ class Reactions:
         """For each promise that has any, those whose handler is due, in the order attached."""
         self.wrong_call: WrongCall | None = None
         self.disorder: list[Violation] = []
+        self.fans: list[Fanned] = []
 
     def add(self, reaction: Reaction) -> None:
         for handler in (reaction.on_fulfilled, reaction.on_rejected):
@@ -114,19 +108,20 @@ class Reactions:
             self.wrong_call = self._unexpected(reaction, event, seen)
         reaction.ran = True
 
-    def finished(self, event: Finished) -> Rule:
-        """Take a handler's return or throw, and give the rule that says what it does."""
-        reaction = self.by_handler[event.handler]
-        reaction.finish(self.expected, event)
-        return reaction.derived.rule
-
     def check_none_owed(self) -> None:
         if self.owed and self.wrong_call is None:
             source, (reaction, *_) = next(iter(self.owed.items()))
-            rule = reaction.special or handlers.HANDLERS_RUN
-            self.wrong_call = WrongCall(
-                source, None, rule, Count(reaction.due, 1, 0), self.monitor.now
-            )
+            rule, missing = reaction.special or handlers.HANDLERS_RUN, Count(reaction.due, 1, 0)
+            self.wrong_call = WrongCall(source, None, rule, missing, self.monitor.now)
+
+    def check_tallies(self, tallies: dict[Name, str]) -> None:
+        for fan in self.fans:
+            outcome, tally = self.expected.promises[fan.of].outcome, tallies.get(fan.tally, "")
+            if tally != (f"{outcome} #{span(0, fan.size)}" if outcome else ""):
+                wrong = _miscalled(fan, outcome, tally)
+                self.monitor.stop_unless_known(Broken(host.MANY_HANDLERS_RUN, wrong))
+            if outcome:
+                self.exercised.add(host.MANY_HANDLERS_RUN)
 
     def _enable(self, reaction: Reaction, outcome: Outcome) -> None:
         if reaction.handler_for(outcome):
@@ -211,3 +206,20 @@ class NestingReactions(Reactions):
             super().check_order(reaction, handler)
             for other in self.must_overtake.intersection(rivals):
                 self.overtaken(rule, other, handler)
+
+
+def _miscalled(fan: Fanned, outcome: Outcome | None, tally: str) -> Observation:
+    """The first call that had another outcome, or else which handlers ran."""
+    runs, of = TALLY_RUN.findall(tally), Fanned.named(fan.tally)
+    due, ran = (f"[{span(0, fan.size)}]" if outcome else "[]"), ", ".join(run[2] for run in runs)
+    calls = 0
+    for state_name, value, _, first, last in runs:
+        if outcome and calls < fan.size and (seen := Outcome(state_name, value)) != outcome:
+            return Outcomes(of, (outcome,), (seen,), nth=calls)
+        calls += int(last or first) - int(first) + 1
+    return Detail(of, "handlers called", due, f"[{ran}]")
+
+
+def span(start: int, stop: int) -> str:
+    """How a tally writes the numbers from `start` up to `stop`, when they come in order."""
+    return f"{start}..{stop - 1}" if stop - start > 1 else str(start)

@@ -1,15 +1,16 @@
-"""Keeps the rules of Promises/A+ to the programs that it defines, which `--profile aplus` runs."""
+"""Sets Promises/A+ apart from all of the layer's rules: the programs of `--profile aplus`."""
 
 from dataclasses import replace
 
 from promisecheck.layers.core.steps import CommonStep
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.rules.index import RULES
+from promisecheck.layers.promise.rules import adoption, dialects, handlers, host, jobs, state
 from promisecheck.model.program import Node, Program, nodes, texts
-from promisecheck.model.rule import Profile
+from promisecheck.model.rule import Profile, rules_in
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind
 
+ALL_RULES = rules_in(state, handlers, adoption, host, jobs, dialects)
 DEFINED = s.Deferred | s.Reject | s.Then | s.Handler | s.Fan | s.Answer | s.TaintPrimitives
 NEGATIVE_ZERO = "-0"
 """Promises/A+ compares values with `===`, to which this is 0."""
@@ -21,10 +22,9 @@ def defines(program: Program) -> bool:
 
 def narrowed(scope: Scope) -> Scope:
     """A scope for generating only such programs. Unlike the profile, it keeps traits."""
-    beyond = {rule.id for rule in RULES if rule.profile is not Profile.APLUS}
-    return replace(
-        scope, inexpressible=scope.inexpressible | beyond, values=scope.values - {NEGATIVE_ZERO}
-    )
+    beyond = {rule.id for rule in ALL_RULES if rule.profile is not Profile.APLUS}
+    values = scope.values - {NEGATIVE_ZERO}
+    return replace(scope, inexpressible=scope.inexpressible | beyond, values=values)
 
 
 def _defines(node: Node) -> bool:

@@ -7,7 +7,9 @@ from promisecheck.model.program import Idle
 from promisecheck.model.rule import Profile, Rule
 
 _of_aplus = partial(Rule, profile=Profile.APLUS)
-_ONE_HANDLER = (Deferred("p1"), Then("p2", "p1", Handler("h1")), Resolve("p1", "1"))
+_of_result = partial(_of_aplus, needs=("then",))
+_WAITING, _FULFIL = (Deferred("p1"), Then("p2", "p1", Handler("h1"))), Resolve("p1", "1")
+_ONE_HANDLER = (*_WAITING, _FULFIL)
 
 THEN_RETURNS_PROMISE = _of_aplus(
     "promise.then-returns-promise",
@@ -30,7 +32,7 @@ HANDLERS_GET_OUTCOME = _of_aplus(
 HANDLERS_WAIT = _of_aplus(
     "promise.handlers-wait",
     "No handler is called while its promise is pending.",
-    (Deferred("p1"), Then("p2", "p1", Handler("h1")), Idle()),
+    (*_WAITING, Idle()),
     "Promises/A+ 2.2.2.2, 2.2.3.2",
 )
 HANDLERS_RUN_ONCE = _of_aplus(
@@ -42,7 +44,7 @@ HANDLERS_RUN_ONCE = _of_aplus(
 HANDLERS_NEVER_SYNCHRONOUS = _of_aplus(
     "promise.handlers-never-synchronous",
     "No handler is called while code of the program is on the stack.",
-    (Deferred("p1"), Resolve("p1", "1"), Then("p2", "p1", Handler("h1"))),
+    (Deferred("p1"), _FULFIL, Then("p2", "p1", Handler("h1"))),
     "Promises/A+ 2.2.4",
 )
 HANDLERS_HAVE_NO_THIS = _of_aplus(
@@ -56,48 +58,38 @@ HANDLERS_HAVE_NO_THIS = _of_aplus(
 HANDLERS_IN_ORDER = _of_aplus(
     "promise.handlers-in-order",
     "Handlers of one promise run in the order in which they were attached.",
-    (
-        Deferred("p1"),
-        Then("p2", "p1", Handler("h1")),
-        Then("p3", "p1", Handler("h2")),
-        Resolve("p1", "1"),
-    ),
+    (*_WAITING, Then("p3", "p1", Handler("h2")), _FULFIL),
     "Promises/A+ 2.2.6",
 )
-RETURN_FULFILS = _of_aplus(
+RETURN_FULFILS = _of_result(
     "promise.return-fulfils",
     "A handler that returns a plain value fulfils the promise from `then` with it.",
     (Deferred("p1"), Then("p2", "p1", None, Handler("h1", returns="2")), Reject("p1", "1")),
     "Promises/A+ 2.2.7.1, 2.3.4",
-    needs=("then",),
 )
-THROW_REJECTS = _of_aplus(
+THROW_REJECTS = _of_result(
     "promise.throw-rejects",
     "A handler that throws rejects the promise from `then` with what it threw.",
-    (Deferred("p1"), Then("p2", "p1", Handler("h1", throws="error1")), Resolve("p1", "1")),
+    (Deferred("p1"), Then("p2", "p1", Handler("h1", throws="error1")), _FULFIL),
     "Promises/A+ 2.2.7.2",
-    needs=("then",),
 )
-VALUE_PASSES_THROUGH = _of_aplus(
+VALUE_PASSES_THROUGH = _of_result(
     "promise.value-passes-through",
     "With no handler for it, a value passes to the promise from `then`.",
-    (Deferred("p1"), Then("p2", "p1"), Resolve("p1", "1")),
+    (Deferred("p1"), Then("p2", "p1"), _FULFIL),
     "Promises/A+ 2.2.7.3",
-    needs=("then",),
 )
-REASON_PASSES_THROUGH = _of_aplus(
+REASON_PASSES_THROUGH = _of_result(
     "promise.reason-passes-through",
     "With no handler for it, a reason passes to the promise from `then`.",
     (Deferred("p1"), Then("p2", "p1"), Reject("p1", "error1")),
     "Promises/A+ 2.2.7.4",
-    needs=("then",),
 )
-NON_CALLABLE_IGNORED = _of_aplus(
+NON_CALLABLE_IGNORED = _of_result(
     "promise.non-callable-ignored",
     "An argument of `then` that is not a function counts as missing.",
-    (Deferred("p1"), Then("p2", "p1", "2"), Resolve("p1", "1")),
+    (Deferred("p1"), Then("p2", "p1", "2"), _FULFIL),
     "Promises/A+ 2.2.1",
-    needs=("then",),
     last_resort=True,
 )
 CATCH_IS_THEN = Rule(

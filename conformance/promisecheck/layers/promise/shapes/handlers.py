@@ -10,15 +10,8 @@ from msgspec.structs import replace
 
 from promisecheck.layers.core.sizes import LANDMARKS, REPETITIONS
 from promisecheck.layers.promise import steps as s
-from promisecheck.layers.promise.shapes.scenarios import (
-    STATES,
-    Scenario,
-    around,
-    misbehaving_thenables,
-    observers,
-    scenarios,
-    settling,
-)
+from promisecheck.layers.promise.shapes import scenarios
+from promisecheck.layers.promise.shapes.scenarios import STATES, Scenario, around, observers
 from promisecheck.model.program import Idle, Program, Repeat, Step, Value
 from promisecheck.model.trace import State
 
@@ -48,28 +41,26 @@ def returning(scenario: Scenario) -> Case:
 @cache
 def exits(place: int) -> list[Case]:
     """The ways out of a job on which a library may forget to give something back."""
-    direct = (each for each in scenarios(place) if each.after and len(each.made) == 1)
-    return [
-        Case(None),
-        Case(s.Handler("", throws=f"error{place}")),
-        *map(returning, (*direct, *misbehaving_thenables(place))),
-    ]
+    direct = (each for each in scenarios.well_behaved(place) if each.after and len(each.made) == 1)
+    adopting = map(returning, (*direct, *scenarios.misbehaving(place)))
+    return [Case(None), Case(s.Handler("", throws=f"error{place}")), *adopting]
 
 
 @cache
-def _self_contained(place: int) -> list[Case]:
+def cases(place: int, value: Value) -> list[Case]:
+    """All of them, for a source that is settled with `value`."""
     meddling = *observers(SOURCE, [10 * place + 3]), s.Reject(SOURCE, str(place))
     return [
-        *dict.fromkeys((*exits(place), *map(returning, scenarios(place)))),
+        *dict.fromkeys((*exits(place), *map(returning, scenarios.well_behaved(place)))),
         Case(s.Handler("", returns=SOURCE)),
         *(Case(s.Handler("", (step,))) for step in meddling),
+        Case(s.Handler("", returns=value)),
+        Case(s.Handler("", throws=value)),
     ]
 
 
-def cases(place: int, value: Value) -> list[Case]:
-    """All of them, for a source that is settled with `value`."""
-    passing_on = Case(s.Handler("", returns=value)), Case(s.Handler("", throws=value))
-    return [*_self_contained(place), *passing_on]
+def _settled(state: State) -> Program:
+    return s.Deferred(SOURCE), scenarios.settling(SOURCE, state, "1")
 
 
 def _shuffled(random: Random) -> list[int]:
@@ -86,11 +77,8 @@ def among_jobs(random: Random) -> Iterator[Program]:
     """Every case, with over a thousand jobs done before it in its turn and as many to come."""
     for state in STATES:
         chosen = _chosen(_shuffled(random), "1")
-        use = (
-            *(s.Deferred(SOURCE), settling(SOURCE, state, "1"), s.Fan("tally1", SOURCE, 1025)),
-            *(case.on_source(state, number) for number, case in enumerate(chosen, 1000)),
-            s.Fan("tally2", SOURCE, 1025),
-        )
+        thens = (case.on_source(state, number) for number, case in enumerate(chosen, 1000))
+        use = *_settled(state), s.Fan("tally1", SOURCE, 1025), *thens, s.Fan("tally2", SOURCE, 1025)
         yield around(use, [case.scenario for case in chosen], random)
 
 
@@ -117,13 +105,13 @@ def _among_handlers(
         use += observers(f"p{number}", range(first, first + random.choice((0, 0, 0, 2))))
     needed = [case.scenario for case in chosen]
     if random.random() < 0.5:
-        use.append(settling(SOURCE, state, value))
+        use.append(scenarios.settling(SOURCE, state, value))
     else:
-        leaders = scenarios(2, value) + misbehaving_thenables(2, value)
+        leaders = scenarios.every(2, value)
         needed.append(random.choice([each for each in leaders if each.made and each.ends == state]))
         use.append(s.Resolve(SOURCE, needed[-1].value))
     if random.random() < 0.3:
-        use.append(settling(SOURCE, random.choice(STATES), "3"))
+        use.append(scenarios.settling(SOURCE, random.choice(STATES), "3"))
     return around((s.Deferred(SOURCE), *use), needed, random)
 
 
@@ -135,9 +123,15 @@ def repetitions() -> Iterator[Program]:
     chosen: list[tuple[Case, State]] = [(case, "fulfilled") for case in own]
     chosen += [(case, "rejected") for case in own if not case.scenario.made]
     for case, state in chosen:
-        start = s.Deferred(SOURCE), settling(SOURCE, state, "1")
         repeated = Repeat(REPETITIONS, (case.on_source(state, 1000),))
-        steps = [*start, *case.scenario.made, repeated, Idle(), *case.scenario.after, Idle()]
+        steps = [
+            *_settled(state),
+            *case.scenario.made,
+            repeated,
+            Idle(),
+            *case.scenario.after,
+            Idle(),
+        ]
         for number, other in enumerate(each_once, 2000):
             steps += *other.scenario.made, other.on_source(state, number), *other.scenario.after
         yield tuple(steps)

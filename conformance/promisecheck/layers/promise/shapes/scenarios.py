@@ -29,7 +29,7 @@ class Scenario(NamedTuple):
 
 
 @cache
-def scenarios(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
+def well_behaved(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
     """All that keep to the rules, under names that no other place has."""
     promise, leader, thenable, value = f"p{place}", f"p{place}0", f"t{place}", value or str(place)
     alone = (s.Deferred(promise),)
@@ -49,7 +49,7 @@ def scenarios(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
 
 
 @cache
-def misbehaving_thenables(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
+def misbehaving(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
     """Those that throw or answer twice, also once they have answered with a pending promise."""
     name, promise, value, ignored = f"t{place}", f"p{place}", value or str(place), f"error{place}"
     fulfil, reject = s.Answer(name, "resolve", value), s.Answer(name, "reject", value)
@@ -66,6 +66,10 @@ def misbehaving_thenables(place: int, value: Value | None = None) -> tuple[Scena
     )
 
 
+def every(place: int, value: Value | None = None) -> tuple[Scenario, ...]:
+    return well_behaved(place, value) + misbehaving(place, value)
+
+
 def settling(promise: Name, state: State, value: Value) -> Step:
     return (s.Resolve if state == "fulfilled" else s.Reject)(promise, value)
 
@@ -78,7 +82,7 @@ def settled_in_handlers(place: int) -> tuple[Scenario, ...]:
         then = s.Then(derived, start, s.Handler(handler, body))
         return s.Deferred(start), then, s.Resolve(start, "99")
 
-    late = (each for each in scenarios(place) if each.after)
+    late = (each for each in well_behaved(place) if each.after)
     return tuple(each._replace(after=in_handler(each.after)) for each in late)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from promisecheck.layers.combinator.events import Combined
-from promisecheck.layers.combinator.rules.dialects import PLAIN_INPUT_REFUSED
+from promisecheck.layers.combinator.rules import PLAIN_INPUT_REFUSED
 from promisecheck.layers.combinator.steps import Combine, CombineMany, Finally
 from promisecheck.model.program import wire_name
 from promisecheck.reports.reproducers.layers.promise import PromisePrinter, variable
