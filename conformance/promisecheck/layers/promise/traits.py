@@ -79,6 +79,11 @@ REASONS = Trait(
 TRAITS = (SECOND_SETTLE, DISPATCH, REENTRANT_HANDLER, CHAINING, ADOPTION, REASONS)
 
 
+def declared(traits: tuple[Trait, ...], scope: Scope) -> list[Trait]:
+    """Most targets declare none, which is quicker to tell than what each trait selects."""
+    return [trait for trait in traits if trait.name in scope.traits]
+
+
 def can_be_reason(value: Value, scope: Scope) -> bool:
     if REASONS.of(scope) == "exceptions":
         return kind(value) in EXCEPTION_KINDS

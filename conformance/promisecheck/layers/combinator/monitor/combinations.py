@@ -238,7 +238,7 @@ class Combination(ExpectedPromise):
 
 def variant_of(combinator: Combinator, scope: Scope) -> str | None:
     """The value of the trait that bears on its result."""
-    return TRAIT_OF[combinator].of(scope) if scope.traits and combinator in TRAIT_OF else None
+    return TRAIT_OF[combinator].of(scope) if combinator in TRAIT_OF else None
 
 
 def words_in(outcome: Outcome | None) -> set[str]:

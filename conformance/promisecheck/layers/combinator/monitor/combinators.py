@@ -18,7 +18,7 @@ from promisecheck.layers.promise.monitor.expectations import (
 from promisecheck.layers.promise.monitor.reactions import Reaction
 from promisecheck.layers.promise.rules.dialects import CANCEL_SETTLES
 from promisecheck.model.observation import Detail
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Profile, Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Idled, Outcome, Threw
 from promisecheck.model.traits import departures
@@ -53,6 +53,9 @@ class FinallyReaction(Reaction):
 
 
 class CombinatorMonitor(DialectMonitor):
+    # CPython looks attributes up much more slowly once 30 of them are in an object's dictionary.
+    __slots__ = ("combinations", "own_promises", "undecided")
+
     crash_rule = uncaught_rule = rules.NEVER_CRASHES
 
     def __init__(self, scope: Scope) -> None:
@@ -61,7 +64,7 @@ class CombinatorMonitor(DialectMonitor):
         self.undecided: list[Combination] = []
         self.own_promises: list[ExpectedPromise] = []
         """The promises that this layer's steps made."""
-        if scope.traits:
+        if scope.profile is Profile.EXACT:
             self.complete &= not any(departures(traits.OWN_TRAITS, scope))
 
     def special_rules(self) -> list[Rule]:

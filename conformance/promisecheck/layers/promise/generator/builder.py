@@ -84,7 +84,7 @@ class Builder(Choices):
         return name
 
     def rank_above(self, *values: Value) -> float:
-        return max(map(self.rank.get, values, ZEROS), default=0) + 0.01
+        return (max(map(self.rank.get, values, ZEROS)) if values else 0) + 0.01
 
     def rank_below(self, limit: float) -> float:
         return self.byte() if limit == inf else limit - 1 - self.byte() % 8

@@ -24,19 +24,23 @@ class DialectMonitor(PromiseMonitor):
         super().__init__(scope)
         self.chaining = traits.CHAINING.of(scope)
         self.complete &= self.chaining == "new"
+        self.wants_exceptions = traits.REASONS.of(scope) == "exceptions"
         self.heads: dict[Name, ExpectedPromise] = {}
         """What the resolving functions of a piped future settle."""
         self.spent: set[Name] = set()
         """Futures whose outcome has been taken out of them."""
         self.cancelled: set[ExpectedPromise] = set()
         self.thrown_by_observers: set[Value] = set()
-        self.refusals_allowed: set[int] = set()
+        self.allowed_refusal: int | None = None
 
     def on_settling(self, event: e.Settling) -> None:
         promise = self.heads.get(event.promise) or self.expected.promises[event.promise]
         first = promise.first
-        wants_exception = event.how == "reject" and traits.REASONS.of(self.scope) == "exceptions"
-        if wants_exception and kind(event.value) not in EXCEPTION_KINDS:
+        if (
+            self.wants_exceptions
+            and event.how == "reject"
+            and kind(event.value) not in EXCEPTION_KINDS
+        ):
             self._reject_oddly(promise, event)
         elif first is None or event.how == "throw":
             self.settle(promise, event)
@@ -47,7 +51,7 @@ class DialectMonitor(PromiseMonitor):
             self._check_second_settle(first, event)
 
     def on_refused(self, event: e.Refused) -> None:
-        if self.now not in self.refusals_allowed:
+        if self.now != self.allowed_refusal:
             super().on_refused(event)
 
     def on_cancelling(self, event: e.Cancelling) -> None:
@@ -108,7 +112,7 @@ class DialectMonitor(PromiseMonitor):
         """Where in the trace the call at hand raises, which the caller of this then answers for."""
         for index, event in enumerate(self.trace[self.now + 1 :], self.now + 1):
             if isinstance(event, e.Refused):
-                self.refusals_allowed.add(index)
+                self.allowed_refusal = index
                 return index
             if not isinstance(event, e.Read):
                 break

@@ -11,7 +11,7 @@ from promisecheck.layers.promise.monitor.dialects import DialectMonitor
 from promisecheck.layers.promise.monitor.job_order import JobOrderMonitor
 from promisecheck.layers.promise.monitor.promises import PromiseMonitor
 from promisecheck.layers.promise.rules import host
-from promisecheck.layers.promise.traits import TRAITS
+from promisecheck.layers.promise.traits import TRAITS, declared
 from promisecheck.model.layer import has_uncaught
 from promisecheck.model.program import Idle, Program, nodes
 from promisecheck.model.rule import Judgement, Profile
@@ -34,7 +34,7 @@ HANDLED_FROM_THE_START = (
 
 def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
     is_future = "then" not in scope.features or "cancel" in scope.features
-    monitor = (DialectMonitor if is_future or scope.traits else PromiseMonitor)(scope)
+    monitor = (DialectMonitor if is_future or declared(TRAITS, scope) else PromiseMonitor)(scope)
     return judge_with(monitor, JobOrderMonitor, TRAITS, program, trace)
 
 
@@ -50,9 +50,8 @@ def judge_with(
     if scope.profile is Profile.EXACT and monitor.complete and not monitor.derailed:
         exact = job_order(scope).judge(trace)
         violations, exercised = violations + exact.violations, exercised | exact.exercised
-    if scope.traits:
-        in_force = departures(traits, scope)
-        successors = {old: each.rule for each in in_force for old in each.replaces}
+    if own := declared(traits, scope):
+        successors = {old: each.rule for each in departures(own, scope) for old in each.replaces}
         exercised = {successors.get(rule, rule) for rule in exercised}
     if not violations:
         return Judgement(violations, exercised)

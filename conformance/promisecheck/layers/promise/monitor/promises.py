@@ -65,6 +65,9 @@ class PromiseMonitor(Monitor):
         self.probe = trace[-1] if isinstance(trace[-1], e.Probed) else e.Probed({})
         self.probed = {name: calls[0] for name, calls in self.probe.outcomes.items() if calls}
         judgement, special = super().judge(trace), self.special_rules()
+        # These close cycles, which are costly to collect.
+        del self.reactions.monitor
+        self.expected.promises.clear()
         if not self.derailed:
             judgement.exercised.update(special)
         # An overflowing stack can leave any promise in any state.

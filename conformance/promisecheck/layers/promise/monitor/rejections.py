@@ -23,7 +23,7 @@ class RejectionReports:
         self.takes_back &= host.LATE_HANDLING_IS_REPORTED not in scope.broken
         self.trusts_reasons = host.REPORT_HAS_REASON not in scope.broken
         self.reasons: list[Value] = []
-        self.taken_back = self.now = 0
+        self.taken_back = 0
         self.turned = False
         self.reported: set[ExpectedPromise] = set()
         self.violation: Violation | None = None
@@ -36,12 +36,11 @@ class RejectionReports:
 
     def check(self, expected: Iterable[ExpectedPromise], now: int) -> None:
         if self.judged:
-            self.now = now
-            self.violation = self._compare(expected)
+            self.violation = self._compare(expected, now)
             self.judged = self.violation is None
             self.reasons, self.turned = [], False
 
-    def _compare(self, expected: Iterable[ExpectedPromise]) -> Violation | None:
+    def _compare(self, expected: Iterable[ExpectedPromise], now: int) -> Violation | None:
         due, all_reasons = [], set()
         for promise in expected:
             if promise.outcome is None or promise.outcome.state == "fulfilled":
@@ -54,10 +53,10 @@ class RejectionReports:
                 self.reported.add(promise)
                 due.append(promise.outcome.value)
         if due != self.reasons and (rule := self._rule_broken(due, all_reasons)):
-            return Violation(rule, self._miscounted(due), self.now)
+            return Violation(rule, self._miscounted(due), now)
         if due:
             self.exercised.add(host.REPORT_HAS_REASON)
-        return self._compare_taken_back() if self.takes_back and self.reported else None
+        return self._compare_taken_back(now) if self.takes_back and self.reported else None
 
     def _miscounted(self, due: list[Value]) -> Count:
         if len(due) != len(self.reasons):
@@ -74,16 +73,17 @@ class RejectionReports:
             return host.HANDLED_IS_NOT_REPORTED if too_many else host.UNHANDLED_IS_REPORTED
         return host.REPORT_HAS_REASON if surplus and self.trusts_reasons else None
 
-    def _compare_taken_back(self) -> Violation | None:
+    def _compare_taken_back(self, now: int) -> Violation | None:
         # Whether a `then` with no handler for the rejection counts is up to the host.
-        least = sum(
-            any(each.caught for each in (promise, *promise.adopters)) for promise in self.reported
-        )
-        most = sum(promise.watched_in is not None for promise in self.reported)
+        least = most = 0
+        for promise in self.reported:
+            if promise.watched_in is not None:
+                least += promise.caught or any(each.caught for each in promise.adopters)
+                most += 1
         if least:
             self.exercised.add(host.LATE_HANDLING_IS_REPORTED)
         if least <= self.taken_back <= most:
             return None
         due = least if self.taken_back < least else most
         count = Count(HandledLate.named(), due, self.taken_back)
-        return Violation(host.LATE_HANDLING_IS_REPORTED, count, self.now)
+        return Violation(host.LATE_HANDLING_IS_REPORTED, count, now)

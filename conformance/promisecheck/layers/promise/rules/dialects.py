@@ -3,9 +3,9 @@
 from functools import partial
 
 from promisecheck.layers.promise import steps as s
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Rule, only_with
 
-_on_cancelling = partial(Rule, needs=("cancel",), optional=True, last_resort=True)
+_on_cancelling = partial(only_with("cancel"), last_resort=True)
 _P1, _FULFIL = s.Deferred("p1"), s.Resolve("p1", "1")
 _H1, _H2, _H3, _H4 = map(s.Handler, ("h1", "h2", "h3", "h4"))
 _ATTACHING = s.Handler("h1", (s.Then("p3", "p1", _H2),))
