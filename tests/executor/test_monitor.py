@@ -60,3 +60,8 @@ def test_a_trace_that_speaks_of_an_unknown_body_is_the_drivers_fault():
 def test_a_stored_cancel_step_loads():
     stored = [{"step": "deferred", "id": "p1"}, {"step": "cancel", "of": "p1"}]
     assert load_program(stored, LAYER.step_type) == (Deferred("p1"), Cancel("p1"))
+
+
+def test_another_run_is_no_result_of_many():
+    trace = [e.Settled("r1", "fulfilled", "[0]"), e.Settled("r2", "fulfilled", "1"), Idled()]
+    assert not LAYER.judge((Many("r1", "sequence", 1), Start("r2")), trace, SCOPE).violations

@@ -22,7 +22,7 @@ class InvalidProgram(Exception):
 
 def load_program(data: object, step_type: Any) -> Program:
     try:
-        program = _steps(data, step_type)
+        program: Program = _steps(data, step_type)
         _check(program)
     except msgspec.ValidationError as error:
         raise InvalidProgram(str(error)) from None
@@ -31,12 +31,10 @@ def load_program(data: object, step_type: Any) -> Program:
     return program
 
 
-def _steps(data: object, step_type: Any) -> Program:
+def _steps(data: object, step_type: Any) -> Any:
     """A body may hold any step of its layer, which its own type cannot say."""
-    return tuple(
-        _with_bodies(msgspec.convert(_without_bodies(step), step_type), step, step_type)
-        for step in msgspec.convert(data, list[dict[str, Any]])
-    )
+    steps = msgspec.convert(_without_bodies(data), tuple[step_type, ...])
+    return _with_bodies(steps, data, step_type)
 
 
 def _without_bodies(data: Any) -> Any:

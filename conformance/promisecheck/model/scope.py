@@ -1,6 +1,6 @@
 """What a search may ask of one target."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -40,6 +40,10 @@ class Scope:
     def can_run(self, program: Program) -> bool:
         """Whether the target has all that the program calls on."""
         return all(self.features.issuperset(node.needs) for node in nodes(program))
+
+    def examples(self, rules: Iterable[Rule]) -> list[Program]:
+        """A rule may hold for several functions, and its example call one that is missing."""
+        return [rule.example for rule in rules if self.allows(rule) and self.can_run(rule.example)]
 
     def wants(self, rule: Rule) -> bool:
         return self.allows(rule) and rule not in self.broken

@@ -57,8 +57,10 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event"
         return getattr(self, self.__struct_fields__[0]) if self.__struct_fields__ else ""
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def named(cls, subject: Name = "") -> Occurrence:
-        return _occurrence(cls, subject)
+        fields = defaultdict(str, dict.fromkeys(cls.__struct_fields__[:1], subject))
+        return Occurrence(cls.wire_name, subject, _Wording().vformat(cls.wording, (), fields))
 
 
 class _Wording(Formatter):
@@ -71,12 +73,6 @@ class _Wording(Formatter):
 @lru_cache(maxsize=4096)
 def _worded(event: Event) -> str:
     return _Wording().vformat(event.wording, (), asdict(event))
-
-
-@lru_cache(maxsize=4096)
-def _occurrence(kind: type[Event], subject: Name) -> Occurrence:
-    fields = defaultdict(str, dict.fromkeys(kind.__struct_fields__[:1], subject))
-    return Occurrence(kind.wire_name, subject, _Wording().vformat(kind.wording, (), fields))
 
 
 Trace: TypeAlias = Sequence[Event]

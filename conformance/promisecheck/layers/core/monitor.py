@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 from promisecheck.model.observation import Observation
-from promisecheck.model.program import Name
+from promisecheck.model.program import Name, Program
 from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.scope import Scope
 from promisecheck.model.target import CannotCheck
@@ -46,6 +46,11 @@ class Monitor:
         self.now = 0
         """The index of the event at hand."""
         self.derailed = False
+
+    @classmethod
+    def judge_run(cls, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        """As a layer's `monitor`, where the trace says all."""
+        return cls(scope).judge(trace)
 
     def judge(self, trace: Trace) -> Judgement:
         methods = self._methods

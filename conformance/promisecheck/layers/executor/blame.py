@@ -4,45 +4,29 @@ from collections.abc import Iterator
 
 from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.monitor.expectations import (
-    COUNTS_ONCE,
-    GATHERING,
-    WORD,
-    Body,
-    Collection,
-    Expectation,
-    Yieldables,
-)
-from promisecheck.layers.executor.traits import NESTED, Dialect, dialect_of
+from promisecheck.layers.executor.monitor.expectations import WORD, Body, Expectation, Yieldables
+from promisecheck.layers.executor.traits import COLLECTIONS, NESTED, Dialect, dialect_of
 from promisecheck.model.program import Program, Value, nodes
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Outcome
 from promisecheck.model.values import kind
 
-EVERYDAY_RULES = frozenset(
-    {
-        rules.VALUES_SENT_IN,
-        rules.REJECTIONS_THROWN_IN,
-        rules.WAITS,
-        rules.RETURN_FULFILS,
-        rules.THROW_REJECTS,
-        rules.PENDING_UNTIL_END,
-    }
-)
+EVERYDAY_RULES = {
+    rules.VALUES_SENT_IN,
+    rules.REJECTIONS_THROWN_IN,
+    rules.WAITS,
+    rules.RETURN_FULFILS,
+    rules.THROW_REJECTS,
+    rules.PENDING_UNTIL_END,
+}
 """Every body needs these, so they leave the blame to what is special about one."""
-RULES_OF_ITEM: dict[s.Item, set[Rule]] = {
+RULES_OF = {kind: {rule} for kind, rule in rules.AWAITING.items()} | {
     "promise": {rules.VALUES_SENT_IN},
     "pending": {rules.VALUES_SENT_IN, rules.WAITS},
-    "thenable": {rules.THENABLES_AWAITED},
-    "thunk": {rules.THUNKS_AWAITED},
-    "generator": {rules.GENERATORS_NEST},
     "plain": {rules.OTHER_VALUES_COME_BACK, rules.PLAIN_MEMBERS_KEPT},
 }
-RULES_OF_SHAPE: dict[s.Shape, set[Rule]] = {
-    "list": {rules.LISTS_KEEP_ORDER, rules.COLLECTIONS_WAIT_FOR_ALL},
-    "dict": {rules.DICTS_KEEP_KEYS, rules.COLLECTIONS_WAIT_FOR_ALL},
-}
+"""What each item of a `Many` leans on."""
 
 
 def for_death(program: Program, scope: Scope) -> Rule | None:
@@ -55,24 +39,19 @@ def for_death(program: Program, scope: Scope) -> Rule | None:
 
 
 def rule_of_many(step: s.Many) -> Rule:
-    match step:
-        case s.Many(shape="list" | "dict"):
-            return rules.MANY_MEMBERS
-        case s.Many(shape="line"):
-            return rules.LONG_LINES_FINISH
-        case s.Many(shape="nest"):
-            return rules.GENERATORS_NEST
-        case s.Many(item="thunk"):
-            return rules.MANY_THUNKS
-        case s.Many(item="thenable"):
-            return rules.MANY_THENABLES
-    return rules.MANY_YIELDS
+    if step.is_chain:
+        return rules.LONG_LINES_FINISH if step.shape == "line" else rules.GENERATORS_NEST
+    if step.shape in COLLECTIONS:
+        return rules.MANY_MEMBERS
+    special = {"thunk": rules.MANY_THUNKS, "thenable": rules.MANY_THENABLES}
+    return special.get(step.item, rules.MANY_YIELDS)
 
 
 def for_many(step: s.Many, scope: Scope) -> Rule | None:
     """None if the dialect leaves the step free, or a known failure would show at any size."""
-    plainer = {rules.RETURN_FULFILS, rules.PENDING_UNTIL_END, *RULES_OF_ITEM[step.item]}
-    plainer |= RULES_OF_SHAPE.get(step.shape, set())
+    plainer = {rules.RETURN_FULFILS, rules.PENDING_UNTIL_END, *RULES_OF[step.item]}
+    if step.shape in COLLECTIONS:
+        plainer |= {rules.AWAITING[step.shape], rules.COLLECTIONS_WAIT_FOR_ALL}
     if step.rejecting:
         plainer |= {rules.REJECTIONS_THROWN_IN, rules.GOES_ON_AFTER_ERROR, rules.THROW_REJECTS}
         plainer.add(rules.MEMBER_FAILURE_THROWN_IN)
@@ -107,7 +86,9 @@ class Blame:
         """The body was resumed with `seen`, which was not due."""
         if seen in due.overtaken:
             return self.for_body(body, rules.FIRST_FAILURE_WINS)
-        special = due.rule in GATHERING and self._for_results(yielded, body.dialect, seen.value)
+        special = due.rule in rules.GATHERING and self._for_results(
+            yielded, body.dialect, seen.value
+        )
         return self.for_body(body, special or due.rule)
 
     def for_unwanted_start(self) -> Rule:
@@ -136,7 +117,7 @@ class Blame:
     def _for_results(self, collection: Value, dialect: Dialect, results: Value) -> Rule | None:
         made, words = self.made, WORD.findall(results)
         leaves = list(made.leaves(collection, dialect))
-        if any(leaf in words and isinstance(made.get(leaf), Collection) for leaf in leaves):
+        if any(leaf in words and made.kind(leaf) in COLLECTIONS for leaf in leaves):
             return rules.COLLECTIONS_LEFT_INTACT
         if any(leaf not in words and made.kind(leaf) not in dialect.awaited for leaf in leaves):
             return rules.PLAIN_MEMBERS_KEPT
@@ -146,7 +127,7 @@ class Blame:
         """The rules for what is special about the body's past."""
         for source in body.sources:
             if source.answers > 1 and source.started:
-                yield COUNTS_ONCE[source.kind]
+                yield rules.COUNTS_ONCE[source.kind]
         if len(self.made.shared) > 1 and body in self.made.shared:
             yield rules.WRAP_IS_REUSABLE
 

@@ -1,10 +1,10 @@
 """The events of the executor layer."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from promisecheck.layers.executor.steps import NestedForm, Via
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, ReportEvent, State, TargetEvent
+from promisecheck.model.trace import Event, State, TargetEvent
 
 
 class Made(Event, frozen=True):
@@ -87,8 +87,6 @@ class Resumed(TargetEvent, frozen=True):
 
 
 class CleaningUp(TargetEvent, frozen=True):
-    """A body entered a `finally` block."""
-
     body: Name
     wording = "{body} enters finally"
 
@@ -121,18 +119,8 @@ class Altered(TargetEvent, frozen=True):
 
 
 class Counting(Event, frozen=True):
-    """A chain of jobs was started."""
-
     wording = "a chain of jobs is started"
 
 
 class Ticked(TargetEvent, frozen=True):
-    """One link of that chain ran."""
-
     wording = "a job of the counting chain runs"
-
-
-ExecutorEvent: TypeAlias = (
-    CommonEvent | Made | Collected | Settling | CallingBack | Starting | Returned | Asked | Began
-    | Yielded | Resumed | CleaningUp | Ended | Settled | Altered | ReportEvent | Counting | Ticked
-)  # fmt: skip

@@ -6,12 +6,13 @@ from promisecheck.layers.executor.monitor.judge import discover, judge
 from promisecheck.layers.executor.simpler import simpler
 from promisecheck.model.layer import Layer
 from promisecheck.model.rule import rules_in
+from promisecheck.model.trace import ReportEvent, events_in
 
 LAYER = Layer(
     name="executor",
     rules=rules_in(rules),
     step_type=steps.ExecutorStep,
-    event_type=events.ExecutorEvent,
+    event_type=events_in(events) | ReportEvent,
     features={"wrap": "wrap"},
     needs_one_of=frozenset(steps.FEATURE_OF.values()),
     lacking="generator executor and no async functions",

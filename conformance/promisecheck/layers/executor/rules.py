@@ -1,19 +1,20 @@
 """The rules of the executor layer, in the order of SPEC.md."""
 
 from functools import partial
+from typing import get_args
 
 from promisecheck.layers.core.sizes import LARGEST
 from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.steps import Reject, Resolve, yielding
-from promisecheck.model.rule import Profile, Rule
+from promisecheck.model.rule import Profile, Rule, only_with
 
 
-def _with(*features: str) -> partial[Rule]:
-    """Makes a rule that is left out for a target without these."""
-    return partial(Rule, needs=features, optional=True)
+def _of_co_with(*features: str) -> partial[Rule]:
+    return partial(only_with(*features), source="co")
 
 
 _CO_AND_AWAIT = "co; ECMAScript, async functions"
+_of_co_and_await = partial(Rule, source=_CO_AND_AWAIT)
 _P1, _P2 = s.Deferred("p1"), s.Deferred("p2")
 _WAITING = _P1, yielding("p1")
 _LIST_OF_TWO = _P1, _P2, s.Collection("c1", ("p1", "p2")), yielding("c1")
@@ -21,62 +22,54 @@ _DICT_OF_TWO = _P1, _P2, s.Collection("c1", ("p1", "p2"), keyed=True), yielding(
 
 # How a body starts, waits for promises and ends
 
-STARTS_AT_ONCE = Rule(
+STARTS_AT_ONCE = _of_co_and_await(
     "executor.starts-at-once",
     "A body runs once, and up to its first yield before the call that starts it returns.",
     (s.Start("r1"),),
-    _CO_AND_AWAIT,
 )
-RETURN_FULFILS = Rule(
+RETURN_FULFILS = _of_co_and_await(
     "executor.return-fulfils",
     "When a body returns a value that is no thenable, its promise is fulfilled with that value.",
     (s.Start("r1", returns="1"),),
-    _CO_AND_AWAIT,
 )
-THROW_REJECTS = Rule(
+THROW_REJECTS = _of_co_and_await(
     "executor.throw-rejects",
     "When a body throws, its promise is rejected with what it threw.",
     (s.Start("r1", throws="error1"),),
-    _CO_AND_AWAIT,
 )
-VALUES_SENT_IN = Rule(
+VALUES_SENT_IN = _of_co_and_await(
     "executor.values-sent-in",
     "When a yielded promise is fulfilled, the body resumes with its value.",
     (*_WAITING, Resolve("p1", "1")),
-    _CO_AND_AWAIT,
 )
-REJECTIONS_THROWN_IN = Rule(
+REJECTIONS_THROWN_IN = _of_co_and_await(
     "executor.rejections-thrown-in",
     "When a yielded promise is rejected, its reason, whatever that is, is thrown in at the yield.",
     (*_WAITING, Reject("p1", "error1")),
-    _CO_AND_AWAIT,
 )
-WAITS = Rule(
+WAITS = _of_co_and_await(
     "executor.waits",
     "A body does not resume while what it yielded is pending.",
     _WAITING,
-    _CO_AND_AWAIT,
 )
-PENDING_UNTIL_END = Rule(
+PENDING_UNTIL_END = _of_co_and_await(
     "executor.pending-until-end",
     "The promise of a run stays pending until its body has ended.",
     _WAITING,
-    _CO_AND_AWAIT,
 )
-RESUMES_LATER = _with("promise-like")(
+RESUMES_LATER = only_with("promise-like")(
     "executor.resumes-later",
     "A promise resumes a body in a later job, never inside a call that the program makes.",
     (_P1, Resolve("p1", "1"), yielding("p1")),
     _CO_AND_AWAIT,
 )
-GOES_ON_AFTER_ERROR = Rule(
+GOES_ON_AFTER_ERROR = _of_co_and_await(
     "executor.goes-on-after-error",
     "After an error was thrown in, a body may yield again, in a `catch` or a `finally` block.",
     (_P1, _P2, yielding("p1", "p2"), Reject("p1", "error1"), Resolve("p2", "2")),
-    _CO_AND_AWAIT,
     last_resort=True,
 )
-RETURNED_PROMISE_ADOPTED = _with("promise-like")(
+RETURNED_PROMISE_ADOPTED = only_with("promise-like")(
     "executor.returned-promise-adopted",
     "When a body returns a promise or thenable, the promise of the run adopts it.",
     (_P1, s.Start("r1", returns="p1"), Reject("p1", "error1")),
@@ -105,126 +98,113 @@ WRAP_IS_REUSABLE = Rule(
 
 # What a body may yield besides promises
 
-BAD_YIELD_THROWN_IN = _with("refusals")(
+BAD_YIELD_THROWN_IN = _of_co_with("refusals")(
     "executor.bad-yield-thrown-in",
     "Yielding what is not yieldable throws a TypeError in at the yield.",
     (yielding("1"),),
-    "co",
 )
-BARE_OBJECT_NEVER_HANGS = _with("refusals", "prototypes")(
+BARE_OBJECT_NEVER_HANGS = only_with("refusals", "prototypes")(
     "executor.bare-object-never-hangs",
     "A body that yields an object with no prototype is not left waiting.",
     (_P1, Resolve("p1", "1"), yielding("p1", "bare1")),
 )
-OTHER_VALUES_COME_BACK = _with("pass-through")(
+OTHER_VALUES_COME_BACK = only_with("pass-through")(
     "executor.other-values-come-back",
     "What is not yieldable comes back as it is: not called, not run, and its members not awaited.",
     (yielding("1"),),
     "ECMAScript, Await",
 )
 
-THENABLES_AWAITED = _with("thenables")(
+THENABLES_AWAITED = only_with("thenables")(
     "executor.thenables-awaited",
     "A yielded thenable resumes the body as a promise would.",
     (s.Thenable("t1"), yielding("t1"), Resolve("t1", "1")),
     _CO_AND_AWAIT,
     last_resort=True,
 )
-THENABLE_COUNTS_ONCE = _with("thenables")(
+THENABLE_COUNTS_ONCE = only_with("thenables")(
     "executor.thenable-counts-once",
     "Only the first answer of a yielded thenable counts.",
     (s.Thenable("t1"), Resolve("t1", "1"), Resolve("t1", "2"), _P1, yielding("t1", "p1")),
     "ECMAScript, Await",
     last_resort=True,
 )
-THROWING_THEN_THROWN_IN = _with("thenables")(
+THROWING_THEN_THROWN_IN = only_with("thenables")(
     "executor.throwing-then-thrown-in",
     "If reading or calling `then` throws before an answer, the error is thrown in at the yield.",
     (s.Thenable("t1", throws="error1"), yielding("t1")),
     "ECMAScript, Await",
 )
 
-THUNKS_AWAITED = _with("thunks")(
+THUNKS_AWAITED = _of_co_with("thunks")(
     "executor.thunks-awaited",
     "A thunk's callback throws a truthy error in, or else sends the result in, several as a list.",
     (s.Thunk("f1"), yielding("f1"), s.CallBack("f1", ("undefined", "1", "2"))),
-    "co",
 )
-THUNK_CALLED_ONCE = _with("thunks")(
+THUNK_CALLED_ONCE = _of_co_with("thunks")(
     "executor.thunk-called-once",
     "A thunk is called once each time that it is yielded.",
     (s.Thunk("f1"), s.CallBack("f1"), yielding("f1", "f1")),
-    "co",
 )
-THUNK_COUNTS_ONCE = _with("thunks")(
+THUNK_COUNTS_ONCE = _of_co_with("thunks")(
     "executor.thunk-counts-once",
     "Only the first answer of a thunk counts.",
     (s.Thunk("f1"), s.CallBack("f1"), s.CallBack("f1"), _P1, yielding("f1", "p1")),
-    "co",
     last_resort=True,
 )
-THROWING_THUNK_THROWN_IN = _with("thunks")(
+THROWING_THUNK_THROWN_IN = _of_co_with("thunks")(
     "executor.throwing-thunk-thrown-in",
     "If a thunk throws before it calls back, the error is thrown in at the yield.",
     (s.Thunk("f1", throws="error1"), yielding("f1")),
-    "co",
 )
 
-GENERATORS_NEST = _with("nesting")(
+GENERATORS_NEST = _of_co_with("nesting")(
     "executor.generators-nest",
     "A yielded generator, or generator function, is run once, and its outcome resumes the body.",
     (_P1, s.Nested("g1", (s.Yield("p1"),), "2"), yielding("g1"), Resolve("p1", "1")),
-    "co",
     last_resort=True,
 )
 
-LISTS_KEEP_ORDER = _with("collections")(
+LISTS_KEEP_ORDER = _of_co_with("collections")(
     "executor.lists-keep-order",
     "A yielded list gives the results of its members in their order.",
     (*_LIST_OF_TWO, Resolve("p2", "2"), Resolve("p1", "1")),
-    "co",
     last_resort=True,
 )
-DICTS_KEEP_KEYS = _with("collections")(
+DICTS_KEEP_KEYS = _of_co_with("collections")(
     "executor.dicts-keep-keys",
     "A yielded dict gives the results of its members under their keys, in the same order.",
     (*_DICT_OF_TWO, Resolve("p2", "2"), Resolve("p1", "1")),
-    "co",
     last_resort=True,
 )
-COLLECTIONS_WAIT_FOR_ALL = _with("collections")(
+COLLECTIONS_WAIT_FOR_ALL = _of_co_with("collections")(
     "executor.collections-wait-for-all",
     "A collection resumes no body while a member is pending and none has failed.",
     (*_LIST_OF_TWO, Resolve("p2", "2")),
-    "co",
     last_resort=True,
 )
-MEMBERS_RUN_TOGETHER = _with("collections")(
+MEMBERS_RUN_TOGETHER = _of_co_with("collections")(
     "executor.members-run-together",
     "Each member of a yielded collection is started without waiting for the others.",
     (_P1, s.Nested("g1"), s.Collection("c1", ("p1", "g1")), yielding("c1")),
-    "co",
 )
-MEMBER_FAILURE_THROWN_IN = _with("collections")(
+MEMBER_FAILURE_THROWN_IN = _of_co_with("collections")(
     "executor.member-failure-thrown-in",
     "When a member fails, its reason is thrown in without waiting for the others.",
     (*_LIST_OF_TWO, Reject("p2", "error1")),
-    "co",
     last_resort=True,
 )
-FIRST_FAILURE_WINS = _with("collections")(
+FIRST_FAILURE_WINS = _of_co_with("collections")(
     "executor.first-failure-wins",
     "Of two promises in a collection, the left one gives the reason if it was rejected first.",
     (*_LIST_OF_TWO, Reject("p1", "error1"), Reject("p2", "error2")),
-    "co",
 )
-PLAIN_MEMBERS_KEPT = _with("plain-members")(
+PLAIN_MEMBERS_KEPT = _of_co_with("plain-members")(
     "executor.plain-members-kept",
     "A member that is not yieldable, such as a number or a date, is its own result.",
     (s.Instance("v1"), s.Collection("c1", ("v1",)), yielding("c1")),
-    "co",
 )
-COLLECTIONS_LEFT_INTACT = _with("collections")(
+COLLECTIONS_LEFT_INTACT = only_with("collections")(
     "executor.collections-left-intact",
     "The results go into a new collection, and the yielded one is not changed.",
     (_P1, s.Collection("c1", ("p1",)), yielding("c1"), Resolve("p1", "1")),
@@ -238,7 +218,7 @@ NEVER_CRASHES = Rule(
     (*_WAITING, Resolve("p1", "1")),
     last_resort=True,
 )
-NO_STRAY_REJECTION = _with("reports")(
+NO_STRAY_REJECTION = only_with("reports")(
     "executor.no-stray-rejection",
     "If the promise of each run has a handler, the executor leaves no rejection unhandled.",
     (*_WAITING, Reject("p1", "error1")),
@@ -249,17 +229,17 @@ MANY_YIELDS = Rule(
     "A body may yield up to 20,000 times in a row.",
     (s.Many("r1", "sequence", LARGEST),),
 )
-MANY_THUNKS = _with("thunks")(
+MANY_THUNKS = only_with("thunks")(
     "executor.many-thunks",
     "A body may yield up to 20,000 thunks that call back at once.",
     (s.Many("r1", "sequence", LARGEST, "thunk"),),
 )
-MANY_THENABLES = _with("thenables")(
+MANY_THENABLES = only_with("thenables")(
     "executor.many-thenables",
     "A body may yield up to 20,000 thenables that answer at once.",
     (s.Many("r1", "sequence", LARGEST, "thenable"),),
 )
-MANY_MEMBERS = _with("collections")(
+MANY_MEMBERS = only_with("collections")(
     "executor.many-members",
     "A yielded collection may have thousands of members.",
     (s.Many("r1", "list", 4097, "pending"),),
@@ -270,28 +250,40 @@ LONG_LINES_FINISH = Rule(
     (s.Many("r1", "line", 1000, "pending"),),
 )
 
-CANCELLED_YIELD_RESUMES = _with("cancel")(
+CANCELLED_YIELD_RESUMES = only_with("cancel")(
     "executor.cancelled-yield-resumes",
     "When a yielded promise is cancelled, an error is thrown in at the yield.",
     (*_WAITING, s.Cancel("p1")),
 )
-CANCELLED_RUN_ENDS_QUIETLY = _with("cancel")(
+CANCELLED_RUN_ENDS_QUIETLY = only_with("cancel")(
     "executor.cancelled-run-ends-quietly",
     "Cancelling a run causes no uncaught error, and its promise is settled once its body ends.",
     (*_WAITING, Resolve("p1", "1"), s.Cancel("r1")),
 )
 
-AWAIT_JOB_COUNT = _with("await")(
+AWAIT_JOB_COUNT = only_with("await")(
     "executor.await-job-count",
     "`await` takes one job for a plain value or a settled promise, and two for a thenable.",
     (s.CountJobs(), *_WAITING, Resolve("p1", "1")),
     "ECMAScript, Await",
     Profile.EXACT,
 )
-RETURN_JOB_COUNT = _with("await")(
+RETURN_JOB_COUNT = only_with("await")(
     "executor.return-job-count",
     "The promise of an async function is resolved in the very job in which the body ends.",
     (s.CountJobs(), yielding()),
     "ECMAScript, AsyncBlockStart",
     Profile.EXACT,
 )
+
+AWAITING = {
+    "foreign": THENABLES_AWAITED,
+    "thenable": THENABLES_AWAITED,
+    "thunk": THUNKS_AWAITED,
+    **dict.fromkeys(get_args(s.NestedForm), GENERATORS_NEST),
+    "list": LISTS_KEEP_ORDER,
+    "dict": DICTS_KEEP_KEYS,
+}
+"""The rule on waiting for each kind of thing but a promise."""
+GATHERING = (LISTS_KEEP_ORDER, DICTS_KEEP_KEYS)
+COUNTS_ONCE = {"thenable": THENABLE_COUNTS_ONCE, "thunk": THUNK_COUNTS_ONCE}

@@ -49,7 +49,7 @@ SIZES_IN_PYTHON = SIZES | {
 
 
 def examples(scope: Scope) -> Iterator[Program]:
-    yield from (rule.example for rule in rules_in(rules) if scope.allows(rule))
+    yield from scope.examples(rules_in(rules))
     scope = replace(scope, values=scope.values.intersection(ODD_KINDS))
     varied = VALUE_RULES + REASON_RULES if fails_with_anything(scope) else VALUE_RULES
     for rule in filter(scope.allows, varied):
@@ -86,9 +86,8 @@ def _in_ordinary_steps(scope: Scope) -> Iterator[Program]:
             yield *thunks, s.Collection("c1", ("f1", "f2"), keyed), s.yielding("c1", "c1")
     if scope.allows(rules.GENERATORS_NEST):
         for depth in (9, 17, 33):
-            outer = (
-                s.Nested(f"g{n + 1}", (s.Yield(f"g{n}", escapes=True),)) for n in range(1, depth)
-            )
+            yields = (s.Yield(f"g{n}", escapes=True) for n in range(1, depth))
+            outer = (s.Nested(f"g{n}", (step,)) for n, step in enumerate(yields, 2))
             yield s.Nested("g1", throws="error1"), *outer, s.yielding(f"g{depth}")
 
 

@@ -36,11 +36,7 @@ class Thenable(Step, frozen=True):
     """Reading `then` throws this."""
     callable: bool = False
     """It is a function too, and so looks like a thunk."""
-
-    @property
-    def weight(self) -> int:
-        """More than a promise, so that the reducer prefers one of those."""
-        return 2
+    weight = 2  # More than a promise, so that the reducer prefers one of those.
 
 
 class Thunk(Step, frozen=True):

@@ -1,10 +1,8 @@
 """The events of the limit layer."""
 
-from typing import TypeAlias
-
 from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
-from promisecheck.model.trace import CommonEvent, Event, Outcome, ReportEvent, State, TargetEvent
+from promisecheck.model.trace import Event, Outcome, State, TargetEvent
 
 
 class Opened(Event, frozen=True):
@@ -103,9 +101,3 @@ class Tallied(TargetEvent, frozen=True):
     wrong: str | None = None
     """A driver that gives no runs says in these three what it first found amiss."""
     wording = "{flood} has {waiting} waiting, {running} running, {peak} at most, {pending} pending"
-
-
-LimitEvent: TypeAlias = (
-    CommonEvent | Opened | Submitted | Batched | Started | Ended | Interrupted | Cancelled | Settled
-    | ReportEvent | Flooded | Tallied
-)  # fmt: skip

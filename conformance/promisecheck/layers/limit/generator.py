@@ -31,13 +31,12 @@ class LimitGenerator(Choices):
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         self.start(chunks[0])
-        self.choose_mix()
         steps = self.open(self.pick(self.kinds))
         for chunk in chunks[1:-1]:
-            self.load(_stretched(chunk))
+            self.load(chunk)
             steps += self.move()
             steps += self.pause()
-        self.load(_stretched(chunks[-1]))
+        self.load(chunks[-1])
         # Most rules on results apply only once everything has ended.
         if not self.chance(15):
             while self.unfinished:
@@ -46,17 +45,14 @@ class LimitGenerator(Choices):
         return tuple(steps)
 
     def start(self, chunk: bytes) -> None:
-        super().start(_stretched(chunk))
+        super().start(chunk)
         self.limiters: list[Name] = []
         self.calls: list[Name] = []
         self.unfinished: list[Name] = []
         self.task_count = self.depth = 0
-
-    def choose_mix(self) -> None:
-        """A fault may need much of one thing, and hide behind any of another."""
-        wants = self.scope.wants
+        # A fault may need much of one thing, and hide behind any of another.
         self.failing = self.pick((0, 15, 15, 40, 40, 90))
-        self.throwing = self.pick((0, 30, 80)) if wants(rules.THROW_IS_FAILURE) else 0
+        self.throwing = self.pick((0, 30, 80)) if self.scope.wants(rules.THROW_IS_FAILURE) else 0
         self.instant = self.pick((0, 15, 40, 80))
         self.nesting = self.pick((0, 0, 10, 30))
         self.pausing = self.pick((0, 20, 50, 100))
@@ -64,6 +60,10 @@ class LimitGenerator(Choices):
         self.sharing = 0 if self.can_cancel else self.pick((0, 0, 0, 0, 0, 40))
         self.cancelling = self.pick((0, 0, 15, 40)) if self.can_cancel else 0
         self.cancelling_tasks = self.pick((0, 0, 0, 40)) if self.can_cancel else 0
+
+    def load(self, chunk: bytes) -> None:
+        """One move can make a dozen tasks, which need more choices than a chunk has."""
+        super().load(chunk + chunk[::-1] + chunk[1::2] + chunk[::2])
 
     def move(self) -> Steps:
         if self.calls and self.chance(self.cancelling):
@@ -125,9 +125,8 @@ class LimitGenerator(Choices):
         # Which task a call of the one function is follows from the order of starts.
         one_function = START_ORDER.of(self.scope) != "by-turn" and self.chance(8)
         one_function &= not self.cancelling  # A cancelled call may skip a place in its list.
-        call = s.Batch(
-            self.name("p"), kind, None if by_default else n, tasks, self.body(), one_function
-        )
+        stated = None if by_default else n
+        call = s.Batch(self.name("p"), kind, stated, tasks, self.body(), one_function)
         self.calls.append(call.id)
         return call
 
@@ -161,8 +160,3 @@ class LimitGenerator(Choices):
             return self.plain()
         falsy = FALSY_ERROR in self.scope.values and self.chance(self.oddness)
         return self.name(FALSY_ERROR if falsy else "error")
-
-
-def _stretched(chunk: bytes) -> bytes:
-    """One move can make a dozen tasks, which need more choices than a chunk has."""
-    return chunk + chunk[::-1] + chunk[1::2] + chunk[::2]

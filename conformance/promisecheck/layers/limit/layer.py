@@ -4,16 +4,17 @@ from typing import get_args
 
 from promisecheck.layers.limit import blame, events, rules, shapes, steps, traits
 from promisecheck.layers.limit.generator import LimitGenerator
-from promisecheck.layers.limit.monitor.judge import judge
+from promisecheck.layers.limit.monitor.judge import LimitMonitor
 from promisecheck.layers.limit.simpler import simpler
 from promisecheck.model.layer import Layer
 from promisecheck.model.rule import rules_in
+from promisecheck.model.trace import ReportEvent, events_in
 
 LAYER = Layer(
     name="limit",
     rules=rules_in(rules),
     step_type=steps.LimitStep,
-    event_type=events.LimitEvent,
+    event_type=events_in(events) | ReportEvent,
     features={
         "cancel": "cancellation",
         "reports": "reports of unhandled rejections",
@@ -27,7 +28,7 @@ LAYER = Layer(
     examples=shapes.examples,
     shapes=shapes.shapes,
     simpler=simpler,
-    monitor=judge,
+    monitor=LimitMonitor.judge_run,
     blame=blame.for_death,
     discover=shapes.discover,
     times_out=shapes.times_out,

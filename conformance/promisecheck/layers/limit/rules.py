@@ -2,7 +2,7 @@
 
 from promisecheck.layers.limit import steps as s
 from promisecheck.model.program import Idle, Program
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Rule, only_with
 
 
 def limited(n: int, *tasks: s.Task) -> Program:
@@ -16,10 +16,8 @@ def _batch(kind: s.BatchKind, n: int, *tasks: s.Task) -> s.Batch:
 
 _T1, _T2, _T3 = s.Task("t1"), s.Task("t2"), s.Task("t3")
 _OK_1, _OK_2 = s.Finish("t1", s.Ending("ok", "1")), s.Finish("t2", s.Ending("ok", "2"))
-_FAIL_1, _FAIL_2 = (
-    s.Finish("t1", s.Ending("fail", "error1")),
-    s.Finish("t2", s.Ending("fail", "error2")),
-)
+_FAIL_1 = s.Finish("t1", s.Ending("fail", "error1"))
+_FAIL_2 = s.Finish("t2", s.Ending("fail", "error2"))
 _CANCEL_2 = s.Finish("t2", s.Ending("cancel", "error2"))
 
 NEVER_EXCEEDED = Rule(
@@ -124,66 +122,50 @@ MANY_TASKS = Rule(
     last_resort=True,
 )
 
-DEFAULT_LIMIT = Rule(
+DEFAULT_LIMIT = only_with("default_limit")(
     "limit.default-limit",
     "Given no `n`, `parallel` and `gather` keep the limit that the `default_limit` trait declares.",
     (s.Flood("p1", "parallel", None, 20),),
-    needs=("default_limit",),
-    optional=True,
     last_resort=True,
 )
-UNSTARTED_AS_DECLARED = Rule(
+UNSTARTED_AS_DECLARED = only_with("parallel", "unstarted")(
     "limit.unstarted-as-declared",
     "After `parallel` has failed, waiting tasks start or not as the `unstarted` trait declares.",
     (_batch("parallel", 2, _T1, _T2, _T3, s.Task("t4")), _FAIL_1, Idle(), _OK_2),
-    needs=("parallel", "unstarted"),
-    optional=True,
     last_resort=True,
 )
-SIBLINGS_AS_DECLARED = Rule(
+SIBLINGS_AS_DECLARED = only_with("parallel", "siblings")(
     "limit.siblings-as-declared",
     "After `parallel` has failed, running tasks go on or not as the `siblings` trait declares.",
     (_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1),
-    needs=("parallel", "siblings"),
-    optional=True,
 )
 
-CANCEL_KEEPS_SLOTS = Rule(
+CANCEL_KEEPS_SLOTS = only_with("cancel")(
     "limit.cancel-keeps-slots",
     "Cancelling a call or a task's promise neither loses a slot nor adds one.",
     (*limited(1, _T1, _T2, _T3), Idle(), s.Cancel("p2"), _OK_1),
-    needs=("cancel",),
-    optional=True,
     last_resort=True,
 )
-CANCEL_NEVER_HANGS = Rule(
+CANCEL_NEVER_HANGS = only_with("cancel")(
     "limit.cancel-never-hangs",
     "A call that is cancelled, or whose task is, has settled once none of its tasks can go on.",
     (*limited(1, _T1, _T2), Idle(), s.Cancel("p2"), _OK_1, _OK_2),
-    needs=("cancel",),
-    optional=True,
     last_resort=True,
 )
-CANCEL_LOSES_NO_RESULT = Rule(
+CANCEL_LOSES_NO_RESULT = only_with("cancel")(
     "limit.cancel-loses-no-result",
     "Whatever is cancelled, a call is fulfilled only with one true result for each of its tasks.",
     (_batch("parallel", 2, _T1, _T2), _OK_1, _CANCEL_2),
-    needs=("cancel",),
-    optional=True,
     last_resort=True,
 )
-CANCEL_SPARES_OTHERS = Rule(
+CANCEL_SPARES_OTHERS = only_with("cancel")(
     "limit.cancel-spares-others",
     "A task is cancelled only if its call is, or if another task of the same `parallel` failed.",
     (*limited(2, _T1, _T2), Idle(), s.Cancel("p2")),
-    needs=("cancel",),
-    optional=True,
 )
-GATHER_SURVIVES_CANCEL = Rule(
+GATHER_SURVIVES_CANCEL = only_with("gather", "cancel")(
     "limit.gather-survives-cancel",
     "`gather` records a task whose promise is cancelled as an error, and goes on with the others.",
     (_batch("gather", 2, _T1, _T2), Idle(), _CANCEL_2, Idle(), _OK_1),
-    needs=("gather", "cancel"),
-    optional=True,
     last_resort=True,
 )

@@ -30,9 +30,7 @@ MODEST = 2000
 
 
 def examples(scope: Scope) -> Iterator[Program]:
-    # Most rules hold for all three functions, but an example shows one, which may be missing.
-    allowed = (rule.example for rule in rules_in(rules) if scope.allows(rule))
-    usable = [each for each in allowed if getattr(each[0], "kind", "limiter") in scope.features]
+    usable = scope.examples(rules_in(rules))
     yield from usable
     if fails_with_anything(scope):
         for program in usable:

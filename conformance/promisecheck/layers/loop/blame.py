@@ -1,13 +1,8 @@
 """Says which rule a loop breaks when it stops working."""
 
 from promisecheck.layers.loop import rules
-from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-
-
-def for_death(program: Program, scope: Scope) -> Rule:
-    return rules.CALLBACKS_RUN
 
 
 def for_breakdown(suspects: set[Rule], scope: Scope) -> Rule:

@@ -1,10 +1,10 @@
 """The events of the loop layer. Times are milliseconds on the loop's clock, from 0."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from promisecheck.model.program import Name
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import CommonEvent, Event, TargetEvent, Trace
+from promisecheck.model.trace import Event, TargetEvent, Trace
 
 
 class Scheduled(Event, frozen=True):
@@ -64,8 +64,6 @@ class Starved(TargetEvent, frozen=True):
 
 
 class Spun(Event, frozen=True):
-    """A spinning callback has stopped."""
-
     name: Name
     company: bool
     """Another callback was due while it spun."""
@@ -84,20 +82,6 @@ class Overslept(TargetEvent, frozen=True):
 
     name: Name
     wording = "{name} does not wake the loop"
-
-
-LoopEvent: TypeAlias = (
-    CommonEvent
-    | Scheduled
-    | Cancelled
-    | Ran
-    | Raised
-    | Rested
-    | Starved
-    | Spun
-    | Missing
-    | Overslept
-)
 
 
 def story(trace: Trace, scope: Scope) -> Trace:

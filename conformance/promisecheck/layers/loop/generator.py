@@ -7,7 +7,7 @@ from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.core.steps import Cancel
 from promisecheck.layers.loop import rules
 from promisecheck.layers.loop import steps as s
-from promisecheck.model.program import Idle, Name, Program
+from promisecheck.model.program import Idle, Program
 from promisecheck.model.scope import Scope
 
 # Real clocks make a program last as long as its longest delay, so most programs have short ones.
@@ -46,7 +46,6 @@ class LoopGenerator(Choices):
         self.nesting, self.idling = self.pick((20, 40, 70)), self.pick((0, 0, 10, 25))
         self.throwing = self.pick((0, 0, 10, 40)) * self.scope.wants(rules.ERROR_IS_ISOLATED)
         self.arities = self.pick(ARITIES)
-        self.count = 0
         program: list[s.LoopStep] = []
         for chunk in chunks[1:]:
             self.load(chunk)
@@ -56,30 +55,32 @@ class LoopGenerator(Choices):
         return tuple(program)
 
     def soon(self, depth: int) -> s.Soon:
-        return s.Soon(self.fresh(), self.body(depth), self.thrown(), self.arity())
+        return s.Soon(self.name("c"), self.body(depth), self.thrown(), self.pick(self.arities))
 
     def later(self, depth: int) -> s.Later:
         ms = self.pick(self.delays)
-        return s.Later(self.fresh(), self.body(depth), self.thrown(), self.arity(), ms)
+        return s.Later(self.name("c"), self.body(depth), self.thrown(), self.pick(self.arities), ms)
 
     def job(self, depth: int) -> s.Job:
-        return s.Job(self.fresh(), self.body(depth))
+        return s.Job(self.name("c"), self.body(depth))
 
     def post(self, depth: int) -> s.Post:
-        return s.Post(self.fresh(), self.body(depth), self.thrown(), self.arity())
+        return s.Post(self.name("c"), self.body(depth), self.thrown(), self.pick(self.arities))
 
     def forever(self, depth: int) -> s.Forever:
-        return s.Forever(self.fresh())
+        return s.Forever(self.name("c"))
 
     def cancel(self, depth: int) -> Cancel:
         """Mostly a neighbour. From inside a callback, that may be one that is written later."""
         offsets = (0, 1, 1, 2, 3, -1, -2) if depth else (0, 0, -1, -2, -3)
-        anyone = self.byte() % (self.count + 1)
-        number = anyone if self.chance(25) else self.count + self.pick(offsets)
+        anyone = self.byte() % (self.serial + 1)
+        number = anyone if self.chance(25) else self.serial + self.pick(offsets)
         return Cancel(f"c{max(number, 1)}")
 
     def spin(self, depth: int) -> s.Spin:
-        return s.Spin(self.fresh(), "soon" if self.has_immediates and self.chance(70) else "later")
+        return s.Spin(
+            self.name("c"), "soon" if self.has_immediates and self.chance(70) else "later"
+        )
 
     def block(self, depth: int) -> s.Block:
         return s.Block(self.pick((1, 3)))
@@ -88,20 +89,13 @@ class LoopGenerator(Choices):
         size, keep = 2 + self.byte() % 18, self.pick((1, 1, 2, 5))
         keep = keep if self.cancel in self.moves else 1
         if self.has_immediates and self.chance(50):
-            return s.Many(self.fresh(), size, keep=keep)
-        return s.Many(self.fresh(), size, "later", self.pick((1, 2, 3)), keep)
-
-    def fresh(self) -> Name:
-        self.count += 1
-        return f"c{self.count}"
+            return s.Many(self.name("c"), size, keep=keep)
+        return s.Many(self.name("c"), size, "later", self.pick((1, 2, 3)), keep)
 
     def body(self, depth: int) -> tuple[s.LoopStep, ...]:
         if depth == MAX_DEPTH or not self.chance(self.nesting >> depth):
             return ()
         return tuple(self.pick(self.moves)(depth + 1) for _ in range(self.pick((1, 1, 2, 3))))
-
-    def arity(self) -> int:
-        return self.pick(self.arities)
 
     def thrown(self) -> s.Thrown | None:
         if not self.chance(self.throwing):

@@ -1,16 +1,17 @@
 """The layer as the engine sees it."""
 
-from promisecheck.layers.loop import blame, events, monitor, rules, shapes, steps, traits
+from promisecheck.layers.loop import events, monitor, rules, shapes, steps, traits
 from promisecheck.layers.loop.generator import LoopGenerator
 from promisecheck.layers.loop.simpler import simpler
 from promisecheck.model.layer import Layer
 from promisecheck.model.rule import rules_in
+from promisecheck.model.trace import events_in
 
 LAYER = Layer(
     name="loop",
     rules=rules_in(rules),
     step_type=steps.LoopStep,
-    event_type=events.LoopEvent,
+    event_type=events_in(events),
     features={
         "soon": "immediates",
         "job": "queue of jobs",
@@ -27,7 +28,7 @@ LAYER = Layer(
     examples=shapes.examples,
     shapes=shapes.shapes,
     simpler=simpler,
-    monitor=monitor.judge,
-    blame=blame.for_death,
+    monitor=monitor.LoopMonitor.judge_run,
+    blame=lambda program, scope: rules.CALLBACKS_RUN,
     story=events.story,
 )

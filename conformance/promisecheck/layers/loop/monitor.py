@@ -7,14 +7,10 @@ from promisecheck.layers.loop import blame, rules, traits
 from promisecheck.layers.loop import events as e
 from promisecheck.layers.loop.steps import DISTANT_MS
 from promisecheck.model.observation import Count, Detail, Error, Manner, Measure, Order
-from promisecheck.model.program import Name, Program
-from promisecheck.model.rule import Judgement, Rule
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Occurrence, Threw, Trace, Uncaught
-
-
-def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
-    return LoopMonitor(scope).judge(trace)
+from promisecheck.model.trace import Occurrence, Threw, Uncaught
 
 
 @dataclass(slots=True)

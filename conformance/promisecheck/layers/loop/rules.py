@@ -3,7 +3,7 @@
 from promisecheck.layers.core.steps import Cancel
 from promisecheck.layers.loop.steps import Forever, Job, Later, Post, Soon, Spin
 from promisecheck.model.program import Idle
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Rule, only_with
 
 CALLBACKS_RUN = Rule(
     "loop.callbacks-run",
@@ -27,13 +27,11 @@ RUNS_TO_COMPLETION = Rule(
     (Later("c1", (Later("c2"),)),),
     "HTML, event loop processing model",
 )
-JOBS_FIRST = Rule(
+JOBS_FIRST = only_with("job")(
     "loop.jobs-first",
     "The jobs that a callback queues, and those that they queue, run before the next callback.",
     (Later("c1", (Job("c2", (Job("c3"),)),)), Later("c4")),
     "HTML, event loop processing model",
-    needs=("job",),
-    optional=True,
 )
 IMMEDIATES_IN_ORDER = Rule(
     "loop.immediates-in-order",
@@ -54,19 +52,15 @@ EQUAL_DELAYS_IN_ORDER = Rule(
     (Later("c1", ms=1), Later("c2", ms=1)),
     "HTML, run steps after a timeout",
 )
-TIMERS_BY_DEADLINE = Rule(
+TIMERS_BY_DEADLINE = only_with("overdue_timers=by-deadline")(
     "loop.timers-by-deadline",
     "Where that order is declared, the timer with the earlier deadline fires first.",
     (Later("c1", ms=3), Later("c2", ms=1)),
-    needs=("overdue_timers=by-deadline",),
-    optional=True,
 )
-INFINITE_DELAY = Rule(
+INFINITE_DELAY = only_with("infinite_delay")(
     "loop.infinite-delay-as-declared",
     "A timer with an infinite delay never fires, fires at once or is refused, as declared.",
     (Forever("c1"),),
-    needs=("infinite_delay",),
-    optional=True,
 )
 CANCELLED_NEVER_RUNS = Rule(
     "loop.cancelled-never-runs",
@@ -104,10 +98,8 @@ LOOPS_INTERLEAVE = Rule(
     "A callback that keeps setting itself again does not starve another that is due.",
     (Spin("c1", "later"), Spin("c2", "later")),
 )
-POSTS_RUN_ON_LOOP = Rule(
+POSTS_RUN_ON_LOOP = only_with("from_thread")(
     "loop.posts-run-on-loop",
     "A callback handed over by another thread wakes the loop, and runs on the loop's thread.",
     (Post("c1"),),
-    needs=("from_thread",),
-    optional=True,
 )

@@ -17,7 +17,7 @@ MOST_CALLBACKS = 1025
 
 
 def examples(scope: Scope) -> Iterator[Program]:
-    yield from (rule.example for rule in rules_in(rules) if scope.allows(rule))
+    yield from scope.examples(rules_in(rules))
     # Each takes real time, so they are few. A loop may stop waking once it has been woken.
     if scope.allows(rules.POSTS_RUN_ON_LOOP) and "wake" in scope.features:
         yield (Wake("c1"),)
@@ -38,12 +38,8 @@ def shapes(scope: Scope, random: Random) -> Iterator[Program]:
 
 def _variants(scope: Scope) -> list[Many]:
     timers = Many("c1", 1, "later")
-    variants = [timers, replace(timers, spread=3)]
-    if "soon" in scope.features:
-        variants.append(Many("c1", 1))
+    variants = [timers, replace(timers, spread=3), Many("c1", 1, "soon")]
     if scope.wants(rules.CANCEL_SPARES_OTHERS):
         # Loops sweep out cancelled timers once those are most of the queue.
         variants += [replace(variant, keep=4) for variant in variants[1:]]
-    if "job" in scope.features:
-        variants.append(Many("c1", 1, "job"))
-    return variants
+    return [each for each in (*variants, Many("c1", 1, "job")) if scope.can_run((each,))]

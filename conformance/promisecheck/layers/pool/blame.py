@@ -2,13 +2,8 @@
 
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool.steps import FAILURES, WorkEnding
-from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-
-
-def for_death(program: Program, scope: Scope) -> Rule:
-    return rules.LOOP_STAYS_LIVE
 
 
 def for_breakdown(suspects: list[Rule], scope: Scope, otherwise: Rule) -> Rule:

@@ -1,21 +1,13 @@
 """The events of the pool layer. Home is the loop's thread, or else the one that made the pool."""
 
 from itertools import groupby
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from promisecheck.layers.pool.steps import WorkEnding
 from promisecheck.model import layer
 from promisecheck.model.program import Name
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import (
-    CommonEvent,
-    Event,
-    Occurrence,
-    Outcome,
-    State,
-    TargetEvent,
-    Trace,
-)
+from promisecheck.model.trace import Event, Occurrence, Outcome, State, TargetEvent, Trace
 
 OWN = "its own outcome"
 ANSWERED = Occurrence("answered", "", "the loop runs a callback")
@@ -101,10 +93,6 @@ class Unresponsive(TargetEvent, frozen=True):
     """The driver gave up waiting for the loop."""
 
     wording = "the loop does not answer"
-
-
-TaskEvent: TypeAlias = Submitted | Started | Ended | Completed | Cancelled | Missing
-PoolEvent: TypeAlias = CommonEvent | TaskEvent | Opened | Shut | Rested | Unresponsive
 
 
 def story(trace: Trace, scope: Scope) -> Trace:

@@ -24,12 +24,9 @@ class PoolGenerator(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.sizes = [size] if (size := POOL_SIZE.of(scope)) else SIZES
-        # Where the work is a system call, it can only succeed or fail.
-        self.all_endings = [
-            ending
-            for ending, rule in rules.DELIVERY.items()
-            if scope.wants(rule) and ("functions" in scope.features or ending in ("value", "error"))
-        ] or ["value"]
+        wanted = (ending for ending, rule in rules.DELIVERY.items() if scope.wants(rule))
+        self.all_endings = [each for each in wanted if scope.can_run((s.Submit("t1", each),))]
+        self.all_endings = self.all_endings or ["value"]
         self.can_cancel = all(map(scope.wants, CANCELLING))
         # A pool that cannot be filled keeps the driver waiting.
         self.can_hold = all(map(scope.wants, (rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)))

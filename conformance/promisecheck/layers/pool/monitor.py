@@ -8,17 +8,13 @@ from promisecheck.layers.pool import blame, rules
 from promisecheck.layers.pool import events as e
 from promisecheck.layers.pool.steps import FAILURES, WorkEnding
 from promisecheck.model.observation import Count, Error, Manner, Measure, Order, Outcomes
-from promisecheck.model.program import Name, Program
-from promisecheck.model.rule import Judgement, Rule
+from promisecheck.model.program import Name
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Outcome, State, Threw, Trace, Uncaught
+from promisecheck.model.trace import Outcome, State, Threw, Uncaught
 from promisecheck.model.values import ANY_ERROR
 
 THREADS = "on another thread", "on the loop's thread"
-
-
-def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
-    return PoolMonitor(scope).judge(trace)
 
 
 @dataclass(slots=True)

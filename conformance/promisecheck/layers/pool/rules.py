@@ -2,7 +2,7 @@
 
 from promisecheck.layers.pool.steps import Cancel, Many, Release, Shutdown, Submit, WorkEnding
 from promisecheck.model.program import Idle
-from promisecheck.model.rule import Rule
+from promisecheck.model.rule import Rule, only_with
 
 _FULL = Many("t1", 4)
 
@@ -23,21 +23,17 @@ EXACTLY_ONCE = Rule(
     "No work runs twice, and no task completes twice.",
     (Submit("t1"),),
 )
-WORK_OFF_LOOP = Rule(
+WORK_OFF_LOOP = only_with("functions")(
     "pool.work-off-loop",
     "Work runs on a worker, never on the loop's thread.",
     (Submit("t1"),),
     "libuv, Thread pool work scheduling",
-    needs=("functions",),
-    optional=True,
 )
-COMPLETES_ON_LOOP = Rule(
+COMPLETES_ON_LOOP = only_with("home_thread")(
     "pool.completes-on-loop",
     "A completion callback runs on the loop's thread.",
     (Submit("t1"),),
     "libuv, Thread pool work scheduling",
-    needs=("home_thread",),
-    optional=True,
 )
 BOUND_IS_REACHED = Rule(
     "pool.bound-is-reached",
@@ -60,69 +56,53 @@ LOOP_STAYS_LIVE = Rule(
     "Submitting never blocks, and the loop goes on while every worker is blocked.",
     (Many("t1", 5),),
 )
-ERROR_AS_RESULT = Rule(
+ERROR_AS_RESULT = only_with("functions")(
     "pool.returned-error-is-a-result",
     "An exception that work returns is a result like any other.",
     (Submit("t1", "error_value"),),
-    needs=("functions",),
-    optional=True,
     last_resort=True,
 )
-FALSY_ERROR = Rule(
+FALSY_ERROR = only_with("functions")(
     "pool.falsy-error-is-delivered",
     "An error that is falsy rejects its task like any other, and the pool goes on.",
     (Submit("t1", "falsy_error"),),
-    needs=("functions",),
-    optional=True,
     last_resort=True,
 )
-STOP_ITERATION = Rule(
+STOP_ITERATION = only_with("functions")(
     "pool.stop-iteration-is-delivered",
     "Work that raises StopIteration rejects its task, with that error or one that stands for it, "
     "and the pool goes on.",
     (Submit("t1", "stop_iteration"),),
-    needs=("functions",),
-    optional=True,
     last_resort=True,
 )
-BASE_EXCEPTION = Rule(
+BASE_EXCEPTION = only_with("functions")(
     "pool.base-exception-is-delivered",
     "Work that raises SystemExit rejects its task like any other, and the pool goes on.",
     (Submit("t1", "system_exit", quick=True), Idle(), Many("t2", 4)),
-    needs=("functions",),
-    optional=True,
     last_resort=True,
 )
-CALLBACK_ERROR = Rule(
+CALLBACK_ERROR = only_with("callbacks")(
     "pool.callback-error-is-isolated",
     "When a completion callback throws, the other tasks still run and complete.",
     (Submit("t1", quick=True, throws=True), Idle(), Submit("t2")),
-    needs=("callbacks",),
-    optional=True,
     last_resort=True,
 )
-SHUTDOWN = Rule(
+SHUTDOWN = only_with("shutdown")(
     "pool.shutdown-loses-nothing",
     "Tasks submitted before a shutdown still run and complete.",
     (Many("t1", 5), Shutdown()),
-    needs=("shutdown",),
-    optional=True,
     last_resort=True,
 )
-CANCELLED_COMPLETES = Rule(
+CANCELLED_COMPLETES = only_with("pool_cancel")(
     "pool.cancelled-task-completes",
     "A cancelled task still completes: with its own outcome, or with an error.",
     (_FULL, Submit("t2"), Idle(), Cancel("t2")),
-    needs=("pool_cancel",),
-    optional=True,
     last_resort=True,
 )
-CANCEL_SPARES_OTHERS = Rule(
+CANCEL_SPARES_OTHERS = only_with("pool_cancel")(
     "pool.cancel-spares-others",
     "Cancelling a task costs the pool no worker, and no other task its outcome.",
     (Many("t1", 6), Idle(), Cancel("t1", 4), Release("t1", 0)),
-    needs=("pool_cancel",),
-    optional=True,
     last_resort=True,
 )
 

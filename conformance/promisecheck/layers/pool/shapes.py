@@ -7,15 +7,10 @@ from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.pool import rules
 from promisecheck.layers.pool.steps import Many, Pool, Release
 from promisecheck.model.program import Idle, Program
-from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
 
 NEEDED = (rules.RESULT_IS_DELIVERED, rules.BOUND_IS_REACHED, rules.LOOP_STAYS_LIVE)
 WIDE_POOLS = (6, 7, 8, 9, 16, 17, 33)
-
-
-def examples(scope: Scope) -> Iterator[Program]:
-    return (rule.example for rule in rules_in(rules) if scope.allows(rule))
 
 
 def shapes(scope: Scope, random: Random) -> Iterator[Program]:

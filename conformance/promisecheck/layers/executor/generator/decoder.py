@@ -1,8 +1,8 @@
 """Decodes choices into a program of runs, the things that they yield, and answers to those."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from typing import TypeAlias, cast
 
 from msgspec.structs import replace
 
@@ -11,7 +11,6 @@ from promisecheck.layers.executor import steps as s
 from promisecheck.layers.executor.generator.sources import Sources
 from promisecheck.layers.executor.traits import COROUTINE, NESTED, Dialect, dialect_of, vias
 from promisecheck.model.program import Idle, Name, Program, Step, Value
-from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 
 MAX_DEPTH = 3
@@ -29,13 +28,10 @@ WEIGHTS = {
     "dict": (0, 1, 4),
 }
 """Each program picks one weight for each kind of thing to yield."""
-AVOIDED_AFTER: dict[str, tuple[Rule, ...]] = {
-    "foreign": (rules.THENABLES_AWAITED,),
-    "thenable": (rules.THENABLES_AWAITED,),
-    "thunk": (rules.THUNKS_AWAITED, rules.THUNK_CALLED_ONCE),
-    **dict.fromkeys(NESTED, (rules.GENERATORS_NEST,)),
-    "list": (rules.LISTS_KEEP_ORDER, rules.COLLECTIONS_WAIT_FOR_ALL),
-    "dict": (rules.DICTS_KEEP_KEYS, rules.COLLECTIONS_WAIT_FOR_ALL),
+ALSO_AT_STAKE = {
+    "thunk": rules.THUNK_CALLED_ONCE,
+    "list": rules.COLLECTIONS_WAIT_FOR_ALL,
+    "dict": rules.COLLECTIONS_WAIT_FOR_ALL,
 }
 
 
@@ -48,33 +44,29 @@ class Draft:
     depth: int
     runs: tuple[Name, ...]
     """The earlier runs, which it can wait for without making a cycle."""
-    steps: list["Step | Draft"] = field(default_factory=list)
-    last: list["Step | Draft"] = field(default_factory=list)
+    steps: "Steps" = field(default_factory=list)
+    last: "Steps" = field(default_factory=list)
     """These make what it returns."""
 
-    @property
-    def name(self) -> Name:
-        assert isinstance(self.head, s.Routine)
-        return self.head.id
 
-    def finished(self) -> Step:
-        return replace(self.head, body=tuple(_finished(self.steps + self.last)))
+Steps: TypeAlias = list[Step | Draft]
 
 
-def _finished(steps: list[Step | Draft]) -> Iterator[Step]:
-    return (step.finished() if isinstance(step, Draft) else step for step in steps)
+def _finished(step: Step | Draft) -> Step:
+    if isinstance(step, Draft):
+        return replace(step.head, body=tuple(map(_finished, step.steps + step.last)))
+    return step
 
 
 class ExecutorGenerator(Sources):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.vias = [
-            via
-            for via in vias(scope.features)
-            if via != "shared" or scope.wants(rules.WRAP_IS_REUSABLE)
-        ]
+        reuses = scope.wants(rules.WRAP_IS_REUSABLE)
+        self.vias = [via for via in vias(scope.features) if via != "shared" or reuses]
         self.counted_vias = [via for via in self.vias if dialect_of(via, scope).counts_jobs]
-        self.kinds = [k for k in WEIGHTS if scope.broken.isdisjoint(AVOIDED_AFTER.get(k, ()))]
+        at_stake = (*rules.AWAITING.items(), *ALSO_AT_STAKE.items())
+        avoided = {kind for kind, rule in at_stake if rule in scope.broken}
+        self.kinds = [kind for kind in WEIGHTS if kind not in avoided]
 
     def __call__(self, chunks: Sequence[bytes]) -> Program:
         self.start(chunks[0])
@@ -84,11 +76,11 @@ class ExecutorGenerator(Sources):
         self.load(chunks[-1])
         self.finish()
         first_turn = [s.CountJobs()] if self.counts else []
-        return (*first_turn, *self.prologue, *_finished(self.top))
+        return (*first_turn, *self.prologue, *map(_finished, self.top))
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
-        self.top: list[Step | Draft] = []
+        self.top: Steps = []
         self.drafts: list[Draft] = []
         self.runs: list[Name] = []
         self.taken: set[Name] = set()
@@ -122,7 +114,7 @@ class ExecutorGenerator(Sources):
             self.answer_outside()
 
     def new_run(self) -> None:
-        self.runs.append(self.run(self.top, 0, tuple(self.runs)).name)
+        self.runs.append(self.run(self.top, 0, tuple(self.runs)))
 
     def extend(self) -> None:
         self.add_yield(self.pick(self.drafts[::-1]) if self.chance(50) else self.drafts[0])
@@ -148,16 +140,16 @@ class ExecutorGenerator(Sources):
             self.add_yield(block)
             self.add_yield(draft, escaping=80)
 
-    def run(self, into: list[Step | Draft], depth: int, runs: tuple[Name, ...]) -> Draft:
+    def run(self, into: Steps, depth: int, runs: tuple[Name, ...]) -> Name:
         via = self.pick(self.ways)
         count = self.pick((1, 2, 0, 3, 4, 5, 9)) if via == "wrap" else 0
         arguments = tuple(self.argument() for _ in range(count))
-        head = s.Start(
-            self.name("r"), via=None if via == self.vias[0] else via, arguments=arguments
-        )
-        return self.routine(Draft(head, dialect_of(via, self.scope), depth, runs), into)
+        stated = None if via == self.vias[0] else via
+        head = s.Start(self.name("r"), via=stated, arguments=arguments)
+        self.routine(Draft(head, dialect_of(via, self.scope), depth, runs), into)
+        return head.id
 
-    def routine(self, draft: Draft, into: list[Step | Draft]) -> Draft:
+    def routine(self, draft: Draft, into: Steps) -> None:
         into.append(draft)
         self.drafts.append(draft)
         if self.chance(self.rejecting // 2):
@@ -168,7 +160,6 @@ class ExecutorGenerator(Sources):
             draft.head = replace(draft.head, returns=self.result())
         for _ in range(self.pick((1, 1, 0, 2)) if draft.depth < MAX_DEPTH else 0):
             self.add_yield(draft)
-        return draft
 
     def returnable(self, draft: Draft) -> Value | None:
         """A thenable to adopt, or another yieldable, which a return does not wait for."""
@@ -202,9 +193,7 @@ class ExecutorGenerator(Sources):
             case treatment:
                 return treatment is not None
 
-    def make(
-        self, kind: str, draft: Draft, into: list[Step | Draft], depth: int, inert: bool = False
-    ) -> Value:
+    def make(self, kind: str, draft: Draft, into: Steps, depth: int, inert: bool = False) -> Value:
         """Make a thing of this kind. An `inert` one is for the executor to leave alone."""
         if kind == "run":
             return self.other_run(draft, into, depth)
@@ -220,17 +209,15 @@ class ExecutorGenerator(Sources):
             return head.id
         return self.source(kind)
 
-    def collection(
-        self, kind: str, draft: Draft, into: list[Step | Draft], depth: int, inert: bool
-    ) -> Name:
+    def collection(self, kind: str, draft: Draft, into: Steps, depth: int, inert: bool) -> Name:
         members: list[Value] = []
         for _ in range(self.pick((2, 1, 2, 3, 0, 3, 4, 1, 2, 5, 9)) if depth <= MAX_DEPTH else 0):
             if members and self.chance(self.sharing) and self.may_repeat(members[-1]):
                 members.append(members[-1])
+            elif inert:
+                members.append(self.source("promise"))
             else:
-                members.append(
-                    self.source("promise") if inert else self.member(draft, into, depth, kind)
-                )
+                members.append(self.member(draft, into, depth, kind))
         into.append(s.Collection(name := self.name("c"), tuple(members), keyed=kind == "dict"))
         if all(map(self.may_repeat, members)):
             self.repeatable.add(name)
@@ -239,7 +226,7 @@ class ExecutorGenerator(Sources):
     def may_repeat(self, value: Value) -> bool:
         return value in self.repeatable or value in self.reusable or value.isdigit()
 
-    def member(self, draft: Draft, into: list[Step | Draft], depth: int, within: str) -> Value:
+    def member(self, draft: Draft, into: Steps, depth: int, within: str) -> Value:
         def fits(kind: str) -> bool:
             return bool(draft.dialect.treats_member(kind, keyed=within == "dict"))
 
@@ -250,10 +237,10 @@ class ExecutorGenerator(Sources):
             return self.make(kind, draft, into, depth + 1)
         return self.source("promise")
 
-    def other_run(self, draft: Draft, into: list[Step | Draft], depth: int) -> Name:
+    def other_run(self, draft: Draft, into: Steps, depth: int) -> Name:
         """An earlier run, or one that this body starts itself."""
         earlier = [run for run in draft.runs if self.shares or run not in self.taken]
         if earlier and self.chance(50):
             self.taken.add(name := self.pick(earlier))
             return name
-        return self.run(into, depth, draft.runs).name
+        return self.run(into, depth, draft.runs)

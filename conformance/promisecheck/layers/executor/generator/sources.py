@@ -5,7 +5,6 @@ from collections.abc import Callable
 from promisecheck.layers.core.choices import Choices, fails_with_anything
 from promisecheck.layers.executor import rules
 from promisecheck.layers.executor import steps as s
-from promisecheck.layers.executor.monitor.expectations import COUNTS_ONCE
 from promisecheck.layers.executor.traits import declared, dialect_of, vias
 from promisecheck.model.program import Name, Step, Value
 from promisecheck.model.scope import Scope
@@ -117,7 +116,7 @@ class Sources(Choices):
 
     def _answer(self, name: Name) -> list[Step]:
         kind, fails = self.kind_of[name], self.chance(self.rejecting)
-        if kind in COUNTS_ONCE and self.scope.wants(COUNTS_ONCE[kind]):
+        if kind in rules.COUNTS_ONCE and self.scope.wants(rules.COUNTS_ONCE[kind]):
             self.answered.append(name)
         if kind == "thunk":
             results = [self.result() for _ in range(self.pick((1, 1, 1, 0, 2, 2, 3, 5)))]
@@ -130,6 +129,5 @@ class Sources(Choices):
         if fails:
             return [s.Reject(name, self.reason())]
         promises = self._promises() if kind == "thenable" and self.unwraps else []
-        return [
-            s.Resolve(name, self.pick(promises) if promises and self.chance(25) else self.result())
-        ]
+        value = self.pick(promises) if promises and self.chance(25) else self.result()
+        return [s.Resolve(name, value)]

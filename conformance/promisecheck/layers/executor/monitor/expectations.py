@@ -8,7 +8,7 @@ from typing import NamedTuple
 from promisecheck.layers.core.monitor import Named
 from promisecheck.layers.executor import rules, traits
 from promisecheck.layers.executor.steps import AN_ERROR, NO_ERROR, key
-from promisecheck.layers.executor.traits import CALLED, COLLECTIONS, NESTED, THENABLES, Dialect
+from promisecheck.layers.executor.traits import CALLED, COLLECTIONS, THENABLES, Dialect
 from promisecheck.model import values
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
@@ -18,9 +18,7 @@ from promisecheck.model.values import ANY_ERROR
 
 WORD = re.compile(r"[^\s\[\]{},]+")
 """A value, or a key, in the spelling of a collection."""
-
-COUNTS_ONCE = {"thenable": rules.THENABLE_COUNTS_ONCE, "thunk": rules.THUNK_COUNTS_ONCE}
-GATHERING = (rules.LISTS_KEEP_ORDER, rules.DICTS_KEEP_KEYS)
+RESUMING = {"fulfilled": rules.VALUES_SENT_IN, "rejected": rules.REJECTIONS_THROWN_IN}
 
 
 class Unspecified(Exception):
@@ -93,12 +91,6 @@ class Expectation(NamedTuple):
 
 
 _ANY_FAILURE = Outcome("rejected", ANY_ERROR)
-_AWAITED_BY = {
-    "foreign": rules.THENABLES_AWAITED,
-    "thenable": rules.THENABLES_AWAITED,
-    "thunk": rules.THUNKS_AWAITED,
-    **dict.fromkeys(NESTED, rules.GENERATORS_NEST),
-}
 
 
 def spelled(members: Iterable[Value], kind: str = "list") -> Value:
@@ -215,13 +207,8 @@ class Yieldables(Named[Yieldable]):
         if isinstance(item, Collection):
             return self._gathered(item, dialect)
         outcomes = self._final(item)
-        if not outcomes:
-            plain = rules.WAITS
-        elif outcomes[0].state == "fulfilled":
-            plain = rules.VALUES_SENT_IN
-        else:
-            plain = rules.REJECTIONS_THROWN_IN
-        return Expectation(item.rule or _AWAITED_BY.get(item.kind, plain), outcomes)
+        plain = RESUMING[outcomes[0].state] if outcomes else rules.WAITS
+        return Expectation(item.rule or rules.AWAITING.get(item.kind, plain), outcomes)
 
     def _gathered(self, collection: Collection, dialect: Dialect) -> Expectation:
         members = [
@@ -230,17 +217,15 @@ class Yieldables(Named[Yieldable]):
             else Expectation(rules.PLAIN_MEMBERS_KEPT, (Outcome("fulfilled", member),))
             for member in collection.members
         ]
-        failed = [
-            (m, each) for m, each in zip(collection.members, members, strict=True) if each.failed
-        ]
+        pairs = zip(collection.members, members, strict=True)
+        failed = [(member, each) for member, each in pairs if each.failed]
         complete = all(each.outcomes for each in members)
         if failed and (complete or dialect.fails_fast):
             return self._failure(failed, dialect)
         if not complete:
             return Expectation(rules.COLLECTIONS_WAIT_FOR_ALL)
-        rule = rules.LISTS_KEEP_ORDER if collection.kind == "list" else rules.DICTS_KEEP_KEYS
-        results = [each.outcomes[0].value for each in members]
-        return Expectation(rule, (Outcome("fulfilled", spelled(results, collection.kind)),))
+        results = spelled((each.outcomes[0].value for each in members), collection.kind)
+        return Expectation(rules.AWAITING[collection.kind], (Outcome("fulfilled", results),))
 
     def _failure(self, failed: list[tuple[Name, Expectation]], dialect: Dialect) -> Expectation:
         """Members of different kinds take different numbers of jobs, so most races are open."""

@@ -47,7 +47,8 @@ def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
 
 def _judge_many(step: s.Many, trace: Trace, scope: Scope) -> Judgement:
     expected = Outcome("fulfilled", _results_of(step))
-    seen = tuple(Outcome(each.state, each.value) for each in trace if isinstance(each, e.Settled))
+    settlings = (each for each in trace if isinstance(each, e.Settled))
+    seen = tuple(Outcome(each.state, each.value) for each in settlings if each.name == step.id)
     if seen in ((expected,), (Outcome("fulfilled", "true"),)):  # An older driver says just that.
         is_covered = dialect_of(step.via, scope).covers(step)
         return Judgement([], {rule_of_many(step)} if is_covered else set())
@@ -80,28 +81,26 @@ def _cancels_a_run(trace: Trace) -> bool:
 def _judge_cancelled(trace: Trace) -> Judgement:
     """Libraries differ on what that does to a body and to what it waits for, so we ask little."""
     rule = CANCELLED_RUN_ENDS_QUIETLY
-    runs, promises, thenables = set[Name](), set[Name](), set[Name]()
+    # A thenable counts as pending even after an answer, as that may be a pending promise.
+    pending, promises = set[Name](), set[Name]()
     for at, event in enumerate(trace):
         match event:
-            case e.Starting():
-                runs.add(event.name)
+            case e.Starting() | e.Made(kind="thenable"):
+                pending.add(event.name)
             case e.Settled():
-                runs.discard(event.name)
+                pending.discard(event.name)
             case e.Made(kind="promise" | "foreign"):
                 promises.add(event.name)
             case e.Settling():
                 promises.discard(event.name)
-            case e.Made(kind="thenable"):
-                thenables.add(event.name)
             case Threw(step="resolve" | "reject"):
                 # The cancellation spread to a promise, and that one refuses to be settled now.
                 return Judgement([], set())
             case Threw() | Uncaught():
                 return _broken(rule, Error(event), at)
-    # A thenable counts as pending even after an answer, as that may be a pending promise.
-    pending = runs | promises | thenables
+    pending |= promises
     for ending in (event for event in trace if isinstance(event, e.Ended)):
-        if ending.body in runs and not (ending.state == "fulfilled" and ending.value in pending):
+        if ending.body in pending and not (ending.state == "fulfilled" and ending.value in pending):
             return _broken(rule, Count(e.Settled.named(ending.body), 1, 0), len(trace) - 1)
     return Judgement([], {rule})
 

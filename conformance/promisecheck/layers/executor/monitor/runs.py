@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from promisecheck.layers.core.monitor import Broken, Monitor
 from promisecheck.layers.executor import events as e
-from promisecheck.layers.executor import rules
+from promisecheck.layers.executor import rules, traits
 from promisecheck.layers.executor.blame import Blame, is_refused_bare
 from promisecheck.layers.executor.monitor.expectations import (
-    GATHERING,
     Body,
     Collection,
     Expectation,
@@ -17,13 +16,7 @@ from promisecheck.layers.executor.monitor.expectations import (
     called_back,
     spelled,
 )
-from promisecheck.layers.executor.traits import (
-    CALLED,
-    COROUTINE,
-    COROUTINE_START,
-    NESTED,
-    dialect_of,
-)
+from promisecheck.layers.executor.traits import CALLED, COROUTINE, NESTED, dialect_of
 from promisecheck.layers.promise.traits import DISPATCH
 from promisecheck.model.observation import Count, Detail, Error, Manner, Order, Outcomes
 from promisecheck.model.program import Value
@@ -115,7 +108,7 @@ class ExecutorMonitor(Monitor):
             return
         body = self.bodies[call.name]
         began, returned = e.Began.named(body.name), event.named(body.name)
-        queued = call.via == "await" and COROUTINE_START.of(self.scope) == "queued"
+        queued = call.via == "await" and traits.COROUTINE_START.of(self.scope) == "queued"
         if bool(body.started) != queued:
             self.exercised.add(rules.STARTS_AT_ONCE)
         elif queued:
@@ -174,7 +167,7 @@ class ExecutorMonitor(Monitor):
         value, seen = body.waits_for, Outcome(event.state, event.value)
         assert value is not None
         expected = self.made.of_yield(value, body.dialect)
-        if expected.rule in GATHERING and not expected.allows(seen):
+        if expected.rule in rules.GATHERING and not expected.allows(seen):
             seen = Outcome(seen.state, self.made.opened(seen.value, value, body.dialect))
         if not expected.allows(seen):
             rule = self.blame.for_resumption(body, value, expected, seen)

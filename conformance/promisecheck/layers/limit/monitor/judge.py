@@ -9,21 +9,17 @@ from promisecheck.layers.core.traits import START_ORDER
 from promisecheck.layers.limit import events as e
 from promisecheck.layers.limit import rules, traits
 from promisecheck.layers.limit.blame import FEW
-from promisecheck.layers.limit.monitor import floods, results
+from promisecheck.layers.limit.monitor import floods
 from promisecheck.layers.limit.monitor.state import Call, Slots, TaskState
 from promisecheck.layers.limit.steps import How, Kind
 from promisecheck.model.observation import Count, Error, Measure, Observation, Order
-from promisecheck.model.program import Name, Program, Value
-from promisecheck.model.rule import Judgement, Rule
+from promisecheck.model.program import Name, Value
+from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import HandledLate, Idled, Threw, Trace, Uncaught, Unhandled
+from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
 
 SPARING_THE_SLOTS = (rules.STARTS_IN_ORDER, rules.PASSES_OUTCOME, rules.RESULTS_IN_INPUT_ORDER)
 """Once one of these is known to be broken, we go on past it, as every count still holds."""
-
-
-def judge(program: Program, trace: Trace, scope: Scope) -> Judgement:
-    return LimitMonitor(scope).judge(trace)
 
 
 class LimitMonitor(Monitor):
@@ -157,9 +153,9 @@ class LimitMonitor(Monitor):
     def on_settled(self, event: e.Settled) -> None:
         call = self.calls[event.call]
         call.settled = event
-        rule = results.rule_for(call)
-        if not results.allows(call, event, self.bare):
-            self._flag_once(call.slots, rule, results.observation(call, self.bare))
+        rule = call.rule()
+        if not call.allows(event, self.bare):
+            self._flag_once(call.slots, rule, call.observation(self.bare))
         elif not call.slots.has_violation:
             self.exercised.add(rule)
             if call.cancelled or call.task_cancelled:
@@ -216,7 +212,7 @@ class LimitMonitor(Monitor):
                 due = Count(e.Settled.named(call.name), 1, 0)
                 self._flag_once(slots, rules.CANCEL_NEVER_HANGS, due)
         elif call.decided:
-            self._flag_once(slots, results.rule_for(call), results.observation(call, self.bare))
+            self._flag_once(slots, call.rule(), call.observation(self.bare))
         else:
             self.exercised.add(rules.WAITS_FOR_TASKS)
             if slots.running and self.any_cancelled:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from promisecheck.layers.limit import rules
 from promisecheck.layers.limit.events import Settled, Started
 from promisecheck.layers.limit.steps import How, Kind
+from promisecheck.model.observation import Outcomes
 from promisecheck.model.program import Name, Value
 from promisecheck.model.rule import Rule
-from promisecheck.model.trace import Occurrence
+from promisecheck.model.trace import Occurrence, Outcome
+from promisecheck.model.values import ANY_ERROR
 
 
 @dataclass(eq=False, slots=True)
@@ -81,6 +83,50 @@ class Call:
     def decided(self) -> bool:
         return not self.unended or self.failed_in is not None
 
+    def allows(self, settled: Settled, bare: bool) -> bool:
+        """`bare` says that `gather` gives values and errors as they are, and not records."""
+        kind = self.slots.kind
+        if settled.state == "rejected":
+            # Each library has an error of its own for cancellation.
+            is_a_reason = any(task.value == settled.value for task in self.failures)
+            is_a_reason |= any(task.how == "cancel" for task in self.failures)
+            return self.cancelled or (kind != "gather" and is_a_reason)
+        if kind == "gather" and settled.items is not None and len(settled.items) == len(self.tasks):
+            pairs = zip(self.tasks, settled.items, strict=True)
+            return all(task.is_recorded_by(item, bare) for task, item in pairs)
+        if kind == "gather" or self.unended or self.failures:
+            return False
+        values = tuple(task.value for task in self.tasks)
+        return values == ((settled.value,) if kind == "limiter" else settled.items)
+
+    def rule(self) -> Rule:
+        """The rule that says how it settles."""
+        if not self.tasks:
+            return rules.EMPTY_INPUT
+        if self.cancelled:
+            return rules.CANCEL_LOSES_NO_RESULT
+        if self.task_cancelled:
+            collects = self.slots.kind == "gather"
+            return rules.GATHER_SURVIVES_CANCEL if collects else rules.CANCEL_LOSES_NO_RESULT
+        if self.decided or (self.failures and self.settled and self.settled.state == "rejected"):
+            return self.slots.result_rule()
+        return rules.WAITS_FOR_TASKS
+
+    def observation(self, bare: bool) -> Outcomes:
+        """How the call stands, beside the ways in which it might."""
+        kind, expected = self.slots.kind, list[Outcome | None]()
+        if self.cancelled or not self.decided:
+            expected.append(None)
+        if self.cancelled:
+            expected.append(Outcome("rejected", ANY_ERROR))
+        elif kind != "gather":
+            expected += (Outcome("rejected", task.record(bare=True)) for task in self.failures)
+        if not self.unended and (kind == "gather" or all(task.how == "ok" for task in self.tasks)):
+            items = ", ".join(task.record(bare or kind != "gather") for task in self.tasks)
+            expected.append(Outcome("fulfilled", items if kind == "limiter" else f"[{items}]"))
+        observed = (self.settled.outcome,) if self.settled else ()
+        return Outcomes(Settled.named(self.name), tuple(expected), observed)
+
 
 @dataclass(eq=False, slots=True)
 class TaskState:
@@ -97,3 +143,15 @@ class TaskState:
     @property
     def running(self) -> bool:
         return self.started and self.how is None
+
+    def is_recorded_by(self, item: str, bare: bool) -> bool:
+        if self.how == "cancel" or self.call.cancelled:
+            # A trace spells an error that the program did not make by its class.
+            is_error = item[:1].isupper() and item != "NaN" if bare else item.startswith("error ")
+            if is_error:
+                return True
+        return self.how is not None and item == self.record(bare)
+
+    def record(self, bare: bool) -> str:
+        value = ANY_ERROR if self.how == "cancel" else self.value
+        return value if bare else f"{'value' if self.how == 'ok' else 'error'} {value}"
