@@ -16,7 +16,6 @@ from msgspec.structs import replace
 from promisecheck.engine.stopping import stoppable
 from promisecheck.gate import Gate
 from promisecheck.layers.registry import LAYERS
-from promisecheck.model.internal import explained
 from promisecheck.model.result import Report
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck
@@ -24,10 +23,12 @@ from promisecheck.pytest_plugin import CANNOT_CHECK, COULD_NOT_CHECK, SETTINGS
 from promisecheck.reports import terminal
 from promisecheck.reports.files import ReportFiles
 from promisecheck.reports.stored import as_json, merge
-from promisecheck.reports.summary import conclusion
+from promisecheck.reports.summary import exit_status
 from promisecheck.settings import Settings, load_settings
 
 __all__ = ["conformance_tests"]
+
+PREFIX = "promisecheck::"
 
 
 def conformance_tests(*targets: str, **settings: Any) -> Callable[..., None]:
@@ -52,31 +53,29 @@ class CommandLineTests:
     def __init__(self, config: pytest.Config) -> None:
         given = {name: _typed(config.getoption(f"promisecheck_{name}")) for name in SETTINGS}
         # All workers of pytest-xdist must collect the same tests, so a random seed is drawn once.
-        self.is_worker = hasattr(config, "workerinput")
         given |= getattr(config, "workerinput", {}).get("promisecheck", {})
         self.targets = list(dict.fromkeys(config.getoption("promisecheck")))
         self.seeds: int | None = config.getoption("promisecheck_seeds")
-        self.json: str | None = config.getoption("promisecheck_json")
+        file: str | None = config.getoption("promisecheck_json")
+        self.json = Path(file) if file and not hasattr(config, "workerinput") else None
         self.runs: list[str] = []
         if self.seeds is not None and self.seeds < 1:
             raise pytest.UsageError("--promisecheck-seeds must be 1 or more")
-        if self.json and (not self.seeds or len(self.targets) > 1):
-            raise pytest.UsageError(
-                "--promisecheck-json needs --promisecheck-seeds, and one target"
-            )
+        if file and (not self.seeds or len(self.targets) > 1):
+            raise pytest.UsageError("--promisecheck-json needs --promisecheck-seeds and one target")
         try:
             self.settings = load_settings(**given)
         except CannotCheck as error:
             raise pytest.UsageError(terminal.error(error)) from None
         except Exception as error:
-            pytest.exit(terminal.error(explained(error)), CANNOT_CHECK)
+            pytest.exit(terminal.error(error), CANNOT_CHECK)
 
     def pytest_sessionstart(self) -> None:
         try:
-            if self.json and not self.is_worker:
-                self._file(Path(self.json))
+            if self.json:
+                self._file(self.json)
         except Exception as error:
-            pytest.exit(terminal.error(explained(error)), CANNOT_CHECK)
+            pytest.exit(terminal.error(error), CANNOT_CHECK)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -93,9 +92,7 @@ class CommandLineTests:
         if isinstance(collector, pytest.Session):
             for target in self.targets:
                 name = terminal.one_line(target)
-                tests = TargetTests.from_parent(
-                    collector, name=name, nodeid=f"promisecheck::{name}"
-                )
+                tests = TargetTests.from_parent(collector, name=name, nodeid=PREFIX + name)
                 tests.settings, tests.seeds = replace(self.settings, target=target), self.seeds
                 report.result.append(tests)
         return report
@@ -105,28 +102,26 @@ class CommandLineTests:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if call.when == "call" and isinstance(item, SeedTest) and item.json:
+        if call.when == "call" and isinstance(item, Test) and item.json:
             vars(report)["promisecheck"] = item.json  # It travels from a worker with the report.
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if self.json and not self.is_worker and "promisecheck" in vars(report):
+        if self.json and "promisecheck" in vars(report):
             self.runs.append(vars(report)["promisecheck"])
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self.json or self.is_worker:
-            return
         try:
-            errors = list(self._write(Path(self.json), session.items))
+            errors: list[Exception] = [*self._write(self.json, session.items)] if self.json else []
         except Exception as error:
-            errors = [explained(error)]
+            errors = [error]
         for failure in errors:
             session.exitstatus = CANNOT_CHECK
             print(f"\n{terminal.error(failure)}", file=sys.stderr)
 
     def _write(self, path: Path, items: list[pytest.Item]) -> Iterator[CannotCheck]:
         # A test that was interrupted has no report of pytest's.
-        local = (item.json for item in items if isinstance(item, SeedTest) and item.json)
+        local = (item.json for item in items if isinstance(item, Test) and item.json)
         reports = merge(msgspec.convert(json.loads(run), Report) for run in (*self.runs, *local))
         incomplete = sum(len(report.seeds) for report in reports) != self.seeds
         # Workers on other machines may differ in version, and then each gets a file.
@@ -143,53 +138,51 @@ class TargetTests(pytest.Collector):
     seeds: int | None
 
     def collect(self) -> Iterator[pytest.Item]:
+        try:
+            checks = dict(self._checks())
+        except Exception as error:
+            raise self.CollectError(terminal.error(error)) from None
+        for name, check in checks.items():
+            test = Test.from_parent(self, name=name)
+            test.check = check
+            yield test
+
+    def _checks(self) -> Iterator[tuple[str, Callable[["Test"], None]]]:
         if self.seeds:
             assert isinstance(self.settings.seed, int)
             for seed in range(self.settings.seed, self.settings.seed + self.seeds):
-                test = SeedTest.from_parent(self, name=f"seed-{seed}")
-                test.settings = replace(self.settings, seed=seed)
-                yield test
-            return
-        try:
+                yield f"seed-{seed}", partial(_assert_conforms, replace(self.settings, seed=seed))
+        else:
             gate = _loaded(self.settings)
-        except Exception as error:
-            raise self.CollectError(terminal.error(explained(error))) from None
-        for rule in gate.rules:
-            rule_test = RuleTest.from_parent(self, name=rule.id)
-            rule_test.run = partial(_assert_kept, gate, rule, rule_test)
-            yield rule_test
+            yield from ((rule.id, partial(_assert_kept, gate, rule)) for rule in gate.rules)
 
 
 class Test(pytest.Item):
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.nodeid.removeprefix("promisecheck::")
+    """Of one rule, or in a deep run of one seed, which leaves its report in `json`."""
 
-
-class RuleTest(Test):
-    run: Callable[[], None]
-
-    def runtest(self) -> None:
-        self.run()
-
-
-class SeedTest(Test):
-    settings: Settings
+    check: Callable[["Test"], None]
     json: str | None = None
 
     def runtest(self) -> None:
-        with _explained(self), Gate.open(self.settings) as gate:
-            _ = gate.rules  # A target that does not load has no report to keep.
-            try:
-                gate.search()
-            finally:
-                report = gate.report()
-                self.json = as_json(report).decode()
-        tone = conclusion([report]).tone
-        if report.internal_error or tone == "unchecked":
-            self.user_properties.append(COULD_NOT_CHECK)
-        if report.internal_error or tone != "pass":
-            errors = (terminal.harmless(f"error: {error}") for error in report.errors)
-            pytest.fail("\n".join([unstyle(terminal.in_full(report)), *errors]), pytrace=False)
+        self.check(self)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid.removeprefix(PREFIX)
+
+
+def _assert_conforms(settings: Settings, test: Test) -> None:
+    with _explained(test), Gate.open(settings) as gate:
+        _ = gate.rules  # A target that does not load has no report to keep.
+        try:
+            gate.search()
+        finally:
+            report = gate.report()
+            test.json = as_json(report).decode()
+    if (status := exit_status([report])) == CANNOT_CHECK:
+        test.user_properties.append(COULD_NOT_CHECK)
+    if status:
+        errors = (terminal.harmless(f"error: {error}") for error in report.errors)
+        pytest.fail("\n".join([unstyle(terminal.in_full(report)), *errors]), pytrace=False)
 
 
 def _loaded(settings: Settings) -> Gate:
@@ -207,7 +200,8 @@ def _assert_kept(gate: Gate, rule: Rule, item: pytest.Item) -> None:
         result, evidence = gate.result(rule), gate.check.evidence[rule.layer]
         if evidence.error and not result.counterexample:
             raise evidence.error
-        if result.status == "unchecked" and not result.change and _goes_unanswered(gate, rule):
+        is_doubtful = gate.named and result.status == "unchecked" and not result.change
+        if is_doubtful and {rule.id, rule.layer}.intersection(gate.report().unanswered):
             raise CannotCheck(f"{rule.id} was asked for, but not checked: {result.reason}")
     if result.is_problem:
         if result.counterexample and result.counterexample.unprintable:
@@ -219,14 +213,6 @@ def _assert_kept(gate: Gate, rule: Rule, item: pytest.Item) -> None:
         pytest.skip(terminal.one_line(result.reason or ""))
 
 
-def _goes_unanswered(gate: Gate, rule: Rule) -> bool:
-    """Whether the user named this unchecked rule, or a layer in which all are so."""
-    siblings = (gate.check.verdict(each) for each in gate.rules if each.layer == rule.layer)
-    return rule.id in gate.settings.rules or (
-        rule.layer in gate.settings.layers and all(each.status == "unchecked" for each in siblings)
-    )
-
-
 @contextmanager
 def _explained(item: pytest.Item | None = None) -> Iterator[None]:
     try:
@@ -235,7 +221,7 @@ def _explained(item: pytest.Item | None = None) -> Iterator[None]:
     except Exception as error:
         if item:
             item.user_properties.append(COULD_NOT_CHECK)
-        raise pytest.fail.Exception(terminal.error(explained(error)), pytrace=False) from None
+        raise pytest.fail.Exception(terminal.error(error), pytrace=False) from None
 
 
 def _typed(option: str | None) -> Any:

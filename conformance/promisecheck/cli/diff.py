@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from promisecheck.cli.output import BROKEN, CONFORMS, programs_option, runtime_options
+from promisecheck.cli import output
 from promisecheck.engine.check import Check
 from promisecheck.engine.plan import Effort
 from promisecheck.gate import target_of
@@ -18,12 +18,12 @@ from promisecheck.settings import Settings
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--layer", "names", type=click.Choice(list(LAYERS)), multiple=True, help="Only this.")
+@output.layers_option
 @click.option("--seed", type=int, default=0, help="Fixes the programs; 0 by default.")
-@programs_option
-@runtime_options
+@output.programs_option
+@output.runtime_options
 def diff(
-    a: str, b: str, names: tuple[str, ...], seed: int, programs: int | None, **runtime: Any
+    a: str, b: str, layers: tuple[str, ...], seed: int, programs: int | None, **runtime: Any
 ) -> None:
     """Find small programs on which A and B behave differently.
 
@@ -37,13 +37,12 @@ def diff(
         Check(target_of(Settings(target=b, **runtime)), Profile.EXACT, LAYERS) as right,
     ):
         shared = left.hello.features & right.hello.features
-        layers = [
-            layer
-            for layer in (LAYERS[name] for name in dict.fromkeys(names or LAYERS))
+        comparisons = [
+            Comparison(left, right, layer)
+            for layer in (LAYERS[name] for name in dict.fromkeys(layers or LAYERS))
             if left.has(layer) and right.has(layer) and layer.needs_one_of & shared
         ]
-        comparisons = [Comparison(left, right, layer) for layer in layers]
-    if not layers:
+    if not comparisons:
         hint = "\n".join(f"{side.target.name} has: {_parts(side)}" for side in (left, right))
         raise CannotCheck(f"{a} and {b} have nothing in common to compare", hint)
     for side in (left, right):
@@ -58,12 +57,12 @@ def diff(
     click.echo(
         f"Kinds of difference: {outcomes} in outcome and {len(found) - outcomes} in timing, in "
         f"{sum(each.programs for each in comparisons):,} programs "
-        f"({', '.join(layer.name for layer in layers)})."
+        f"({', '.join(each.layer.name for each in comparisons)})."
     )
     for comparison in comparisons:
         if comparison.stopped:
             click.echo(f"The {comparison.layer.name} layer stopped early, so it may have more.")
-    raise SystemExit(BROKEN if found else CONFORMS)
+    raise SystemExit(output.BROKEN if found else output.CONFORMS)
 
 
 def _parts(check: Check) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from promisecheck.cli.output import CANNOT_CHECK, runtime_options
+from promisecheck.cli.output import CANNOT_CHECK, runtime_options, say
 from promisecheck.engine.check import Check
 from promisecheck.engine.runner import Runner
 from promisecheck.gate import target_of
@@ -18,7 +18,7 @@ from promisecheck.model.finding import Finding
 from promisecheck.model.layer import Layer
 from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Crashed, Hung, Threw, Trace, Uncaught
-from promisecheck.reports.terminal import harmless, one_line, wrapped
+from promisecheck.reports.terminal import one_line, wrapped
 from promisecheck.settings import load_settings
 
 FIRST_PROGRAMS = 5
@@ -35,24 +35,24 @@ def doctor(**options: Any) -> None:
     """
     settings = load_settings(**options)
     target = target_of(settings)
-    _say(f"{target.name}\n  driver: {shlex.join(target.command)}")
+    say(f"{target.name}\n  driver: {shlex.join(target.command)}")
     if target.specifier:
-        _say(f"  adapter: {target.specifier}")
+        say(f"  adapter: {target.specifier}")
     with Check(target, settings.profile, LAYERS) as check:
         if not _attempt(check, next(iter(LAYERS.values())), "handshake", _describe_target):
             raise SystemExit(CANNOT_CHECK)
         sound = {}
         for layer in LAYERS.values():
             if lack := check.lack_of(layer):
-                _say(f"\n{layer.name}: not found, as {lack}")
+                say(f"\n{layer.name}: not found, as {lack}")
             else:
-                _say(f"\n{layer.name}: found")
+                say(f"\n{layer.name}: found")
                 sound[layer.name] = _attempt(check, layer, "first programs", partial(_try, layer))
         check.require_a_layer()
     if failed := [name for name, works in sound.items() if not works]:
         hint = "Look at the adapter and its traits first, as few libraries fail so early."
         raise CannotCheck(f"the first programs went wrong in: {', '.join(failed)}", hint)
-    _say(f"\nReady for: promisecheck run {shlex.quote(target.name)}")
+    say(f"\nReady for: promisecheck run {shlex.quote(target.name)}")
 
 
 def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Runner], str]) -> bool:
@@ -66,19 +66,19 @@ def _attempt(check: Check, layer: Layer, what: str, step: Callable[[Check, Runne
         except CannotCheck as error:
             works, hint = False, error.hint
             outcome = f"failed: {error}\n{indent(hint, '    ')}".rstrip()
-    _say(f"  {what}: {outcome}")
+    say(f"  {what}: {outcome}")
     if child.output not in hint:
-        _say(f"  output:\n{indent(child.output, '    ')}")
+        say(f"  output:\n{indent(child.output, '    ')}")
         if what != "handshake":
-            _say("  (Some programs throw on purpose, and a library may print that.)")
+            say("  (Some programs throw on purpose, and a library may print that.)")
     return works
 
 
 def _describe_target(check: Check, runner: Runner) -> str:
     hello = runner.hello()
-    _say(one_line(f"  loaded: version {hello.version or 'unknown'}, on {hello.runtime}"))
+    say(one_line(f"  loaded: version {hello.version or 'unknown'}, on {hello.runtime}"))
     for note in check.hello.notes:
-        _say(f"  note: {one_line(note)}")
+        say(f"  note: {one_line(note)}")
     return "ok"
 
 
@@ -128,8 +128,4 @@ def _errors(trace: Trace) -> list[str]:
 
 def _list(label: str, items: Iterable[str]) -> None:
     if text := ", ".join(items):
-        _say(wrapped(f"{label}: {text}", "  ", hanging="  "))
-
-
-def _say(text: str) -> None:
-    click.echo(harmless(text))
+        say(wrapped(f"{label}: {text}", "  ", hanging="  "))

@@ -1,15 +1,16 @@
 """`promisecheck init`."""
 
 import json
+import os
 import shlex
 from pathlib import Path
 
 import click
 
 from promisecheck import targets
+from promisecheck.cli.output import say
 from promisecheck.model.files import write_atomically
 from promisecheck.model.target import CannotCheck
-from promisecheck.reports.terminal import harmless
 
 TEMPLATES = Path(targets.__file__).parent / "templates"
 SIGNS_OF_PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
@@ -27,21 +28,12 @@ def init(file: Path | None) -> None:
     if path.suffix not in targets.LANGUAGES:
         hint = f"End its name with one of {', '.join(targets.LANGUAGES)}."
         raise CannotCheck(f"cannot tell the language of {path}", hint)
-    text = _template_for(path)
-    try:
-        path.touch(exist_ok=False)
-    except FileExistsError:
-        raise CannotCheck(f"{path} exists already", "Name another file.") from None
-    except OSError as error:
-        raise CannotCheck(f"cannot write {path}: {error.strerror}") from None
-    try:
-        write_atomically(path, text.encode())
-    except CannotCheck:
-        path.unlink()  # Or the next try would be refused.
-        raise
+    if os.path.lexists(path):
+        raise CannotCheck(f"{path} exists already", "Name another file.")
+    write_atomically(path, _template_for(path).encode())
     word = shlex.quote(str(path))
-    click.echo(harmless(f"Wrote {path}. Put your library in it, and then run:"))
-    click.echo(harmless(f"  promisecheck doctor {word}\n  promisecheck run {word}"))
+    say(f"Wrote {path}. Put your library in it, and then run:")
+    say(f"  promisecheck doctor {word}\n  promisecheck run {word}")
 
 
 def _default_file() -> Path:

@@ -13,13 +13,12 @@ from promisecheck.layers.registry import LAYERS
 from promisecheck.model.result import Report
 from promisecheck.model.target import LOAD_SECONDS
 from promisecheck.reports.files import FORMATS, ReportFiles
-from promisecheck.reports.summary import conclusion, script_language
+from promisecheck.reports.summary import exit_status, script_language
 from promisecheck.reports.terminal import harmless
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 CONFORMS, BROKEN, CANNOT_CHECK, INTERRUPTED = 0, 1, 2, 130
-STATUSES = {"pass": CONFORMS, "fail": BROKEN, "unchecked": CANNOT_CHECK}
 REFRESH_SECONDS = 0.1
 CLEAR_LINE = "\r\x1b[K"
 
@@ -68,12 +67,6 @@ def present(reports: Sequence[Report], files: ReportFiles, text: Callable[[Repor
     for error in errors + [failure.in_full for failure in unwritten]:
         say(f"error: {error}", err=True)
     return CANNOT_CHECK if unwritten else exit_status(reports)
-
-
-def exit_status(reports: Sequence[Report]) -> int:
-    if any(report.internal_error for report in reports):
-        return CANNOT_CHECK
-    return STATUSES[conclusion(reports).tone]
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from promisecheck.cli.output import CANNOT_CHECK, exit_status, say
+from promisecheck.cli.output import CANNOT_CHECK, say
 from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.plan import Effort
 from promisecheck.gate import Gate
@@ -13,6 +13,7 @@ from promisecheck.model.files import check_writable, locked, same_file
 from promisecheck.model.result import Report
 from promisecheck.model.target import CannotCheck, Target
 from promisecheck.reports.results import Tried
+from promisecheck.reports.summary import exit_status
 from promisecheck.settings import Settings
 
 SEEDS, MAX_ROUNDS = 3, 7

@@ -10,7 +10,7 @@ from promisecheck.engine.allowances import Allowances, HangBudget
 from promisecheck.engine.discovery import check_traits, discover
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
-from promisecheck.engine.regressions import Regressions
+from promisecheck.engine.regressions import compare, make_record
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
@@ -157,11 +157,7 @@ class Check(Closing):
 
     def _search(self, runner: Runner, layer: Layer, effort: Effort, known: Known) -> None:
         scope, evidence = self.scope(layer), self.evidence[layer.name]
-        ours = {
-            rule: program
-            for rule, program in known.programs.items()
-            if rule.layer == layer.name and scope.allows(rule)
-        }
+        ours = {rule: known.programs[rule] for rule in known.programs if rule.layer == layer.name}
         steering = Steering(layer, scope)
         for base in layer.builds_on:
             for finding in self.evidence[base].findings.values():
@@ -169,20 +165,22 @@ class Check(Closing):
         with Triage(runner, steering, evidence, partial(self.on_progress, evidence)) as triage:
             Search(triage).run(effort, ours)
             triage.close()
-            self._hold_to_record(Regressions(triage, scope), known)
+            self._hold_to_record(triage, scope, known)
 
-    def _hold_to_record(self, regressions: Regressions, known: Known) -> None:
+    def _hold_to_record(self, triage: Triage, scope: Scope, known: Known) -> None:
         """Where there are failures that might hide others, and no new one stops the gate."""
-        layer = regressions.layer
+        layer, own = triage.layer, triage.evidence
         evidence = [self.evidence[name] for name in (layer.name, *layer.builds_on)]
         is_gated = any(rule.layer == layer.name for rule in known.gated)
         if not is_gated or not any(each.findings for each in evidence):
             return
-        if not known.recording:
-            if all(known.gated.isdisjoint(each.findings.keys() - each.known) for each in evidence):
-                regressions.compare(known.records.get(layer.name))
-        elif not layer.real_time and layer.name not in known.records:
-            regressions.evidence.record = regressions.record(known.recording)
+        new = (rule for each in evidence for rule in each.findings.keys() - each.known)
+        record = known.records.get(layer.name)
+        if known.recording:
+            if not layer.real_time and not record:
+                own.record = make_record(triage, scope, known.recording)
+        elif known.gated.isdisjoint(new) and (how := compare(triage, scope, record)):
+            own.notes["baseline"] = f"The {layer.name} layer is compared with the baseline {how}"
 
     def verdict(self, rule: Rule) -> Verdict:
         layer, evidence = self.layers[rule.layer], self.evidence[rule.layer]

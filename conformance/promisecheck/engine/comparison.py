@@ -10,9 +10,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from promisecheck.engine.check import Check
-from promisecheck.engine.plan import Effort, random_program
+from promisecheck.engine.plan import Effort, Plan
 from promisecheck.engine.reducer import confirmed, shrink
 from promisecheck.engine.runner import Run, Runner
+from promisecheck.engine.steering import Steering
 from promisecheck.engine.triage import MAX_HANGS
 from promisecheck.model.layer import Layer
 from promisecheck.model.program import Program, weight
@@ -56,10 +57,8 @@ class Comparison:
         self.runners = [side.runners[layer.name].another() for side in (left, right)]
         one, other = self.scopes
         traits = dict(one.traits.items() & other.traits.items())
-        self.shared = Scope(
-            one.profile, one.features & other.features, one.values & other.values, traits
-        )
-        self.decode = layer.decoder(self.shared)
+        features, values = one.features & other.features, one.values & other.values
+        self.steering = Steering(layer, Scope(one.profile, features, values, traits))
         self.found: dict[Kind, Difference] = {}
         self.programs = self.hangs = 0
         self.stopped = True
@@ -70,10 +69,9 @@ class Comparison:
         inherited = [each for each in earlier if each.layer.name in self.layer.builds_on]
         for difference in inherited:
             self._accept(difference)
-        random = effort.random(self.layer)
-        sweep = iter(lambda: random_program(self.decode, random), None)
-        count = effort.programs or self.layer.budget(self.shared) // SHARE_OF_A_SEARCH
-        programs = chain(dict.fromkeys(self.layer.examples(self.shared)), islice(sweep, count))
+        count = effort.programs or self.layer.budget(self.steering.scope) // SHARE_OF_A_SEARCH
+        plan = Plan(self.steering, Effort(effort.seed, count))
+        programs = chain(plan.examples(), plan.sweep())
         with self.runners[0], self.runners[1], closing(self._suspects(programs)) as suspects:
             for difference in islice(suspects, MAX_REDUCTIONS):
                 self._examine(difference)
@@ -84,10 +82,7 @@ class Comparison:
         runnable = filter(self._is_runnable, programs)
         seen: set[Kind] = set()
         with runners[0], runners[1]:
-            runs = [
-                runner.run_all(copy) for runner, copy in zip(runners, tee(runnable), strict=True)
-            ]
-            for left, right in zip(*runs, strict=True):
+            for left, right in zip(*map(Runner.run_all, runners, tee(runnable)), strict=True):
                 self.programs += 1
                 difference = self._compare(left, right)
                 if difference and difference.kind not in seen | self.found.keys():
@@ -107,7 +102,8 @@ class Comparison:
             return difference if difference and is_alike and self._is_steady(difference) else None
 
         tries = 500 if weight(suspect.program) < 100 else 50
-        small = shrink(suspect, attempt, lambda node: self.layer.simpler(node, self.shared), tries)
+        simpler = self.layer.simpler
+        small = shrink(suspect, attempt, lambda node: simpler(node, self.steering.scope), tries)
         if (final := confirmed(small.program, self._confirm)) and final.kind not in self.found:
             self._accept(final)
 
@@ -121,8 +117,7 @@ class Comparison:
     def _accept(self, difference: Difference) -> None:
         """Keep it, and steer around the rules that it breaks."""
         self.found[difference.kind] = difference
-        self.shared = self.shared.avoiding(*filter(None, difference.kind.rules))
-        self.decode = self.layer.decoder(self.shared)
+        self.steering.avoid_rules(*filter(None, difference.kind.rules))
 
     def _is_alike(self, kind: Kind, first: Kind) -> bool:
         """A reduction may slide into a kind that is known, which shows that it was nothing new."""
@@ -143,7 +138,7 @@ class Comparison:
 
     def _compare(self, *runs: Run) -> Difference | None:
         self.hangs += (timed_out := any(run.ending.is_timeout for run in runs))
-        stories = [self.layer.story(run.trace, self.shared) for run in runs]
+        stories = [self.layer.story(run.trace, self.steering.scope) for run in runs]
         left, right = map(in_words, stories)
         if left == right:
             return None
@@ -156,8 +151,9 @@ class Comparison:
         return Difference(self.layer, kind, runs[0].program, left, right, timed_out)
 
     def _broken_by(self, run: Run, scope: Scope) -> Rule | None:
-        judgement = self.layer.judge(run.program, run.trace, scope.avoiding(*self.shared.broken))
-        return next((violation.rule for violation in judgement.violations), None)
+        scope = scope.avoiding(*self.steering.scope.broken)
+        violations = self.layer.judge(run.program, run.trace, scope).violations
+        return violations[0].rule if violations else None
 
 
 def _briefly(runner: Runner, program: Program) -> Run:

@@ -8,7 +8,7 @@ from time import monotonic
 
 from promisecheck.engine.allowances import LARGE
 from promisecheck.engine.steering import Steering
-from promisecheck.model.layer import CHUNK_BYTES, Decoder, Layer
+from promisecheck.model.layer import CHUNK_BYTES, Decoder
 from promisecheck.model.program import Program
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
@@ -19,9 +19,6 @@ class Effort:
     seed: int = 0
     programs: int | None = None
     seconds: float | None = None
-
-    def random(self, layer: Layer) -> Random:
-        return Random(f"{self.seed} {layer.name}")
 
 
 def random_program(decode: Decoder, random: Random) -> Program:
@@ -34,7 +31,7 @@ class Plan:
     def __init__(self, steering: Steering, effort: Effort) -> None:
         self.layer, self.steering, self.seconds = steering.layer, steering, effort.seconds
         self.budget = effort.programs or self.layer.budget(steering.scope)
-        self.random = effort.random(self.layer)
+        self.random = Random(f"{effort.seed} {self.layer.name}")
 
     def examples(self) -> Iterator[Program]:
         yield from dict.fromkeys(self.layer.examples(self.steering.scope))

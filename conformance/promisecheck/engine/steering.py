@@ -19,12 +19,14 @@ class Steering:
         self._fatal_uses: set[frozenset[Use]] = set()
         self._fatal_rules: set[Rule] = set()
 
+    def avoid_rules(self, *rules: Rule) -> None:
+        self.scope = self.scope.avoiding(*rules)
+        self.decode = self.layer.decoder(self.scope)
+
     def avoid(self, finding: Finding) -> None:
         """Generators avoid the rule's feature, and we the use that it made of an odd value."""
         rule, uses = finding.rule, odd_uses(finding.program)
-        if rule not in self.scope.broken:
-            self.scope = self.scope.avoiding(rule)
-            self.decode = self.layer.decoder(self.scope)
+        self.avoid_rules(rule)
         fatal = finding.ending is not Ending.COMPLETED
         if uses:
             (self._fatal_uses if fatal else self._failing_uses).add(uses)

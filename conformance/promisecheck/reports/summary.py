@@ -13,6 +13,7 @@ from promisecheck.model.rule import Profile
 
 Tone: TypeAlias = Literal["pass", "fail", "unchecked"]
 
+EXIT_STATUSES: dict[Tone, int] = {"pass": 0, "fail": 1, "unchecked": 2}
 STATUS_WORDS: dict[Status, str] = {
     "pass": "passed",
     "fail": "failed",
@@ -42,9 +43,8 @@ def conclusion(reports: Sequence[Report], basis: str = "") -> Conclusion:
     """`basis` ends the sentence on how many rules are broken."""
     results = [result for report in reports for result in report.rules]
     counts = Counter(result.status for result in results)
-    caution = ""
-    if any(report.partial for report in reports):
-        caution += " A run was interrupted, so this report is partial."
+    stopped = any(report.partial for report in reports)
+    caution = " A run was interrupted, so this report is partial." if stopped else ""
     if any(report.errors for report in reports):
         caution += " A layer could not be checked."
     unanswered = dict.fromkeys(n for r in reports if not r.partial for n in r.unanswered)
@@ -55,12 +55,16 @@ def conclusion(reports: Sequence[Report], basis: str = "") -> Conclusion:
     if any(result.is_problem for result in results):
         return Conclusion("fail", f"The baseline no longer describes the target.{caution}")
     if counts["unchecked"] == len(results):
-        stopped = any(report.partial for report in reports)
         nothing = "No rule has a verdict yet." if stopped else "Nothing could be checked."
         return Conclusion("unchecked", nothing + caution)
     others = " but the known ones" if counts["known"] else ""
     tone: Tone = "unchecked" if caution else "pass"
     return Conclusion(tone, f"No rule is broken{others}{basis}.{caution}")
+
+
+def exit_status(reports: Sequence[Report]) -> int:
+    is_sound = not any(report.internal_error for report in reports)
+    return EXIT_STATUSES[conclusion(reports).tone if is_sound else "unchecked"]
 
 
 def _broken(reports: Sequence[Report]) -> str:

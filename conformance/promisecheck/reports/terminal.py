@@ -6,8 +6,8 @@ from textwrap import fill, indent
 
 from click import style, unstyle
 
+from promisecheck.model.internal import explained
 from promisecheck.model.result import Counterexample, Report, RuleResult
-from promisecheck.model.target import CannotCheck
 from promisecheck.reports import summary
 
 WIDTH = 100
@@ -34,8 +34,8 @@ def one_line(text: str) -> str:
     return harmless(text.replace("\n", "\\n"))
 
 
-def error(cause: CannotCheck) -> str:
-    return harmless(f"error: {cause.in_full}")
+def error(cause: Exception) -> str:
+    return harmless(f"error: {explained(cause).in_full}")
 
 
 def header(report: Report) -> str:
