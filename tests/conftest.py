@@ -1,4 +1,4 @@
-from promisecheck.engine.threads import cores
+from promisecheck.engine.check import cores
 
 
 def pytest_xdist_auto_num_workers():

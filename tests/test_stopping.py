@@ -8,8 +8,7 @@ from threading import Event
 import pytest
 
 from promisecheck.engine.child import Child
-from promisecheck.engine.stopping import stoppable
-from promisecheck.engine.threads import thread_pool
+from promisecheck.engine.stopping import stoppable, thread_pool
 
 
 def test_an_error_ends_a_job_that_waits_for_its_child():

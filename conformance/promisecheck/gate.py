@@ -14,8 +14,7 @@ from promisecheck.engine.baseline import Baseline
 from promisecheck.engine.check import Check, Known
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
-from promisecheck.engine.stopping import Closing
-from promisecheck.engine.threads import thread_pool
+from promisecheck.engine.stopping import Closing, thread_pool
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.result import Report, RuleResult
 from promisecheck.model.rule import Rule

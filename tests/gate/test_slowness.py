@@ -12,7 +12,7 @@ import pytest
 from gate.commands import check, command, small
 from gate.faults import flood, limiter
 from promise.faults import THEN, before
-from promisecheck.engine.allowances import Allowances, HangBudget
+from promisecheck.engine.allowances import Allowances
 from promisecheck.engine.child import Child
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.scaling import Scaling
@@ -50,8 +50,7 @@ def test_a_slow_target_gets_smaller_programs_and_a_note(tmp_path, monkeypatch):
 
 
 def test_a_program_that_is_fitted_again_is_charged_once():
-    allowances = Allowances(HangBudget(15))
-    allowances.step_seconds = 0.001
+    allowances = Allowances(15, step_seconds=0.001)
     scope = Scope(Profile.STANDARD, frozenset({"limiter"}), frozenset())
     scaling, program = Scaling(allowances, Steering(LAYERS["limit"], scope), Evidence()), flood(900)
     assert all(scaling.fit(program) is program for _ in range(20))

@@ -3,7 +3,7 @@
 All times are the child's own, as `stopwatch` measures them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -38,33 +38,26 @@ class Cause(IntEnum):
 
 
 @dataclass
-class HangBudget:
-    """For one target, in all of its layers."""
-
-    load_seconds: float
-    lost_seconds: float = 0
-    """On programs that did hang."""
-
-    @property
-    def is_used_up(self) -> bool:
-        """So that a target which hangs everywhere gets its verdict within a minute."""
-        return self.lost_seconds >= self.load_seconds
-
-
 class Allowances:
     """Of one layer of one target."""
 
-    def __init__(self, hang_budget: HangBudget) -> None:
-        self.hang_budget = hang_budget
-        self.is_in_use = False
-        """The search is under way. Other programs may not have touched the library."""
-        self.slack = 0.06
-        """For what does not grow with a program, such as warming up."""
-        self.patience = 0.06
-        self.step_seconds = 0.0
-        """The most that a step has been seen to take, in a target that is slow."""
-        self.timeout_ms: int | None = None
-        """The delay of the target's own timeout, if it has a short one."""
+    load_seconds: float
+    hangs: list[float] = field(default_factory=list)
+    """What each program that did hang has cost. The layers of a target share this list."""
+    is_in_use: bool = False
+    """The search is under way. Other programs may not have touched the library."""
+    slack: float = 0.06
+    """For what does not grow with a program, such as warming up."""
+    patience: float = 0.06
+    step_seconds: float = 0
+    """The most that a step has been seen to take, in a target that is slow."""
+    timeout_ms: int | None = None
+    """The delay of the target's own timeout, if it has a short one."""
+
+    @property
+    def are_used_up(self) -> bool:
+        """So that a target which hangs everywhere gets its verdict within a minute."""
+        return sum(self.hangs) >= self.load_seconds
 
     @property
     def short(self) -> Allowance:
@@ -79,8 +72,8 @@ class Allowances:
     @property
     def long(self) -> Allowance:
         """What a hang has to outlast. A library may load parts of itself on first use, or later."""
-        share = 1 / 10 if self.hang_budget.is_used_up else 1 / 3 if self.is_in_use else 1
-        seconds = share * self.hang_budget.load_seconds
+        share = 1 / 10 if self.are_used_up else 1 / 3 if self.is_in_use else 1
+        seconds = share * self.load_seconds
         return self._allowance(seconds, STEP_SECONDS, 0.75 * seconds + self.patience)
 
     def learn(self, ending: Ending, weight: int, cold: float, warm: float) -> Cause:

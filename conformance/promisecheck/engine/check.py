@@ -1,12 +1,13 @@
 """Checks a target: a search for each layer that it has, and a verdict for each rule."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from threading import Lock
 
-from promisecheck.engine.allowances import Allowances, HangBudget
+from promisecheck.engine.allowances import Allowances
 from promisecheck.engine.discovery import check_traits, discover
 from promisecheck.engine.evidence import Evidence
 from promisecheck.engine.plan import Effort
@@ -14,8 +15,7 @@ from promisecheck.engine.regressions import compare, make_record
 from promisecheck.engine.runner import Runner
 from promisecheck.engine.search import Search
 from promisecheck.engine.steering import Steering
-from promisecheck.engine.stopping import Closing
-from promisecheck.engine.threads import cores, thread_pool
+from promisecheck.engine.stopping import Closing, thread_pool
 from promisecheck.engine.triage import Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.internal import explained
@@ -52,6 +52,11 @@ class Known:
     """Set in an update, which makes the missing records with this effort and compares none."""
 
 
+def cores() -> int:
+    """Those that this process may use, where the system tells."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Check(Closing):
     """One target under one profile.
 
@@ -65,9 +70,10 @@ class Check(Closing):
         self.evidence = {name: Evidence() for name in layers}
         self._locks = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
-        hang_budget = HangBudget(target.load_seconds)
+        hangs: list[float] = []
         self.runners = {
-            name: Runner(target, layer, Allowances(hang_budget)) for name, layer in layers.items()
+            name: Runner(target, layer, Allowances(target.load_seconds, hangs))
+            for name, layer in layers.items()
         }
 
     def close(self) -> None:

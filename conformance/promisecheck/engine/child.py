@@ -12,8 +12,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from selectors import EVENT_READ, EVENT_WRITE, PollSelector
 
+from promisecheck.engine.stopping import heed_stop
 from promisecheck.engine.stopwatch import TICK_SECONDS, Stopwatch
-from promisecheck.engine.threads import heed_stop
 from promisecheck.model.target import CannotCheck
 
 MAX_LINE_BYTES = 16 * 2**20

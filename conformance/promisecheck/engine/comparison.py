@@ -102,8 +102,8 @@ class Comparison:
             return difference if difference and is_alike and self._is_steady(difference) else None
 
         tries = 500 if weight(suspect.program) < 100 else 50
-        simpler = self.layer.simpler
-        small = shrink(suspect, attempt, lambda node: simpler(node, self.steering.scope), tries)
+        simpler, scope = self.layer.simpler, self.steering.scope
+        small = shrink(suspect.program, attempt, lambda n: simpler(n, scope), tries) or suspect
         if (final := confirmed(small.program, self._confirm)) and final.kind not in self.found:
             self._accept(final)
 

@@ -41,8 +41,7 @@ def discover(runner: Runner, profile: Profile) -> Scope:
 
 def _probe(runner: Runner, program: Program) -> Trace:
     """A probe decides no verdict, so a target that keeps hanging is not waited for again."""
-    is_used_up = runner.allowances.hang_budget.is_used_up
-    return runner.run(program).trace if is_used_up else runner.trace(program)
+    return runner.run(program).trace if runner.allowances.are_used_up else runner.trace(program)
 
 
 def check_traits(target: Target, hello: Hello, layers: Iterable[Layer]) -> None:

@@ -147,7 +147,7 @@ class Examiner:
             return self.confirm(program, finding.rule) if self.runner.supports(program) else None
 
         tries = 0 if finding.ending.is_timeout else MAX_FRESH_PROCESSES
-        return shrink(finding, attempt, self._simpler, tries)
+        return shrink(finding.program, attempt, self._simpler, tries) or finding
 
     def _reduce(
         self, finding: Finding, accepts: Callable[[Finding], bool], once: bool = False
@@ -155,7 +155,7 @@ class Examiner:
         def attempt(program: Program) -> Finding | None:
             return next(filter(accepts, self._try(program)), None)
 
-        return shrink(finding, attempt, self._simpler, once=once)
+        return shrink(finding.program, attempt, self._simpler, once=once) or finding
 
     def _simpler(self, node: Node) -> Iterable[Node]:
         return self.layer.simpler(node, self.scope)

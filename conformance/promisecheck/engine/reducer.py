@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, count
 from math import inf
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 from msgspec.structs import asdict, astuple, fields, replace
@@ -26,13 +26,7 @@ Simpler: TypeAlias = Callable[[Node], Iterable[Node]]
 
 NUMBERED = re.compile(r"([a-z]*)([1-9]\d*)")
 
-
-class Found(Protocol):
-    @property
-    def program(self) -> Program: ...
-
-
-F = TypeVar("F", bound=Found)
+F = TypeVar("F")
 
 
 def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Simpler) -> Program:
@@ -58,23 +52,23 @@ def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Si
 
 
 def shrink(
-    found: F,
+    program: Program,
     attempt: Callable[[Program], F | None],
     simpler: Simpler,
     tries: float = inf,
     once: bool = False,
-) -> F:
+) -> F | None:
     """What `attempt` finds on the smallest program, or with `once`, on the first smaller one."""
-    tried, first = count(), found
+    tried, found = count(), None
 
-    def still_fails(program: Program) -> bool:
+    def still_fails(candidate: Program) -> bool:
         nonlocal found
-        goes_on = next(tried) < tries and (found is first or not once)
-        smaller = attempt(program) if program and goes_on else None
+        goes_on = next(tried) < tries and not (once and found)
+        smaller = attempt(candidate) if candidate and goes_on else None
         found = smaller or found
         return smaller is not None
 
-    reduce(found.program, still_fails, simpler)
+    reduce(program, still_fails, simpler)
     return found
 
 

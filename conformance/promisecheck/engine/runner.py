@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from promisecheck.engine.allowances import Allowance, Allowances, HangBudget
+from promisecheck.engine.allowances import Allowance, Allowances
 from promisecheck.engine.child import Child, Ended
 from promisecheck.engine.protocol import PROTOCOL, Greeting, Reply, Request, decode, hello_in
 from promisecheck.engine.stopping import Closing
@@ -44,7 +44,7 @@ class Runner(Closing):
         patient: bool = False,
     ) -> None:
         self.target, self.layer = target, layer
-        self.allowances = allowances or Allowances(HangBudget(target.load_seconds))
+        self.allowances = allowances or Allowances(target.load_seconds)
         self._greeting = Greeting(PROTOCOL, layer.name, target.specifier, patient)
         self._replies: Any = msgspec.json.Decoder(Reply[layer.event_type])  # type: ignore[name-defined]
         self._encoder = msgspec.json.Encoder()
@@ -99,7 +99,7 @@ class Runner(Closing):
         allowance = self.allowances.long
         run = self.run(program, allowance)
         if run.ending.is_timeout:
-            self.allowances.hang_budget.lost_seconds += allowance.seconds
+            self.allowances.hangs.append(allowance.seconds)
         return run
 
     def trace(self, program: Program) -> Trace:

@@ -1,10 +1,12 @@
-"""Makes a request to stop unwind the stack once, so that no child is left and no report lost."""
+"""Makes a request to stop unwind each thread once, so that no child is left and no report lost."""
 
 import signal
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Self
 
 DEFAULTS: dict[signal.Signals, Callable[..., object] | signal.Handlers] = {
@@ -12,6 +14,7 @@ DEFAULTS: dict[signal.Signals, Callable[..., object] | signal.Handlers] = {
     signal.SIGTERM: signal.SIG_DFL,
     signal.SIGHUP: signal.SIG_DFL,
 }
+_STOP: ContextVar[threading.Event] = ContextVar("stop")
 
 
 class Closing(ABC):
@@ -47,3 +50,21 @@ def stoppable() -> Iterator[None]:
     finally:
         for number in taken:
             signal.signal(number, DEFAULTS[number])
+
+
+@contextmanager
+def thread_pool(threads: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """Leaving it, as on an error or Ctrl-C, ends each job at its next `heed_stop`."""
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=_STOP.set, initargs=(stop,))
+    try:
+        yield pool
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def heed_stop() -> None:
+    """Signals reach only the main thread, so the others call this while they wait."""
+    if (stop := _STOP.get(None)) and stop.is_set():
+        raise KeyboardInterrupt
