@@ -86,6 +86,14 @@ def test_a_declared_dialect_passes(name, tmp_path):
     refused = {"combinator.base-exception-passes"} if "reasons" in traits else set()
     for rule in having("unchecked", found) - refused:
         assert found[rule].reason.startswith("the target has no"), rule
+    # A rule that a trait replaces is left out, and so are those of other dialects.
+    if traits.get("dispatch") == "inline":
+        assert "promise.handlers-run-inline" in having("pass", found)
+        assert "promise.handlers-never-synchronous" not in found
+    assert ("promise.second-settle-raises" in found) == (traits.get("second_settle") == "raises")
+    if traits.get("chaining") == "none":
+        assert found["promise.return-fulfils"].reason == "the target has no then method"
+        assert not any("then" in RULES[rule].needs for rule in having("pass", found))
 
 
 @pytest.mark.parametrize("rule", DIALECT_FAULTS)
@@ -118,19 +126,6 @@ def test_an_undeclared_dialect_fails(behaviour, rule, tmp_path):
 )
 def test_a_neighbouring_value_fails(declared, behaviour, tmp_path):
     assert breaks(target(tmp_path, declared, behaviour))
-
-
-def test_a_replaced_rule_is_left_out(tmp_path):
-    found = results(target(tmp_path, INLINE, INLINE), programs=50)
-    assert "promise.handlers-run-inline" in having("pass", found)
-    assert "promise.handlers-never-synchronous" not in found
-    assert "promise.second-settle-raises" not in found
-
-
-def test_futures_leave_the_rules_of_then_unchecked(tmp_path):
-    found = results(target(tmp_path, FUTURE, FUTURE), programs=50)
-    assert found["promise.return-fulfils"].reason == "the target has no then method"
-    assert not any("then" in RULES[rule].needs for rule in having("pass", found))
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,25 @@ def test_reporting_only_handled_rejections_is_a_failure(tmp_path):
     assert_catches("promise.unhandled-is-reported", CORRECT, edit, tmp_path)
 
 
+THROW_AFTER_HANDLERS = before("  let returned;", "setImmediate(() => { throw new RangeError(); });")
+REPORT_BY_THROWING = instead(
+    'process.emit("unhandledRejection", promise.result, promise);',
+    "setImmediate(() => { throw promise.result; });",
+)
+
+
+@pytest.mark.parametrize("also", [(), REPORT_BY_THROWING], ids=["alone", "beside thrown reports"])
+def test_an_error_after_each_handler_is_no_report_of_a_rejection(also, tmp_path):
+    rule, program = "promise.no-uncaught-error", RULES["promise.handlers-run"].example
+    assert_catches(rule, CORRECT, THROW_AFTER_HANDLERS, tmp_path, program, also)
+
+
+def test_a_library_may_report_rejections_by_throwing(tmp_path):
+    found = results(mutant(CORRECT, tmp_path, *REPORT_BY_THROWING), programs=100)
+    assert not having("fail", found)
+    assert "promise.no-uncaught-error" in having("pass", found)
+
+
 def test_a_script_probes_where_only_that_shows_the_fault(tmp_path):
     edit = before(THEN, "if (this.result instanceof TypeError) throw new RangeError();")
     assert_catches("promise.self-resolve-rejects", CORRECT, edit, tmp_path)

@@ -1,6 +1,7 @@
 """A script sees what the driver saw, in whatever program."""
 
 from functools import partial
+from itertools import islice
 from random import Random
 
 import pytest
@@ -36,8 +37,10 @@ def script_asserting(observation, driver, program, trace):
 def assert_scripts_agree(driver, count):
     """On the last promise to have an outcome, which most of a program leads up to."""
     layer, scope = driver.layer, scope_of(driver, driver.layer)
-    shapes = (each for each in layer.shapes(scope, Random(0)) if weight(each) < 50)
-    for program in [*generated(layer, scope, count), *Random(0).sample(list(shapes), count)]:
+    shapes = list(layer.shapes(scope, Random(0)))
+    Random(0).shuffle(shapes)
+    small = (each for each in shapes if weight(each) < 50)
+    for program in [*generated(layer, scope, count), *islice(small, count)]:
         trace = driver.trace(program)
         for name, calls in [each for each in trace[-1].outcomes.items() if each[1]][-1:]:
             seen = Outcomes(Probed.named(name), (calls[0],), (Outcome(calls[0].state, "987"),))

@@ -1,6 +1,7 @@
 """What the engine asks about a trace."""
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -20,11 +21,7 @@ from promisecheck.model.trace import HandledLate, Idled, Threw, Trace, Uncaught,
 from promisecheck.model.traits import Trait, departures
 from promisecheck.model.values import kind
 
-FEATURE_SHOWN_BY = {
-    Unhandled: "reports",
-    HandledLate: "late-reports",
-    Uncaught: "throws-unhandled",
-}
+FEATURE_SHOWN_BY = {Unhandled: "reports", HandledLate: "late-reports"}
 HANDLED_FROM_THE_START = (
     s.Deferred("p1"),
     s.Then("p2", "p1", None, s.Handler("h1")),
@@ -65,9 +62,11 @@ def judge_with(
 
 def discover(run: Callable[[Program], Trace]) -> Iterator[str]:
     """Whether a target reports rejections shows only when a program runs."""
-    for event in run(host.LATE_HANDLING_IS_REPORTED.example):
-        if feature := FEATURE_SHOWN_BY.get(type(event)):
-            yield feature
+    events = list(map(type, run(host.LATE_HANDLING_IS_REPORTED.example)))
+    yield from (feature for event, feature in FEATURE_SHOWN_BY.items() if event in events)
+    # The handler comes after the first idle point, so a later error reports no rejection.
+    if Uncaught in takewhile(lambda event: event is not Idled, events):
+        yield "throws-unhandled"
     # A target that reports only the wrong rejections must not pass for one that reports none.
     if any(isinstance(event, Unhandled) for event in run(HANDLED_FROM_THE_START)):
         yield "reports"

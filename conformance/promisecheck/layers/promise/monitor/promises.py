@@ -223,8 +223,7 @@ class PromiseMonitor(Monitor):
         raise Broken(rule, Error(event))
 
     def on_uncaught(self, event: common.Uncaught) -> None:
-        if "throws-unhandled" not in self.scope.features:
-            self.uncaught = self.uncaught or Broken(self.uncaught_rule, Error(event), self.now)
+        self.uncaught = self.uncaught or Broken(self.uncaught_rule, Error(event), self.now)
 
     def on_idled(self, event: common.Idled) -> None:
         self.reactions.check_none_owed()
@@ -244,11 +243,13 @@ class PromiseMonitor(Monitor):
             self.check_thenable(thenable)
 
         self.violations += self.secondary + self.reactions.disorder
-        if self.uncaught:
-            self.stop_unless_known(self.uncaught)
+        if not self._may_report_by_throwing():
+            self.exercised.add(self.uncaught_rule)
+            if self.uncaught:
+                self.stop_unless_known(self.uncaught)
         self.account_for_reports()
         self.exercised.update([each.not_unwrapped or each.rule for each in promises])
-        self.exercised.update((self.crash_rule, self.uncaught_rule))
+        self.exercised.add(self.crash_rule)
         if "then" in self.scope.features:
             if not self.exercised.isdisjoint((state.RESOLVE_ADOPTS, state.EXECUTOR_RUNS_AT_ONCE)):
                 self.exercised.add(state.APLUS_RULES_HOLD)
@@ -284,6 +285,14 @@ class PromiseMonitor(Monitor):
     def note_hidden_promises(self) -> None:
         """Some promises are not in the trace, or run their jobs in another queue."""
         self.complete = self.reports.judged = False
+
+    def _may_report_by_throwing(self) -> bool:
+        """Only where there is a rejection to report, which a large step may hide."""
+        if "throws-unhandled" not in self.scope.features:
+            return False
+        promises = self.expected.promises.values()
+        ends = (each.outcome for promise in promises for each in promise.upstream())
+        return bool(self.scale_rule) or any(end and end.state == "rejected" for end in ends)
 
     def _settle_directly(self, promise: ExpectedPromise, attempt: Attempt) -> None:
         plain = attempt.how != "resolve" or self.expected.is_plain(attempt.value)
