@@ -8,7 +8,9 @@ import faults as subtle_faults
 import pytest
 
 from harness import assert_passes, script_for
+from layer_support import open_check, search_until
 from promise.searching import BOTH
+from promisecheck.engine.reducer import renumber
 from promisecheck.layers.promise.shapes import adoptions
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.program import nodes, written_out
@@ -41,10 +43,14 @@ def subtle_fault(name):
     return next(fault for fault in subtle_faults.FAULTS if fault.name == name)
 
 
-def test_a_search_finds_a_fault_that_builds_up_and_its_script_is_short():
-    score = subtle_faults.score(subtle_fault("depth-leaks-on-throw"), seed=0)
-    assert score.reproduces
-    assert score.lines <= 45
+def test_a_search_finds_a_fault_that_builds_up_and_its_script_is_short(tmp_path, monkeypatch):
+    fault = subtle_fault("depth-leaks-on-throw")
+    monkeypatch.chdir(tmp_path)
+    with open_check(fault.build(tmp_path).name, "standard", LAYERS["promise"]) as check:
+        finding = search_until(bool, check, LAYERS["promise"])[fault.breaks]
+        script = subtle_faults.working_script(finding, check, fault)
+    assert finding.program == renumber(finding.program)
+    assert 0 < len(script.splitlines()) <= 45
 
 
 def test_a_nest_of_thenables_reduces_to_one_that_recurs(tmp_path, monkeypatch):

@@ -146,8 +146,10 @@ class Examiner:
         def attempt(program: Program) -> Finding | None:
             return self.confirm(program, finding.rule) if self.runner.supports(program) else None
 
-        tries = 0 if finding.ending.is_timeout else MAX_FRESH_PROCESSES
-        return shrink(finding.program, attempt, self._simpler, tries) or finding
+        if finding.ending.is_timeout:
+            return finding
+        small = shrink(finding.program, attempt, self._simpler, MAX_FRESH_PROCESSES) or finding
+        return confirmed(small.program, attempt) or small
 
     def _reduce(
         self, finding: Finding, accepts: Callable[[Finding], bool], once: bool = False
