@@ -193,8 +193,16 @@ def test_timers_end_with_their_program_unless_set_at_load(tmp_path):
     assert seen == [("[0, 0]",), ("[0, 1]",), ("[0, 2]",)]
 
 
-def test_a_target_may_sleep_while_it_loads_and_wait_busily(tmp_path):
-    wait = "for (const end = Date.now() + n; Date.now() < end; ); done()"
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "for (const end = Date.now() + n; Date.now() < end; ); done()",
+        "for (const end = Date.now() + n; Date.now() < end; ) await scheduler.yield(); done()",
+        "setTimeout(() => (n = 0), n); while (n) await scheduler.yield(); done()",
+    ],
+    ids=["in a loop", "by immediates", "for a timer"],
+)
+def test_a_target_may_sleep_while_it_loads_and_wait_busily(wait, tmp_path):
     with driver_of(adapter(tmp_path, wait, "await sleep(10); await sleep(10);")) as driver:
         assert story(driver, *waiting(3)) == "h1 |"
 

@@ -5,9 +5,7 @@ export const EnginePromise = Promise;
 /** Only an adapter means by these what we do. Nothing shows that a library's `parallel` is ours. */
 export const ADAPTER_PARTS = ["co", "wrap", "loop", "pool", "limiter", "parallel", "gather"];
 export const OTHER_NAMES_FOR_DEFERRED = ["defer", "Deferred", "Defer"];
-
-/** @typedef {Record<string, any>} Api */
-/** @typedef {{promise: any, resolve: (value: any) => void, reject: (reason: any) => void}} Deferred */
+const COMBINATORS = ["all", "allSettled", "any", "race"];
 
 /** A target that cannot be checked, for a reason that its user can mend. */
 export class CannotCheck extends Error {
@@ -21,10 +19,18 @@ export class CannotCheck extends Error {
 /** The objects to look in, best first. @param {any} namespace @returns {any[]} */
 export const ownersIn = (namespace) => [namespace.default?.default, namespace.default, namespace];
 
-/** @param {any} promise */
-export function isEnginePromise(promise) {
-  return promise != null && Object.getPrototypeOf(promise) === EnginePromise.prototype;
+/** With a constructor that the module has installed in place of the engine's. @param {any} namespace */
+export function ownersWithGlobal(namespace) {
+  const { Promise: installed } = globalThis;
+  return [...ownersIn(namespace), installed === EnginePromise ? undefined : { Promise: installed }];
 }
+
+/** @param {any} promise */
+export const isEnginePromise = (promise) =>
+  promise != null && Object.getPrototypeOf(promise) === EnginePromise.prototype;
+
+/** @param {Api} api */
+export const makesEnginePromises = (api) => api.deferred && isEnginePromise(api.deferred().promise);
 
 /** An exported function, bound to its owner. @param {any[]} owners @param {string} name */
 function method(owners, name) {
@@ -33,9 +39,7 @@ function method(owners, name) {
 }
 
 /** @param {any[]} owners @param {string} name */
-export function property(owners, name) {
-  return owners.find((owner) => owner?.[name])?.[name];
-}
+export const property = (owners, name) => owners.find((owner) => owner?.[name])?.[name];
 
 /** co, too, calls its argument and returns a promise, but passes it nothing. @param {any} candidate */
 export function takesExecutor(candidate) {
@@ -127,10 +131,7 @@ export function adapt(owners, isAdapter) {
     cast,
     resolved: cast ?? method(helpers, "resolved"),
     rejected: cast ? method(statics, "reject") : method(helpers, "rejected"),
-    all: method(statics, "all"),
-    allSettled: method(statics, "allSettled"),
-    any: method(statics, "any"),
-    race: method(statics, "race"),
+    ...Object.fromEntries(COMBINATORS.map((name) => [name, method(statics, name)])),
     ...Object.fromEntries(ADAPTER_PARTS.map((name) => [name, method(adapter, name)])),
     nativeAwait: property(adapter, "nativeAwait"),
     traits: property(adapter, "traits") ?? {},

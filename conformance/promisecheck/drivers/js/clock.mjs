@@ -12,8 +12,10 @@ const HOUSEKEEPING_MS = 250;
 const LEAST_TICKS = 20;
 const TICKS_PER_STEP = 10;
 
-/** Who reads the time so often in a row is waiting for it to pass. */
-const BUSY_READS = 100_000;
+// A library may wait for a time by reading the clock in a loop, or with one immediate after
+// another. So both take time, though less than on a real machine.
+const READS_PER_MS = 10_000;
+const READS_PER_TASK = 10;
 
 const NONE = () => false;
 
@@ -45,7 +47,6 @@ export class VirtualClock {
   #timeout = TIMEOUT_MS;
   #serial = 0;
   #reads = 0;
-  #lastRead = 0;
   #program = 0;
 
   /** @type {object[]} */
@@ -67,7 +68,7 @@ export class VirtualClock {
   /** @type {Set<Task>} */
   #intervals = new Set();
 
-  /** @param {import("./host/interface.mjs").Host} host */
+  /** @param {Host} host */
   constructor(host) {
     this.host = host;
   }
@@ -75,19 +76,16 @@ export class VirtualClock {
   /** Drops the timers of the program before. @param {object[]} steps @param {number} timeout */
   startProgram(steps, timeout = TIMEOUT_MS) {
     this.#steps = steps;
-    this.#weight = 0;
+    this.#weight = this.#reads = 0;
     this.#timeout = timeout;
     this.#owner = ++this.#program;
     this.#held = this.#held.filter((task) => task.run && (task.repeats || !task.program));
   }
 
-  /** The time, for the target. A busy wait gets to see real time pass, or it would never end. */
-  read() {
-    if (++this.#reads >= BUSY_READS) {
-      const real = this.host.now();
-      if (this.#reads > BUSY_READS) this.now += real - this.#lastRead;
-      this.#lastRead = real;
-    }
+  /** The time, for the target. */
+  read(cost = 1) {
+    this.#reads += cost;
+    if (this.#reads >= READS_PER_MS) this.#moveTo(this.now + 1);
     return this.now;
   }
 
@@ -132,7 +130,7 @@ export class VirtualClock {
   async advance(ms, watcher) {
     const end = this.now + ms;
     await this.#pause(watcher, (task) => task.due <= end);
-    this.now = Math.max(this.now, end);
+    if (end > this.now) this.#moveTo(end);
   }
 
   /** Runs the jobs, and the tasks that are ready now. @param {Watcher} watcher */
@@ -142,6 +140,12 @@ export class VirtualClock {
       watcher,
       (task) => task.serial <= last && task.due <= this.now && !this.#isTimeout(task),
     );
+  }
+
+  /** @param {number} time */
+  #moveTo(time) {
+    this.now = time;
+    this.#reads = 0;
   }
 
   /** @param {Task} task */
@@ -174,14 +178,14 @@ export class VirtualClock {
       const next = () => {
         const task = this.#queue.shift();
         this.#owner = task?.program === 0 ? 0 : this.#program;
-        this.#reads = 0;
         if (!task) {
           this.#fires = NONE;
           return resolve(undefined);
         }
         this.host.soon(next);
         if (!task.run || !fires(task)) return void this.#held.push(task);
-        this.now = Math.max(this.now, task.due);
+        if (task.due > this.now) this.#moveTo(task.due);
+        else this.read(READS_PER_TASK);
         this.turns++;
         task.ticks++;
         if (task.repeats) this.#schedule(task);

@@ -3,22 +3,19 @@
 import { isEnginePromise } from "./adapter.mjs";
 import { VALUES } from "./values.mjs";
 
-/**
- * @param {import("./host/interface.mjs").Library} library @param {import("./run.mjs").Layer} layer
- * @param {import("./host/interface.mjs").Host} host
- */
+/** @param {Library} library @param {typeof import("./run.mjs").Run} layer @param {Host} host */
 export async function describeTarget({ api, ...facts }, layer, host) {
   return {
     language: "javascript",
     runtime: host.runtime,
-    features: [...featuresOf(api), ...((await layer.features?.(api, host)) ?? [])],
+    features: [...featuresOf(api), ...(await layer.features(api, host))],
     values: VALUES,
     traits: api.traits,
     ...facts,
   };
 }
 
-/** @param {import("./adapter.mjs").Api} api */
+/** @param {Api} api */
 function featuresOf(api) {
   const features = Object.keys(api).filter((name) => api[name] && name !== "traits");
   if (api.Promise) features.push("executor");

@@ -2,32 +2,34 @@
 
 import { VirtualClock } from "./clock.mjs";
 import { describeTarget } from "./describe.mjs";
-import { Run } from "./run.mjs";
+import { RealTimeRun, Run } from "./run.mjs";
 
 const PROTOCOL = 1;
 
-/** @param {import("./host/interface.mjs").Host} host */
+/** @param {Host} host */
 export async function serve(host) {
   const reply = (/** @type {object} */ message) => host.reply(lineFor(message));
-  const { layer: name, target, patient } = JSON.parse(host.requests.next().value);
-  // A copy, as a module is slow to say what it lacks.
-  const layer = { ...(await import(`./steps/${name}.mjs`)) };
+  const { layer, target, patient } = JSON.parse(host.requests.next().value);
+  const { LayerRun, steps } = await import(`./steps/${layer}.mjs`);
+  const isVirtual = !(LayerRun.prototype instanceof RealTimeRun);
   const clock = new VirtualClock(host);
-  if (!layer.idle) host.useClock(clock);
+  if (isVirtual) host.useClock(clock);
   let library;
   try {
     library = await host.load(target);
-    reply({ protocol: PROTOCOL, hello: await describeTarget(library, layer, host) });
+    reply({ protocol: PROTOCOL, hello: await describeTarget(library, LayerRun, host) });
   } catch (error) {
     const { message, hint } = host.explain(error, target);
     return reply({ protocol: PROTOCOL, error: message, hint });
   }
-  Run.listenTo(host, layer);
+  host.onUncaught((error) => Run.current?.uncaught(error));
+  // On real schedulers, an unhandled rejection is one more uncaught error.
+  if (isVirtual) host.onRejections(Run.unhandled, Run.handledLate);
   // No trace shows a stack, and capturing them would take a fifth of the driver's time.
   Error.stackTraceLimit = 0;
   try {
     for (const line of host.requests) {
-      const run = new Run({ api: library.api, layer, host, clock, patient });
+      const run = new LayerRun({ api: library.api, steps, host, clock, patient });
       reply({ trace: await run.execute(JSON.parse(line)) });
     }
   } catch (error) {

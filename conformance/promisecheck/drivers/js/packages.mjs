@@ -4,20 +4,12 @@
 
 /** @typedef {() => any} Task */
 /** @typedef {(tasks: Task[], n: number) => any} Batch */
-/**
- * @typedef {object} Adapter
- * @property {any} [Promise]
- * @property {(body: any) => any} [co]
- * @property {(body: any) => any} [wrap]
- * @property {(n: number) => (task: Task) => any} [limiter]
- * @property {Batch} [parallel]
- * @property {Batch} [gather]
- * @property {object} [traits]
- */
-/** @typedef {(exported: any, major: number, load: (name: string) => any) => Adapter} Translation */
+/** @typedef {(body: any) => any} Executor */
+/** @typedef {{Promise: any, co: Executor, wrap: Executor, limiter: (n: number) => (task: Task) => any, parallel: Batch, gather: Batch, traits: object}} Adapter */
+/** @typedef {(exported: any, major: number, load: (name: string) => any) => Partial<Adapter>} Translation */
 
 /** @type {Record<string, Translation>} */
-export const PACKAGES = {
+const PACKAGES = {
   // co 3 gives a thunk, and has no wrap.
   co: (co, major) =>
     major >= 4
@@ -115,3 +107,6 @@ export const PACKAGES = {
     },
   }),
 };
+
+/** @param {string} name */
+export const translationOf = (name) => Object.hasOwn(PACKAGES, name) && PACKAGES[name];

@@ -1,25 +1,11 @@
 // One run of one program: its values, its trace, and the steps that every layer has.
 
 import { EnginePromise } from "./adapter.mjs";
-import { isError } from "./show.mjs";
+import { isError, show } from "./show.mjs";
 import { Values } from "./values.mjs";
 
-/** @typedef {import("./host/interface.mjs").Host} Host */
-/** @typedef {Record<string, any>} Step */
-/** @typedef {Record<string, (run: Run, step: Step, context?: any) => void>} Steps */
-/**
- * @typedef {object} Layer a module in steps/
- * @property {Steps} steps
- * @property {(api: any, host: Host) => string[] | Promise<string[]>} [features]
- * @property {(run: Run) => any} newState
- * @property {(run: Run) => Promise<void>} [idle] how to wait for real schedulers, if it uses those
- * @property {(run: Run) => Promise<void>} [finish] what follows the last idle point
- * @property {(run: Run, error: any) => boolean} [claims] whether the program threw it on purpose
- * @property {(run: Run) => void} [close] cleans up, however the program ended
- */
-
 /** Patience is spent in separate waits, so that one pause of the whole process costs only one. */
-export const WAITS = 10;
+const WAITS = 10;
 
 /** The time that real schedulers which we know nothing of get to show themselves. */
 const PATIENT_MS = 10;
@@ -27,6 +13,7 @@ const PATIENT_MS = 10;
 /** The program cannot go on, and the trace says why. */
 class Abandoned extends Error {}
 
+/** Each module in steps/ exports a subclass, `LayerRun`, and `steps`, with a function for each. */
 export class Run {
   /** @type {Run | undefined} */
   static current;
@@ -42,74 +29,57 @@ export class Run {
   /** How many pieces of the program are on the stack. */
   depth = 0;
 
-  /** On real schedulers, the milliseconds to wait for something that is due. */
-  patience = 0;
-
   threw = false;
-  gaveUp = false;
-  reported = false;
+  sawReport = false;
   watchesReports = true;
 
-  /** What the steps of the layer keep. @type {any} */
-  state;
+  /** Those that only this layer asks for. @type {(api: Api, host: Host) => string[] | Promise<string[]>} */
+  static features = () => [];
 
-  /** Sends what the host says of errors and rejections to the current trace. @param {Host} host @param {Layer} layer */
-  static listenTo(host, layer) {
-    host.onUncaught((error) => Run.current?.uncaught(error));
-    if (layer.idle) return; // There, an unhandled rejection is one more uncaught error.
-    // Any promise counts, as a library may report by rejecting one of the engine's in its place.
-    const report = (/** @type {(run: Run) => object} */ event) => {
-      const run = Run.current;
-      if (run?.watchesReports) {
-        run.reported = true;
-        run.log(event(run));
-      }
-    };
-    host.onRejections(
-      (reason) => report((run) => ({ event: "unhandled", reason: run.show(reason) })),
-      () => report(() => ({ event: "handled_late" })),
-    );
+  /** Any promise counts, as a library may report by rejecting one of the engine's in its place. @param {any} reason */
+  static unhandled(reason) {
+    const run = Run.current;
+    if (run?.watchesReports) run.#report({ event: "unhandled", reason: run.show(reason) });
   }
 
-  /** @param {{api: import("./adapter.mjs").Api, layer: Layer, host: Host, clock: import("./clock.mjs").VirtualClock, patient: boolean}} setting */
-  constructor({ api, layer, host, clock, patient }) {
+  static handledLate() {
+    if (Run.current?.watchesReports) Run.current.#report({ event: "handled_late" });
+  }
+
+  /** @param {{api: Api, steps: Steps<any>, host: Host, clock: VirtualClock, patient: boolean}} setting */
+  constructor({ api, steps, host, clock, patient }) {
     this.api = api;
-    this.layer = layer;
+    this.steps = steps;
     this.host = host;
     this.clock = clock;
     this.patient = patient;
+    Run.current = this;
   }
 
-  /** @param {{steps: Step[], patience?: number, timeout_ms?: number}} request */
-  async execute({ steps, patience = 0, timeout_ms }) {
-    const { layer, clock } = this;
-    Run.current = this;
-    this.patience = patience * 1000;
-    clock.startProgram(steps, timeout_ms);
-    this.state = layer.newState(this);
-    try {
-      for (const step of steps) {
-        if (this.threw) break;
-        if (step.step === "idle") await this.idle();
-        else if (step.step === "advance" || step.step === "turns") await this.pause(step);
-        else this.attempt(() => this.perform([step]));
-      }
-      await this.idle();
-      await layer.finish?.(this);
-    } catch (error) {
-      if (!layer.idle) throw error;
-      if (!(error instanceof Abandoned)) this.logThrow(error);
-    }
-    layer.close?.(this);
-    // Marked as a hang, a trace counts only once a fresh and patient process confirms it.
-    if (this.gaveUp) return [{ event: "hung" }, ...this.trace];
-    return Run.strayed && !layer.idle ? [{ event: "stray" }] : this.trace;
+  /** @param {{steps: Step[], timeout_ms?: number}} request */
+  async execute({ steps, timeout_ms }) {
+    this.clock.startProgram(steps, timeout_ms);
+    await this.play(steps);
+    return Run.strayed ? [{ event: "stray" }] : this.trace;
   }
+
+  /** @param {Step[]} steps */
+  async play(steps) {
+    for (const step of steps) {
+      if (this.threw) break;
+      if (step.step === "idle") await this.idle();
+      else if (step.step === "advance" || step.step === "turns") await this.pause(step);
+      else this.attempt(() => this.perform([step]));
+    }
+    await this.idle();
+    await this.finish();
+  }
+
+  /** What follows the last idle point. */
+  async finish() {}
 
   async idle() {
-    if (!this.layer.idle) return this.log({ event: "idled", turns: await this.drain() });
-    if (this.threw) throw new Abandoned(); // What the step left undone would never come.
-    await this.layer.idle(this);
+    this.log({ event: "idled", turns: await this.drain() });
   }
 
   /** @param {Step} step */
@@ -147,27 +117,26 @@ export class Run {
   }
 
   beforeTask() {
-    if (this.reported && this.watchesReports) this.log({ event: "turned" });
+    if (this.sawReport && this.watchesReports) this.log({ event: "turned" });
+  }
+
+  /** @param {object} event */
+  #report(event) {
+    this.sawReport = true;
+    this.log(event);
   }
 
   /** @param {any} error */
   uncaught(error) {
-    if (!this.layer.claims?.(this, error)) this.logError("uncaught", error);
+    this.logError("uncaught", error);
   }
 
-  /** Stops waiting for a real scheduler. @param {object} event @returns {never} */
-  giveUp(event) {
-    this.gaveUp = true;
-    this.log(event);
-    throw new Abandoned();
-  }
-
-  /** Runs steps as code of the program. @param {Step[]} steps @param {any} [context] */
-  perform(steps = [], context = undefined) {
+  /** Runs steps as code of the program. @param {Step[]} steps */
+  perform(steps = []) {
     this.depth++;
     let step;
     try {
-      for (step of steps) this.layer.steps[step.step](this, step, context);
+      for (step of steps) this.steps[step.step](this, step);
     } catch (error) {
       this.logThrow(error, step?.step);
       throw error;
@@ -211,6 +180,55 @@ export class Run {
 
   /** @param {any} value */
   show(value) {
-    return this.values.show(value);
+    return show(value, this.values.names);
+  }
+}
+
+/** For a layer on real schedulers, which has to say how to wait for them. */
+export class RealTimeRun extends Run {
+  /** The milliseconds to wait for something that is due. */
+  patience = 0;
+
+  /** How many steps are at work without logging anything. */
+  spinning = 0;
+
+  gaveUp = false;
+  closed = false;
+
+  /** Waits until all that is due has happened. */
+  async rest() {}
+
+  /** Cleans up, however the program ended. */
+  close() {}
+
+  /** @param {{steps: Step[], patience?: number}} request */
+  async execute({ steps, patience = 0 }) {
+    this.patience = patience * 1000;
+    await this.play(steps).catch((error) => error instanceof Abandoned || this.logThrow(error));
+    this.closed = true;
+    this.close();
+    // Marked as a hang, a trace counts only once a fresh and patient process confirms it.
+    return this.gaveUp ? [{ event: "hung" }, ...this.trace] : this.trace;
+  }
+
+  async idle() {
+    if (this.threw) throw new Abandoned(); // What the step left undone would never come.
+    await this.rest();
+  }
+
+  /** The milliseconds of each wait for something that is due, until patience runs out. */
+  *waits() {
+    for (let left = WAITS; left > 0; ) {
+      const progress = this.trace.length;
+      yield this.patience / WAITS;
+      left = progress === this.trace.length && !this.spinning ? left - 1 : WAITS;
+    }
+  }
+
+  /** @param {object} event @returns {never} */
+  giveUp(event) {
+    this.gaveUp = true;
+    this.log(event);
+    throw new Abandoned();
   }
 }

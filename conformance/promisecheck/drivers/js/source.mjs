@@ -2,8 +2,6 @@
 
 import { ADAPTER_PARTS, EnginePromise } from "./adapter.mjs";
 
-/** @typedef {import("./adapter.mjs").Api} Api */
-/** @typedef {{parts: Record<string, string>, definitions: Record<string, string>, setup: string[]}} Source */
 /**
  * @typedef {object} Module
  * @property {any} value

@@ -1,7 +1,5 @@
 // Values by the names that programs and traces give them.
 
-import { show } from "./show.mjs";
-
 const CONSTANTS = new Map(
   Object.entries({
     undefined: undefined,
@@ -54,10 +52,5 @@ export class Values {
     const make = KINDS[name.replace(/\d+$/, "")];
     if (!make) throw new ReferenceError(`${name} does not exist yet`);
     return this.bind(name, make());
-  }
-
-  /** @param {any} value */
-  show(value) {
-    return show(value, this.names);
   }
 }

@@ -5,7 +5,7 @@ import platform
 from types import ModuleType
 from typing import Any
 
-from .values import VALUES
+from .run import Run
 from .vetting import FUNCTIONS, vet
 
 NAMESAKES = "deferred all any race co wrap loop pool parallel gather limiter advance"
@@ -27,7 +27,7 @@ def has_static(promise: Any, name: str) -> bool:
     return hasattr(promise, name)
 
 
-def describe_target(module: ModuleType, api: Any, layer: Any) -> dict[str, object]:
+def describe_target(module: ModuleType, api: Any, layer: type[Run]) -> dict[str, object]:
     notes = vet(module, api)
     promise = getattr(api, "Promise", None)
     features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
@@ -35,15 +35,13 @@ def describe_target(module: ModuleType, api: Any, layer: Any) -> dict[str, objec
     features += [feature for feature, name in METHOD_FEATURES.items() if hasattr(promise, name)]
     if getattr(api, "borrowed_futures", False) and "deferred" in features:
         features.remove("deferred")
-    if hasattr(layer, "features"):
-        features += layer.features(api)
     version = getattr(api, "version", None)  # It may be the function of importlib.metadata.
     return {
         "language": "python",
         "runtime": f"Python {platform.python_version()}",
         "version": None if version is None or callable(version) else str(version),
-        "features": features,
-        "values": [*VALUES, *getattr(layer, "EXTRA_VALUES", ())],
+        "features": features + layer.features(api),
+        "values": layer.VALUES,
         "traits": api.traits,
         "notes": notes,
         "source": {"parts": {name: name for name in FUNCTIONS if getattr(module, name, None)}},

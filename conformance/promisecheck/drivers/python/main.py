@@ -8,7 +8,6 @@ from importlib import import_module
 from .adapter import exports_of
 from .describe import describe_target
 from .host import loading, pipes
-from .run import Run
 
 PROTOCOL = 1
 
@@ -20,7 +19,7 @@ def reply(**message: object) -> None:
 def serve() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]  # We may be killed.
     greeting = json.loads(next(pipes.requests))
-    layer = import_module(f".steps.{greeting['layer']}", __package__)
+    layer = import_module(f".steps.{greeting['layer']}", __package__).LayerRun
     try:
         module = loading.load(greeting["target"])
         api = exports_of(module)
@@ -30,4 +29,4 @@ def serve() -> None:
         return
     gc.freeze()  # Or each full collection would go through every module again.
     for line in pipes.requests:
-        reply(trace=Run(api, layer, greeting["patient"]).execute(json.loads(line)))
+        reply(trace=layer(api, greeting["patient"]).execute(json.loads(line)))

@@ -1,12 +1,14 @@
 """One run of one program: its values, its trace, and the steps that every layer has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any, ClassVar, NoReturn
 
-from .values import Values
+from .values import VALUES, Values
 
 Step = dict[str, Any]
+Action = Callable[[], Any]
 
 WAITS = 10
 """Patience is spent in separate waits, so that one pause of the whole process costs only one."""
@@ -17,37 +19,46 @@ class Abandoned(BaseException):
 
 
 class Run:
-    """`layer` is a module in steps/, with `STEPS`, `State`, and perhaps `features` and `finish`.
+    """Each module in steps/ has a subclass, `LayerRun`, with a method `do_NAME` for each step."""
 
-    One that uses real schedulers also has `idle`. Its `State` takes the run, and has `close`.
-    """
+    STEPS: ClassVar[dict[str, Callable[[Any, Step], object]]]
+    VALUES = VALUES
 
-    def __init__(self, api: Any, layer: Any, patient: bool = False) -> None:
-        self.api, self.layer, self.patient = api, layer, patient
-        self.is_real_time = hasattr(layer, "idle")
+    def __init_subclass__(cls) -> None:
+        cls.STEPS = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("do_")}
+
+    def __init__(self, api: Any, patient: bool = False) -> None:
+        self.api, self.patient = api, patient
         self.trace: list[dict[str, Any]] = []
         self.values = Values()
         self.get, self.show = self.values.get, self.values.show
         self.depth = 0
         """How many pieces of the program are on the stack."""
-        self.patience = 0.0
-        """On real schedulers, the seconds to wait for something that is due."""
-        self.threw = self.gave_up = False
+        self.threw = False
         self.watches_reports = True
-        self.state = layer.State(self) if self.is_real_time else layer.State()
+        self.set_up()
+
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        """Those that only this layer asks for."""
+        # Without this one, a program may `raise 1`, whose TypeError would be our own.
+        found = (
+            [] if isinstance(api.exception_for(1), BaseException) else ["throws-only-exceptions"]
+        )
+        return [*found, "cancel"] if hasattr(api, "cancel") else found
+
+    def set_up(self) -> None:
+        """Make what the steps of the layer keep."""
+
+    def finish(self) -> None:
+        """What follows the last idle point."""
 
     def execute(self, request: dict[str, Any]) -> list[dict[str, Any]]:
-        self.patience = request.get("patience", 0)
-        if self.is_real_time:
-            with closing(self.state), suppress(Abandoned):
-                self.attempt(self._play, request["steps"])
-        else:
-            with self.api.running(self) as self.drain:
-                self._play(request["steps"])
-        # Marked as a hang, a trace counts only once a fresh and patient process confirms it.
-        return [{"event": "hung"}, *self.trace] if self.gave_up else self.trace
+        with self.api.running(self) as self.drain:
+            self.play(request["steps"])
+        return self.trace
 
-    def _play(self, steps: list[Step]) -> None:
+    def play(self, steps: list[Step]) -> None:
         for step in steps:
             if self.threw:
                 break
@@ -58,17 +69,11 @@ class Run:
             else:
                 self.attempt(self.perform, [step])
         self.idle()
-        if hasattr(self.layer, "finish"):
-            self.layer.finish(self)
+        self.finish()
 
     def idle(self) -> None:
-        if not self.is_real_time:
-            self._let_run(self.drain)
-            self.log("idled")
-        elif self.threw:
-            raise Abandoned  # What the step left undone would never come.
-        else:
-            self.layer.idle(self)
+        self._let_run(self.drain)
+        self.log("idled")
 
     def pause(self, step: Step) -> None:
         if "ms" in step:
@@ -83,18 +88,12 @@ class Run:
         except Exception as error:
             self.uncaught(error)
 
-    def give_up(self, event: str, **fields: object) -> NoReturn:
-        """Stop waiting for a real scheduler."""
-        self.gave_up = True
-        self.log(event, **fields)
-        raise Abandoned
-
-    def perform(self, steps: Iterable[Step], *context: object) -> None:
+    def perform(self, steps: Iterable[Step]) -> None:
         """Run steps as code of the program."""
         self.depth += 1
         try:
             for step in steps:
-                self.layer.STEPS[step["step"]](self, step, *context)
+                self.STEPS[step["step"]](self, step)
         except Exception as error:
             self._log_throw(error, step=step["step"])
             raise
@@ -107,6 +106,10 @@ class Run:
             call(*args)
         except Exception as error:
             self._log_throw(error)
+
+    def watch(self, promise: object, record: Callable[[str, Any], None]) -> None:
+        """Have `record` called with the state of a promise, and its value or reason."""
+        self.api.observe(promise, partial(record, "fulfilled"), partial(record, "rejected"))
 
     def log(self, event: str, **fields: object) -> Any:
         fields["event"] = event
@@ -134,3 +137,42 @@ class Run:
     def _log_error(self, event: str, error: BaseException, **fields: str) -> None:
         message = "" if id(error) in self.values.names else ascii(error)[:300]
         self.log(event, error=self.show(error), message=message, **fields)
+
+
+class RealTimeRun(Run):
+    """For a layer on real schedulers, which has to say how to wait for them."""
+
+    gave_up = False
+    spinning = 0
+    """How many steps are at work without logging anything."""
+
+    def rest(self) -> None:
+        """Wait until all that is due has happened."""
+
+    def close(self) -> None:
+        """Clean up, however the program ended."""
+
+    def execute(self, request: dict[str, Any]) -> list[dict[str, Any]]:
+        self.patience: float = request.get("patience", 0)
+        with closing(self), suppress(Abandoned):
+            self.attempt(self.play, request["steps"])
+        # Marked as a hang, a trace counts only once a fresh and patient process confirms it.
+        return [{"event": "hung"}, *self.trace] if self.gave_up else self.trace
+
+    def idle(self) -> None:
+        if self.threw:
+            raise Abandoned  # What the step left undone would never come.
+        self.rest()
+
+    def waits(self) -> Iterator[float]:
+        """The seconds of each wait for something that is due, until patience runs out."""
+        left = WAITS
+        while left:
+            progress = len(self.trace)
+            yield self.patience / WAITS
+            left = left - 1 if progress == len(self.trace) and not self.spinning else WAITS
+
+    def give_up(self, event: str, **fields: object) -> NoReturn:
+        self.gave_up = True
+        self.log(event, **fields)
+        raise Abandoned

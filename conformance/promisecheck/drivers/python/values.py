@@ -24,7 +24,7 @@ KINDS: dict[str, Callable[[], object]] = {
     "function": lambda: lambda: None,
     "inert": lambda: SimpleNamespace(then=5),
 }
-VALUES = [*CONSTANTS, *KINDS]
+VALUES = (*CONSTANTS, *KINDS)
 UNRAISABLE: dict[str, Callable[[], object]] = {
     "stopiteration": StopIteration,
     "baseerror": BaseException,
@@ -38,11 +38,6 @@ ERRORS: dict[str, Callable[[], Any]] = {
     "system_exit": SystemExit,
 }
 """What the callbacks and tasks of the loop and pool layers raise."""
-
-
-def limits_on_raising(api: Any) -> list[str]:
-    """The feature that keeps programs from `raise 1`, whose TypeError would be our own."""
-    return [] if isinstance(api.exception_for(1), BaseException) else ["throws-only-exceptions"]
 
 
 class Values:

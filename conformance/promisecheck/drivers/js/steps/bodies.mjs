@@ -1,7 +1,5 @@
 // The bodies that the executor layer starts, and the ways of starting them.
 
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../run.mjs").Step} Step */
 /** @typedef {Generator<any, any, any>} Body */
 
 /** Like `show`, but it looks into dicts, and shortens no list. @param {Run} run @param {any} value @returns {string} */
@@ -35,15 +33,16 @@ async function natively(body) {
   return next.value;
 }
 
-/** Gives a function that starts `body`. @param {Run} run @param {string} via @param {(...args: any[]) => Body} body @returns {Function} */
-export function starter({ api, state }, via, body) {
+/** Gives a function that starts `body`. @param {import("./executor.mjs").LayerRun} run @param {string} via @param {(...args: any[]) => Body} body @returns {Function} */
+export function starter(run, via, body) {
+  const { api } = run;
   if (via === "co") return () => api.co(body);
   if (via === "wrap") return api.wrap(body);
   if (via === "await") return () => natively(body());
-  state.shared ??= api.wrap(function* (/** @type {() => Body} */ inner) {
+  run.shared ??= api.wrap(function* (/** @type {() => Body} */ inner) {
     return yield* inner();
   });
-  return () => state.shared(body);
+  return () => run.shared(body);
 }
 
 /** The generator function for a step with a body. @param {Run} run @param {Step} step */

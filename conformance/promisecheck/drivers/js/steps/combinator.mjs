@@ -1,24 +1,24 @@
 // The steps that the combinator layer adds to the promise layer's.
 
-import { argument, keep, steps as promiseSteps } from "./promise.mjs";
+import { argument, LayerRun, steps as promiseSteps } from "./promise.mjs";
 
-export { features, finish, newState } from "./promise.mjs";
+export { LayerRun };
 
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
   ...promiseSteps,
 
   finally(run, { id, of, callback }) {
     run.log({ event: "attached_finally", promise: id, of, callback: callback?.id });
-    keep(run, id, run.get(of).finally(...(callback ? [argument(run, callback)] : [])));
+    run.keep(id, run.get(of).finally(...(callback ? [argument(run, callback)] : [])));
   },
 
   combine(run, { id, combinator, inputs: names = [] }) {
     const inputs = names.map((/** @type {string} */ name) => run.get(name));
     const shown = inputs.map((/** @type {any} */ input) => run.show(input));
     run.log({ event: "combined", promise: id, combinator, inputs: shown });
-    run.state.tallies.set(id, () => run.show(inputs));
-    keep(run, id, run.api[combinator](inputs));
+    run.tallies.set(id, () => run.show(inputs));
+    run.keep(id, run.api[combinator](inputs));
   },
 
   combine_many(run, { step: _, id, ...shape }) {
@@ -34,7 +34,7 @@ export const steps = {
 
     if (timing === "settled" || timing === "plain") indexes.forEach(settle);
     const inputs = indexes.map((i) => (timing === "plain" && !rejects(i) ? i : made[i].promise));
-    keep(run, id, run.api[combinator](inputs));
+    run.keep(id, run.api[combinator](inputs));
     if (timing === "ascending") indexes.forEach(settle);
     if (timing === "descending") indexes.reverse().forEach(settle);
   },

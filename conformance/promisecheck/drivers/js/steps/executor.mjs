@@ -1,10 +1,9 @@
 // The steps of the executor layer.
 
+import { Run } from "../run.mjs";
 import { routine, spell, starter, viaOf } from "./bodies.mjs";
-import { makeThenable } from "./thenables.mjs";
+import { engineDeferred, makeThenable, watch } from "./thenables.mjs";
 
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../run.mjs").Step} Step */
 /** @typedef {import("./bodies.mjs").Body} Body */
 
 const QUIET_JOBS = 8;
@@ -16,18 +15,29 @@ const INSTANCES = {
   map: () => new Map(),
 };
 
-/** @param {import("../adapter.mjs").Api} api */
-export const features = (api) =>
-  api.nativeAwait || api.traits.yieldables === "await" ? ["await"] : [];
+export class LayerRun extends Run {
+  /** @param {Api} api */
+  static features = (api) =>
+    api.nativeAwait || api.traits.yieldables === "await" ? ["await"] : [];
 
-export const newState = () => ({
   /** What takes the answers for each promise, thenable and thunk. */
-  answers: new Map(),
+  answers = new Map();
   /** What each collection held when it was made. */
-  contents: new Map(),
-  /** The wrapped function that runs have in common. */
-  shared: undefined,
-});
+  contents = new Map();
+  /** The wrapped function that runs have in common. @type {any} */
+  shared;
+
+  /** @type {() => Deferred} */
+  deferred = this.api.deferred ?? engineDeferred;
+
+  async finish() {
+    for (const [name, before] of this.contents) {
+      const made = this.get(name);
+      const now = spell(this, Array.isArray(made) ? [...made] : { ...made });
+      if (now !== before) this.log({ event: "altered", name, now });
+    }
+  }
+}
 
 /** The answers of a promise, thenable or thunk. Each caller gets all of them, in order. */
 class Answers {
@@ -57,30 +67,17 @@ class Answers {
   }
 }
 
-function engineDeferred() {
-  const made = /** @type {any} */ ({});
-  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
-  return made;
-}
-
-/** @param {Run} run */
-const newDeferred = (run) => (run.api.deferred ?? engineDeferred)();
-
-/** @param {Run} run @param {string[]} names */
+/** @param {LayerRun} run @param {string[]} names */
 const getAll = (run, names) => names.map((name) => run.get(name));
 
 /** @param {any[]} members */
 const keyed = (members) =>
   Object.fromEntries(members.map((member, i) => [["z", "a", "length"][i] ?? `k${i}`, member]));
 
-/** Of a copy, as the collection itself would be spelt by its name. @param {Run} run @param {any} collection */
-const contentsOf = (run, collection) =>
-  spell(run, Array.isArray(collection) ? [...collection] : { ...collection });
-
-/** The function that the target calls: a thunk, or a thenable's `then`. @param {Run} run @param {Step} step */
+/** The function that the target calls: a thunk, or a thenable's `then`. @param {LayerRun} run @param {Step} step */
 function answering(run, { id, throws }) {
   const answers = new Answers();
-  run.state.answers.set(id, answers);
+  run.answers.set(id, answers);
   return (/** @type {any} */ first, /** @type {any} */ second) => {
     run.log({ event: "asked", name: id });
     answers.ask(first, second);
@@ -90,25 +87,24 @@ function answering(run, { id, throws }) {
   };
 }
 
-/** @param {Run} run @param {Step} step */
+/** @param {LayerRun} run @param {Step} step */
 function settle(run, { step: how, of, value: name }) {
   const value = run.get(name);
   run.log({ event: "settling", name: of, how, value: run.show(value) });
-  run.state.answers.get(of).give(how === "resolve" ? 0 : 1, [value]);
+  run.answers.get(of).give(how === "resolve" ? 0 : 1, [value]);
   run.log({ event: "returned" });
 }
 
-/** @param {Run} run @param {string} name @param {any} promise */
-function watch(run, name, promise, write = spell) {
-  const record = (/** @type {string} */ state) => (/** @type {any} */ value) =>
-    run.log({ event: "settled", name, state, value: write(run, value) });
-  run.values.bind(name, promise);
-  promise.then(record("fulfilled"), record("rejected"));
+/** @param {LayerRun} run @param {string} name @param {any} promise */
+function logOutcome(run, name, promise, inFull = true) {
+  watch(run.values.bind(name, promise), (state, value) =>
+    run.log({ event: "settled", name, state, value: inFull ? spell(run, value) : run.show(value) }),
+  );
 }
 
-/** Logs a tick in each of a chain of jobs, until the trace has long had nothing else. @param {Run} run */
+/** Logs a tick in each of a chain of jobs, until the trace has long had nothing else. @param {LayerRun} run */
 function chainJobs(run, quiet = -1) {
-  const { promise, resolve } = newDeferred(run);
+  const { promise, resolve } = run.deferred();
   const { length } = run.trace;
   resolve();
   promise.then(() => {
@@ -120,7 +116,7 @@ function chainJobs(run, quiet = -1) {
 
 /**
  * An item of a `many` step. What settles a pending one goes into `later`.
- * @param {Run} run @param {string} kind @param {number} index @param {boolean} fails @param {(() => void)[]} later
+ * @param {LayerRun} run @param {string} kind @param {number} index @param {boolean} fails @param {(() => void)[]} later
  */
 function itemOf(run, kind, index, fails, later) {
   const result = fails ? { index } : index; // No Error, as 20,000 stack traces take long.
@@ -131,7 +127,7 @@ function itemOf(run, kind, index, fails, later) {
   if (kind === "thunk")
     return (/** @type {any} */ done) => (fails ? done(result) : done(null, result));
   if (kind === "generator") return endingWith(result, fails);
-  const { promise, resolve, reject } = newDeferred(run);
+  const { promise, resolve, reject } = run.deferred();
   if (fails) promise.then(undefined, () => {});
   if (kind === "pending") later.push(() => then(resolve, reject));
   else then(resolve, reject);
@@ -166,15 +162,15 @@ const resultsOf = (items, rejecting) =>
     return results;
   };
 
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
   deferred(run, { id, foreign, unhandled }) {
     run.log({ event: "made", name: id, kind: foreign ? "foreign" : "promise" });
-    const { promise, resolve, reject } = foreign ? engineDeferred() : newDeferred(run);
+    const { promise, resolve, reject } = foreign ? engineDeferred() : run.deferred();
     if (!unhandled) promise.then(undefined, () => {});
     const answers = new Answers();
     answers.ask(resolve, reject);
-    run.state.answers.set(id, answers);
+    run.answers.set(id, answers);
     run.values.bind(id, foreign ? { then: promise.then.bind(promise) } : promise);
   },
 
@@ -201,7 +197,7 @@ export const steps = {
 
   call_back(run, { of, arguments: names = [] }) {
     run.log({ event: "calling_back", name: of, arguments: names });
-    run.state.answers.get(of).give(0, getAll(run, names));
+    run.answers.get(of).give(0, getAll(run, names));
     run.log({ event: "returned" });
   },
 
@@ -210,7 +206,8 @@ export const steps = {
   collection(run, { id, members = [], keyed: isDict = false }) {
     const made = isDict ? keyed(getAll(run, members)) : getAll(run, members);
     run.log({ event: "collected", name: id, members, keyed: isDict });
-    run.state.contents.set(id, contentsOf(run, run.values.bind(id, made)));
+    run.contents.set(id, spell(run, made)); // Once it has a name, it is spelt by that.
+    run.values.bind(id, made);
   },
 
   nested(run, step) {
@@ -227,7 +224,7 @@ export const steps = {
     run.log({ event: "starting", name: id, via, arguments: names, yieldables });
     const promise = start(...getAll(run, names));
     run.log({ event: "returned", name: id });
-    watch(run, id, promise);
+    logOutcome(run, id, promise);
   },
 
   count_jobs(run) {
@@ -251,14 +248,6 @@ export const steps = {
     }
     const promise = start(resultsOf(items, rejecting));
     for (const settle of shape === "sequence" ? later : later.reverse()) settle();
-    watch(run, id, promise, shape === "dict" ? spell : (_, got) => run.show(got));
+    logOutcome(run, id, promise, shape === "dict");
   },
 };
-
-/** @param {Run} run */
-export async function finish(run) {
-  for (const [name, before] of run.state.contents) {
-    const now = contentsOf(run, run.get(name));
-    if (now !== before) run.log({ event: "altered", name, now });
-  }
-}

@@ -1,21 +1,34 @@
 // The steps of the limit layer, whose tasks end when the program says so.
 
 import { EnginePromise } from "../adapter.mjs";
+import { Run } from "../run.mjs";
 import { runs } from "../show.mjs";
-import { foreignDeferred } from "./thenables.mjs";
+import { foreignDeferred, watch } from "./thenables.mjs";
 
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../run.mjs").Step} Step */
-/** @typedef {import("../adapter.mjs").Deferred} Deferred */
+export class LayerRun extends Run {
+  static features = () => ["volume"];
 
-export const newState = () => ({ tasks: new Map(), floods: new Map() });
-export const features = () => ["volume"];
+  tasks = new Map();
+  floods = new Map();
 
-/** @param {Run} run @returns {Deferred} */
-const deferredOf = ({ api }) => (api.deferred ?? foreignDeferred)();
+  /** @type {() => Deferred} */
+  deferred = this.api.deferred ?? foreignDeferred;
 
-/** @param {Run} run @param {Step[] | undefined} body */
-const codeOf = (run, body) => () => run.attempt(() => run.perform(body));
+  /** @param {string} name @returns {Task} */
+  task(name) {
+    if (!this.tasks.has(name)) this.tasks.set(name, new Task());
+    return this.tasks.get(name);
+  }
+
+  /** @param {Step[] | undefined} body */
+  performBody(body) {
+    if (body) this.attempt(() => this.perform(body));
+  }
+
+  async finish() {
+    for (const flood of this.floods.values()) flood.tally();
+  }
+}
 
 /** @param {Deferred} made @param {string} how @param {any} value */
 function settle(made, how, value) {
@@ -29,14 +42,7 @@ function soon(jobs, code) {
   EnginePromise.resolve().then(jobs > 1 ? () => soon(jobs - 1, code) : code);
 }
 
-/** @param {any} promise @param {(state: string, value: any) => void} record */
-function watch(promise, record) {
-  const handler = (/** @type {string} */ state) => (/** @type {any} */ value) =>
-    record(state, value);
-  promise.then(handler("fulfilled"), handler("rejected"));
-}
-
-/** Spells each result of a batch, if it gave a list. @param {Run} run @param {string} state @param {any} value */
+/** Spells each result of a batch, if it gave a list. @param {LayerRun} run @param {string} state @param {any} value */
 function itemsOf(run, state, value) {
   if (state !== "fulfilled" || !Array.isArray(value)) return undefined;
   return Array.from(value, (item) => {
@@ -45,12 +51,12 @@ function itemsOf(run, state, value) {
   });
 }
 
-/** @param {Run} run @param {Step} step @param {any} promise */
+/** @param {LayerRun} run @param {Step} step @param {any} promise */
 function logOutcome(run, { step, id, body }, promise) {
   watch(promise, (state, value) => {
     const items = step === "batch" ? itemsOf(run, state, value) : undefined;
     run.log({ event: "settled", call: id, state, items, value: items ? "" : run.show(value) });
-    codeOf(run, body)();
+    run.performBody(body);
   });
 }
 
@@ -66,32 +72,25 @@ class Task {
   /** The names of the tasks that end with this one's promise, while that is pending. @type {string[]} */
   sharers = [];
 
-  /** @param {Run} run @param {string} name @returns {Task} */
-  static named(run, name) {
-    const { tasks } = run.state;
-    if (!tasks.has(name)) tasks.set(name, new Task());
-    return tasks.get(name);
-  }
-
-  /** @param {Run} run @param {Step} task */
+  /** @param {LayerRun} run @param {Step} task */
   start(run, { name, ending, body, twin }) {
     run.log({ event: "started", task: name });
-    if (this.called) return deferredOf(run).promise;
+    if (this.called) return run.deferred().promise;
     this.called = true;
     this.ending = ending ?? this.ending;
-    codeOf(run, body)();
-    const shared = run.state.tasks.get(twin);
+    run.performBody(body);
+    const shared = run.tasks.get(twin);
     if (!this.ending && shared?.sharers.length) {
       shared.sharers.push(name);
       return shared.made.promise;
     }
-    this.made = deferredOf(run);
+    this.made = run.deferred();
     this.sharers = [name];
     if (this.ending) this.end(run, this.ending);
     return this.made.promise;
   }
 
-  /** Now if it is running, and otherwise as soon as it starts. @param {Run} run @param {Step} ending */
+  /** Now if it is running, and otherwise as soon as it starts. @param {LayerRun} run @param {Step} ending */
   end(run, ending) {
     this.ending ??= ending;
     if (!this.made || !this.sharers.length) return;
@@ -101,8 +100,8 @@ class Task {
   }
 }
 
-/** @param {Run} run @param {Step} task */
-const functionOf = (run, task) => () => Task.named(run, task.name).start(run, task);
+/** @param {LayerRun} run @param {Step} task */
+const functionOf = (run, task) => () => run.task(task.name).start(run, task);
 
 /** Many tasks under one limit, numbered from 1, which keep a tally in place of a log. */
 class Flood {
@@ -121,7 +120,7 @@ class Flood {
   /** Ways to end the running tasks that wait to be released. @type {(() => void)[]} */
   held = [];
 
-  /** @param {Run} run @param {Step} step */
+  /** @param {LayerRun} run @param {Step} step */
   constructor(run, step) {
     const { kind, n, size } = step;
     this.run = run;
@@ -167,7 +166,7 @@ class Flood {
   /** @param {number} number */
   start(number) {
     const { seen, step } = this;
-    const made = deferredOf(this.run); // First, so that a stack that overflows here spares the tally.
+    const made = this.run.deferred(); // First, so that a stack that overflows here spares the tally.
     const latest = this.started.at(-1);
     if (latest?.[1] === number - 1) latest[1] = number;
     else this.started.push([number, number]);
@@ -198,7 +197,7 @@ class Flood {
   }
 }
 
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
   limiter(run, { id, n }) {
     run.log({ event: "opened", limiter: id, n });
@@ -222,13 +221,8 @@ export const steps = {
     logOutcome(run, step, run.api[kind](list, ...(n ? [n] : [])));
   },
 
-  finish(run, { task, ending }) {
-    Task.named(run, task).end(run, ending);
-  },
-
-  soon(run, { jobs, body }) {
-    soon(jobs, codeOf(run, body));
-  },
+  finish: (run, { task, ending }) => run.task(task).end(run, ending),
+  soon: (run, { jobs, body }) => soon(jobs, () => run.performBody(body)),
 
   abandon(run) {
     if (run.api.deferred) run.api.deferred().reject(new Error());
@@ -238,19 +232,11 @@ export const steps = {
   flood(run, step) {
     const { id, kind, n, size, failing, last_differs } = step;
     run.log({ event: "flooded", flood: id, kind, n, size, failing, last_differs });
-    run.state.floods.set(id, new Flood(run, step));
+    run.floods.set(id, new Flood(run, step));
   },
 
-  refill(run, { flood, size }) {
-    run.state.floods.get(flood).tally().refill(size);
-  },
+  refill: (run, { flood, size }) => run.floods.get(flood).tally().refill(size),
 
-  release(run, { flood, count, newest_first }) {
-    run.state.floods.get(flood).tally().release(count, newest_first);
-  },
+  release: (run, { flood, count, newest_first }) =>
+    run.floods.get(flood).tally().release(count, newest_first),
 };
-
-/** @param {Run} run */
-export async function finish(run) {
-  for (const flood of run.state.floods.values()) flood.tally();
-}

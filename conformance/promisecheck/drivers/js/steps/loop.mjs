@@ -1,9 +1,6 @@
 // The steps of the loop layer.
 
-import { WAITS } from "../run.mjs";
-
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../run.mjs").Step} Step */
+import { RealTimeRun } from "../run.mjs";
 
 /** Nobody waits for a timer of this delay or more. */
 const DISTANT_MS = 1000;
@@ -14,13 +11,13 @@ const REPORT_MS = 5;
 const LEAST_ROUNDS = 3;
 const ROUNDS_TO_GIVE_UP = 20;
 
-/** @param {import("../adapter.mjs").Api} api */
-export function features(api) {
-  const loop = api.loop?.(() => {});
-  return ["soon", "job"].filter((name) => loop?.[name]);
-}
+export class LayerRun extends RealTimeRun {
+  /** @param {Api} api */
+  static features = (api) => {
+    const loop = api.loop?.(() => {});
+    return ["soon", "job"].filter((name) => loop?.[name]);
+  };
 
-class WatchedLoop {
   /** The callbacks to wait for, each with the time at which it is due. @type {Map<string, number>} */
   owed = new Map();
 
@@ -35,39 +32,30 @@ class WatchedLoop {
   /** By this time, a timer that should not fire would have, and so would a late report. */
   horizon = 0;
 
-  spinning = 0;
-  closed = false;
   stop = () => {};
-
-  /** @param {Run} run */
-  constructor(run) {
-    this.run = run;
-    this.loop = run.api.loop((/** @type {any} */ error) => run.uncaught(error));
-    this.clock = () => this.loop.now?.() ?? run.host.now();
-    this.epoch = this.clock();
-  }
+  loop = this.api.loop((/** @type {any} */ error) => this.uncaught(error));
+  epoch = this.loop.now?.() ?? this.host.now();
 
   now() {
-    return this.clock() - this.epoch;
+    return (this.loop.now?.() ?? this.host.now()) - this.epoch;
   }
 
   /** @param {Step} step @param {(...call: any[]) => any} schedule */
   set({ step: via, name, ms = 0, body, throws, arguments: count = 0 }, schedule) {
-    const { run } = this;
     const callback = (/** @type {unknown[]} */ ...given) => {
       if (this.closed) return;
-      const facts = { waited: this.now() - at, nested: run.depth > 0 };
-      run.log({ event: "ran", name, arguments: given.map(String).join(), ...facts });
+      const facts = { waited: this.now() - at, nested: this.depth > 0 };
+      this.log({ event: "ran", name, arguments: given.map(String).join(), ...facts });
       if (!this.owed.has(name)) return;
       this.owed.set(name, Infinity);
       try {
-        run.perform(body);
+        this.perform(body);
       } finally {
         this.settle(name);
       }
       if (!throws) return;
       const error = throws === "error" ? new Error() : undefined;
-      run.log({ event: "raised", name });
+      this.log({ event: "raised", name });
       this.thrown.push(error);
       throw error;
     };
@@ -75,7 +63,7 @@ class WatchedLoop {
     this.owed.set(name, at + ms);
     /** @type {Record<string, unknown>} */
     const event = { event: "scheduled", name, via, ms, arguments: count, at, refused: false };
-    run.log(event);
+    this.log(event);
     try {
       const cancel = schedule(callback, ...Array(count).keys());
       if (cancel) this.cancellers.set(name, cancel);
@@ -100,11 +88,17 @@ class WatchedLoop {
     if (this.owed.size === 0) this.stop();
   }
 
-  async idle() {
-    const { run, loop } = this;
-    if (this.owed.size > 0) await this.#untilNothingIsOwed();
+  async rest() {
+    const { loop, host } = this;
+    for (const ms of this.waits()) {
+      if (this.owed.size === 0) break;
+      await new Promise((resolve) => {
+        const cancel = host.later(ms, resolve);
+        this.stop = () => resolve(cancel());
+      });
+    }
     const [name] = this.owed.keys();
-    if (name) run.giveUp({ event: "missing", name });
+    if (name) this.giveUp({ event: "missing", name });
     if (this.reported < this.thrown.length) {
       this.horizon = Math.max(this.horizon, this.now() + REPORT_MS);
     }
@@ -112,53 +106,43 @@ class WatchedLoop {
     const { horizon } = this;
     if (horizon) await new Promise((done) => loop.later(Math.max(horizon - this.now(), 0), done));
     await new Promise((done) => (loop.soon ? loop.soon(done) : loop.later(0, done)));
-    await new Promise(run.host.soon); // The next steps must not count as a job of that callback.
+    await new Promise(host.soon); // The next steps must not count as a job of that callback.
     this.horizon = 0;
-    run.log({ event: "rested", raised: this.thrown.length, reported: this.reported });
+    this.log({ event: "rested", raised: this.thrown.length, reported: this.reported });
   }
 
-  async #untilNothingIsOwed() {
-    const { host, trace, patience } = this.run;
-    for (let left = WAITS; left > 0 && this.owed.size > 0; ) {
-      const progress = trace.length;
-      await new Promise((resolve) => {
-        const cancel = host.later(patience / WAITS, resolve);
-        this.stop = () => resolve(cancel());
-      });
-      left = progress === trace.length && !this.spinning ? left - 1 : WAITS;
+  /** @param {any} error */
+  uncaught(error) {
+    if (this.thrown.includes(error)) this.reported++;
+    else super.uncaught(error);
+  }
+
+  close() {
+    for (const cancel of this.cancellers.values()) {
+      try {
+        cancel();
+      } catch {} // It may be too late.
     }
+    this.loop.close?.();
   }
 }
 
-/** @param {Run} run */
-export const newState = (run) => new WatchedLoop(run);
-
-/** @param {Run} run */
-export const idle = (run) => run.state.idle();
-
-/** @param {Run} run @param {any} error */
-export function claims({ state }, error) {
-  if (!state?.thrown.includes(error)) return false;
-  state.reported++;
-  return true;
-}
-
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
-  soon: ({ state }, step) => state.set(step, state.loop.soon.bind(state.loop)),
+  soon: (run, step) => run.set(step, run.loop.soon.bind(run.loop)),
 
-  later({ state }, step) {
-    state.set(step, state.loop.later.bind(state.loop, step.ms ?? 0));
-    if (step.ms >= DISTANT_MS) state.owed.delete(step.name);
+  later(run, step) {
+    run.set(step, run.loop.later.bind(run.loop, step.ms ?? 0));
+    if (step.ms >= DISTANT_MS) run.owed.delete(step.name);
   },
 
-  forever({ state, api }, step) {
-    state.set(step, state.loop.later.bind(state.loop, Infinity));
-    if (api.traits.infinite_delay !== "fires") state.expectSilence(step.name);
+  forever(run, step) {
+    run.set(step, run.loop.later.bind(run.loop, Infinity));
+    if (run.api.traits.infinite_delay !== "fires") run.expectSilence(step.name);
   },
 
-  job: ({ state }, step) =>
-    state.set(step, (/** @type {() => void} */ callback) => void state.loop.job(() => callback())),
+  job: (run, step) =>
+    run.set(step, (/** @type {() => void} */ callback) => void run.loop.job(() => callback())),
 
   many(run, { name, size, via = "soon", spread = 1, keep = 1 }) {
     const names = Array.from({ length: size }, (_, index) => `${name}[${index}]`);
@@ -168,9 +152,9 @@ export const steps = {
   },
 
   cancel(run, { name }) {
-    const cancel = run.state.cancellers.get(name);
+    const cancel = run.cancellers.get(name);
     if (!cancel) return;
-    run.state.expectSilence(name);
+    run.expectSilence(name);
     const event = { event: "cancelled", name, refused: false };
     run.log(event);
     try {
@@ -184,39 +168,27 @@ export const steps = {
 
   /** Calls back again and again, for as long as anything else is due. */
   spin(run, { name, via = "soon" }) {
-    const { state, host } = run;
     const schedule = (/** @type {() => void} */ callback) =>
-      via === "soon" ? state.loop.soon(callback) : state.loop.later(0, callback);
-    const began = host.now();
+      via === "soon" ? run.loop.soon(callback) : run.loop.later(0, callback);
+    const began = run.host.now();
     let company = false;
     const goRound = (/** @type {number} */ rounds) => {
-      const now = state.now();
-      const due = [...state.owed].find(([other, at]) => at <= now && other !== name)?.[0];
+      const now = run.now();
+      const due = [...run.owed].find(([other, at]) => at <= now && other !== name)?.[0];
       company ||= Boolean(due);
-      if (rounds >= LEAST_ROUNDS) state.owed.set(name, Infinity);
-      if (due && rounds > ROUNDS_TO_GIVE_UP && host.now() - began > run.patience) {
+      if (rounds >= LEAST_ROUNDS) run.owed.set(name, Infinity);
+      if (due && rounds > ROUNDS_TO_GIVE_UP && run.host.now() - began > run.patience) {
         run.gaveUp = true;
         run.log({ event: "starved", name: due, by: name });
-      } else if ((due || rounds < LEAST_ROUNDS) && !state.closed) {
+      } else if ((due || rounds < LEAST_ROUNDS) && !run.closed) {
         return void schedule(() => goRound(rounds + 1));
       }
-      state.spinning--;
+      run.spinning--;
       run.log({ event: "spun", name, company });
-      state.settle(name);
+      run.settle(name);
     };
-    state.owed.set(name, 0);
-    state.spinning++;
+    run.owed.set(name, 0);
+    run.spinning++;
     schedule(() => goRound(1));
   },
 };
-
-/** @param {Run} run */
-export function close({ state }) {
-  state.closed = true;
-  for (const cancel of state.cancellers.values()) {
-    try {
-      cancel();
-    } catch {} // It may be too late.
-  }
-  state.loop.close?.();
-}

@@ -1,9 +1,7 @@
 // The steps of the pool layer.
 
-import { WAITS } from "../run.mjs";
+import { RealTimeRun } from "../run.mjs";
 
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../host/interface.mjs").Host} Host */
 /** @typedef {{name: string, gate: import("../host/node/gates.mjs").Gate, unread: number, held: boolean, fails: boolean, completed: boolean}} Task */
 
 /** @type {Awaited<ReturnType<Host["gates"]>>["Gate"]} */
@@ -19,19 +17,19 @@ const PATIENT_GRACE = 50;
 /** A wait this short is spent polling between immediates, as a timer would take much longer. */
 const BUSY_MS = 1;
 
-/** @param {import("../adapter.mjs").Api} api @param {Host} host */
-export async function features(api, host) {
-  ({ Gate } = await host.gates());
-  if (api.pool) Gate.stock(); // Now, so that a machine with no named pipes is not the target's fault.
-  return ["callbacks"];
-}
-
 /** On its way from another thread, an error may lose all but its message. @param {any} error */
 function textOf(error) {
   return [error.code, error.message].filter(Boolean).join(": ") || String(error);
 }
 
-class WatchedPool {
+export class LayerRun extends RealTimeRun {
+  /** @param {Api} api @param {Host} host */
+  static features = async (api, host) => {
+    ({ Gate } = await host.gates());
+    if (api.pool) Gate.stock(); // Now, so that a machine with no named pipes is not the target's fault.
+    return ["callbacks"];
+  };
+
   /** @type {any} */
   target;
 
@@ -50,27 +48,21 @@ class WatchedPool {
   owed = new Set();
 
   ending = false;
-  closed = false;
-
-  /** @param {Run} run */
-  constructor(run) {
-    this.run = run;
-  }
 
   open(size = DEFAULT_SIZE) {
     if (this.target) return;
-    this.size = this.run.api.traits.pool_size ?? size;
-    this.run.log({ event: "opened", size: this.size });
-    this.target = this.run.api.pool(this.size);
+    this.size = this.api.traits.pool_size ?? size;
+    this.log({ event: "opened", size: this.size });
+    this.target = this.api.pool(this.size);
   }
 
-  async idle() {
+  async rest() {
     this.open();
     await this.#awaitRest();
-    const grace = this.run.patient ? PATIENT_GRACE : HASTY_GRACE;
+    const grace = this.patient ? PATIENT_GRACE : HASTY_GRACE;
     await this.#pollUntil(() => this.waiting.size === 0, grace);
     await this.#awaitRest();
-    this.run.log({ event: "rested", next: [...this.waiting].find((task) => !task.fails)?.name });
+    this.log({ event: "rested", next: [...this.waiting].find((task) => !task.fails)?.name });
   }
 
   /** A start is logged late and an end early, so a task that counts as running surely is. */
@@ -80,13 +72,13 @@ class WatchedPool {
       task.unread--;
       this.waiting.delete(task);
       this.running.add(task);
-      this.run.log({ event: "started", name: task.name, running: this.running.size });
+      this.log({ event: "started", name: task.name, running: this.running.size });
     }
     for (const task of this.running) {
       if (task.held && !this.ending) continue;
       this.running.delete(task);
       if (!task.completed) this.owed.add(task);
-      this.run.log({ event: "ended", name: task.name });
+      this.log({ event: "ended", name: task.name });
     }
     for (const task of this.owed) if (task.unread > 0) task.unread -= task.gate.read();
   }
@@ -101,18 +93,15 @@ class WatchedPool {
   }
 
   async #awaitRest() {
-    const { trace, patience } = this.run;
-    for (let left = WAITS; left > 0; ) {
-      const progress = trace.length;
-      if (await this.#pollUntil(() => !this.#outstanding(), patience / WAITS)) return;
-      left = progress === trace.length ? left - 1 : WAITS;
+    for (const ms of this.waits()) {
+      if (await this.#pollUntil(() => !this.#outstanding(), ms)) return;
     }
-    this.run.giveUp({ event: "missing", ...this.#outstanding() });
+    this.giveUp({ event: "missing", ...this.#outstanding() });
   }
 
   /** @param {() => boolean} done @param {number} ms */
   async #pollUntil(done, ms) {
-    const { host } = this.run;
+    const { host } = this;
     const began = host.now();
     for (let waited = 0; waited < ms; waited = host.now() - began) {
       await new Promise((turn) => (waited < BUSY_MS ? host.soon(turn) : host.later(1, turn)));
@@ -121,72 +110,64 @@ class WatchedPool {
     }
     return false;
   }
+
+  /** @param {any} error */
+  uncaught(error) {
+    if (error !== THROWN) super.uncaught(error);
+  }
+
+  async finish() {
+    this.ending = true;
+    await this.idle();
+  }
+
+  close() {
+    for (const { completed, gate, unread } of this.tasks.values()) {
+      // A write ends once its last bytes fit, and those may still be in the pipe.
+      if (completed && gate.read() === unread) Gate.spare.push(gate);
+      else gate.tearDown();
+    }
+    this.target?.close?.();
+  }
 }
 
-/** @param {Run} run */
-export const newState = (run) => new WatchedPool(run);
-
-/** @param {Run} run */
-export const idle = (run) => run.state.idle();
-
-/** @param {Run} _ @param {any} error */
-export const claims = (_, error) => error === THROWN;
-
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
-  pool: ({ state }, { size }) => state.open(size),
+  pool: (run, { size }) => run.open(size),
 
   submit(run, { name, ending = "value", quick = false, throws = false, body }) {
-    const { state } = run;
-    state.open();
+    run.open();
     const gate = Gate.take();
-    const bytes = gate.load(state.tasks.size + 1); // So that each task has a result of its own.
+    const bytes = gate.load(run.tasks.size + 1); // So that each task has a result of its own.
     const fails = ending === "error";
     const unread = fails ? 0 : bytes.length;
     const task = { name, gate, unread, held: !quick, fails, completed: false };
-    state.tasks.set(name, task);
-    state.waiting.add(task);
+    run.tasks.set(name, task);
+    run.waiting.add(task);
     run.log({ event: "submitted", name, ending, unseen: fails });
     const complete = (/** @type {any} */ error, /** @type {number} */ count) => {
-      if (state.closed) return;
+      if (run.closed) return;
       const outcome = error ? textOf(error) : String(count);
       const own = error ? outcome.includes("EBADF") : count === bytes.length;
       const value = own ? "own" : outcome;
       run.log({ event: "completed", name, state: error ? "rejected" : "fulfilled", value, throws });
       const first = !task.completed;
       task.completed = true;
-      state.waiting.delete(task);
-      state.owed.delete(task);
+      run.waiting.delete(task);
+      run.owed.delete(task);
       if (first) run.perform(body);
       if (throws) throw THROWN;
     };
     // Writing to the wrong end fails at once, and leaves no sign of a start.
-    state.target.write(fails ? gate.reader : gate.writer, bytes, complete);
+    run.target.write(fails ? gate.reader : gate.writer, bytes, complete);
   },
 
   many(run, { name, size, ...rest }) {
     for (let i = 0; i < size; i++) steps.submit(run, { ...rest, name: `${name}[${i}]` });
   },
 
-  release({ state }, { name, index }) {
-    const task = state.tasks.get(index === undefined ? name : `${name}[${index}]`);
+  release(run, { name, index }) {
+    const task = run.tasks.get(index === undefined ? name : `${name}[${index}]`);
     if (task) task.held = false;
   },
 };
-
-/** @param {Run} run */
-export async function finish(run) {
-  run.state.ending = true;
-  await run.idle();
-}
-
-/** @param {Run} run */
-export function close({ state }) {
-  state.closed = true;
-  for (const { completed, gate, unread } of state.tasks.values()) {
-    // A write ends once its last bytes fit, and those may still be in the pipe.
-    if (completed && gate.read() === unread) Gate.spare.push(gate);
-    else gate.tearDown();
-  }
-  state.target?.close?.();
-}

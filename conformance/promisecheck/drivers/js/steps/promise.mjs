@@ -1,32 +1,55 @@
 // The steps of the promise layer.
 
+import { Run } from "../run.mjs";
 import { runs } from "../show.mjs";
-import { foreignDeferred, makeThenable, PRIMITIVES } from "./thenables.mjs";
+import { foreignDeferred, makeThenable, watch } from "./thenables.mjs";
 
-/** @typedef {import("../run.mjs").Run} Run */
-/** @typedef {import("../run.mjs").Step} Step */
+/** @type {any[]} */
+const PRIMITIVES = [Number.prototype, String.prototype, Boolean.prototype];
 
-export const features = () => ["then"];
+export class LayerRun extends Run {
+  static features = () => ["then"];
 
-export const newState = () => ({
-  /** The names of the promises to probe. */
-  promises: [],
+  /** The names of the promises to probe. @type {string[]} */
+  promises = [];
   /** Resolving functions, by promise. */
-  resolvers: new Map(),
+  resolvers = new Map();
   /** The calls of `then` and the answers given from outside, by thenable. */
-  thenables: new Map(),
+  thenables = new Map();
   /** Functions that give each tally at the end. */
-  tallies: new Map(),
-  tainted: false,
-});
+  tallies = new Map();
+  tainted = false;
 
-/** @param {Run} run @param {string} name @param {any} promise */
-export function keep(run, name, promise) {
-  if (typeof promise?.then !== "function") {
-    run.log({ event: "no_promise", promise: name, value: run.show(promise) });
+  /** @param {string} name @param {any} promise */
+  keep(name, promise) {
+    if (typeof promise?.then !== "function") {
+      this.log({ event: "no_promise", promise: name, value: this.show(promise) });
+    }
+    this.values.bind(name, promise);
+    this.promises.push(name);
   }
-  run.values.bind(name, promise);
-  run.state.promises.push(name);
+
+  /** Reads every promise's outcome, with fresh handlers. */
+  async finish() {
+    const probe = /** @type {any} */ ({ event: "probed", outcomes: {}, aliases: {}, tallies: {} });
+    for (const [name, tally] of this.tallies) probe.tallies[name] = tally();
+    this.watchesReports = false;
+    let seen = 0;
+    for (const name of this.promises) {
+      const promise = this.get(name);
+      probe.outcomes[name] = [];
+      if (this.show(promise) !== name) probe.aliases[name] = this.show(promise);
+      this.attempt(() =>
+        watch(promise, (state, value) => {
+          seen++;
+          probe.outcomes[name].push({ state, value: this.show(value) });
+        }),
+      );
+    }
+    await this.drain(() => seen + this.trace.length);
+    this.log(probe);
+    if (this.tainted) for (const prototype of PRIMITIVES) delete prototype.then;
+  }
 }
 
 /** What to pass where a handler belongs. @param {Run} run @param {Step | string | undefined} handler */
@@ -52,30 +75,27 @@ export function argument(run, handler) {
   };
 }
 
-/** @param {Run} run @param {Step} step @param {string} method @param {(Step | string)[]} handlers */
-function attach(run, step, method, handlers) {
+/** @param {LayerRun} run @param {Step} step */
+function attach(run, { step: method, id, of, on_fulfilled, on_rejected }) {
+  const handlers = method === "then" ? [on_fulfilled, on_rejected] : [on_rejected];
   run.log({
     event: "attached",
-    promise: step.id,
-    of: step.of,
+    promise: id,
+    of,
     method,
-    on_fulfilled: step.on_fulfilled?.id,
-    on_rejected: step.on_rejected?.id,
+    on_fulfilled: on_fulfilled?.id,
+    on_rejected: on_rejected?.id,
     junk: handlers.some((handler) => typeof handler === "string") || undefined,
   });
   while (handlers.length && handlers.at(-1) === undefined) handlers.pop();
-  keep(
-    run,
-    step.id,
-    run.get(step.of)[method](...handlers.map((handler) => argument(run, handler))),
-  );
+  run.keep(id, run.get(of)[method](...handlers.map((handler) => argument(run, handler))));
 }
 
-/** @param {Run} run @param {Step} step @param {"resolve" | "reject"} how */
-function settle(run, { promise, value: name }, how) {
+/** @param {LayerRun} run @param {Step} step */
+function settle(run, { step: how, promise, value: name }) {
   const value = run.get(name);
   run.log({ event: "settling", promise, how, value: run.show(value) });
-  const settler = run.state.resolvers.get(promise)[how];
+  const settler = run.resolvers.get(promise)[how];
   try {
     settler(value);
   } catch (error) {
@@ -85,150 +105,140 @@ function settle(run, { promise, value: name }, how) {
   }
 }
 
-/** @param {Run} run @param {Step} step @param {"observing" | "piping"} event */
-function listen(run, { of, on_fulfilled, on_rejected }, event) {
+/** @param {Run} run @param {Step} step */
+function listen(run, { step, of, on_fulfilled, on_rejected }) {
+  const event = step === "observe" ? "observing" : "piping";
   run.log({ event, of, on_fulfilled: on_fulfilled.id, on_rejected: on_rejected.id });
   run.get(of).then(argument(run, on_fulfilled), argument(run, on_rejected));
 }
 
-/** @param {Run} run @param {Step} step @param {"resolve" | "reject"} how @param {Function} make */
-function wrap(run, { id, value: name }, how, make) {
-  const value = run.get(name);
+/** @param {LayerRun} run @param {Step} step */
+function wrap(run, { step, id, value: name }) {
+  const [value, how] = [run.get(name), step === "resolved" ? "resolve" : "reject"];
   run.log({ event: "wrapped", promise: id, how, value: run.show(value) });
-  keep(run, id, make(value));
+  run.keep(id, run.api[step](value));
 }
 
 /** One call of a thenable's `then`; this logs an answer to it, and gives it. @typedef {(how: string, value: any) => void} Call */
 
-/** @param {Run} run @param {Step} step */
-function thenMethod(run, step) {
-  const record = {
-    count: 0,
-    calls: /** @type {Call[]} */ ([]),
-    answers: /** @type {Step[]} */ ([]),
-  };
-  run.state.thenables.set(step.id, record);
+/** @param {LayerRun} run @param {Step} step */
+function thenMethod(run, { id, body = [], throws, recurs = 0 }) {
+  /** @type {{calls: Call[], answers: Step[]}} */
+  const record = { calls: [], answers: [] };
+  let count = 0;
+  run.thenables.set(id, record);
   return /** @this {any} */ function (/** @type {any} */ resolve, /** @type {any} */ reject) {
-    const call = record.count++;
+    const call = count++;
     const sync = run.depth > 0 || undefined;
-    run.log({ event: "called", thenable: step.id, call, this: run.show(this), sync });
+    run.log({ event: "called", thenable: id, call, this: run.show(this), sync });
     /** @type {Call} */
     const answer = (how, name) => {
       const value = run.get(name);
-      run.log({ event: "answered", thenable: step.id, call, how, value: run.show(value) });
+      run.log({ event: "answered", thenable: id, call, how, value: run.show(value) });
       if (how === "throw") throw value;
       (how === "resolve" ? resolve : reject)(value);
     };
-    const recurs = call < step.recurs;
-    run.perform(recurs ? [{ step: "answer", how: "resolve", value: step.id }] : step.body, answer);
+    const here = (/** @type {Step} */ step) => ({ call: answer, ...step });
+    run.perform((call < recurs ? [{ step: "answer", how: "resolve", value: id }] : body).map(here));
     record.calls.push(answer);
-    if (step.throws && !recurs) answer("throw", step.throws);
-    run.perform([...record.answers], answer);
+    if (throws && call >= recurs) answer("throw", throws);
+    run.perform(record.answers.map(here));
   };
 }
 
-/** Each makes a promise that gets the outcome of `head` through `size` links. @type {Record<string, (head: any, size: number, api: any) => any>} */
-const CHAINS = {
-  empty: (head, size) => repeat(head, size, (last) => last.then()),
-  handler: (head, size) =>
-    repeat(head, size, (last) => last.then((/** @type {any} */ value) => value)),
-  resolve: (head, size, api) => repeat(head, size, (last) => resolvedWith(api, last)),
-  return: (head, size, api) => repeat(head, size, (last) => resolvedWith(api, 0).then(() => last)),
-  recursion: (head, size, api) => {
-    /** @type {(left: number) => any} */
-    const loop = (left) => (left ? resolvedWith(api, 0).then(() => loop(left - 1)) : head);
-    return loop(size);
-  },
-  thenable: (head, size, api) =>
-    resolvedWith(
-      api,
-      repeat(head, size, (last) => ({ then: (/** @type {any} */ resolve) => resolve(last) })),
-    ),
-};
+/** A promise that gets the outcome of `head` through `size` links. @param {Api} api @param {any} head @param {Step} step */
+function chain(api, head, { link, size }) {
+  const resolvedWith = (/** @type {any} */ value) => {
+    const { promise, resolve } = api.deferred();
+    resolve(value);
+    return promise;
+  };
+  /** @type {(left: number) => any} */
+  const loop = (left) => (left ? resolvedWith(0).then(() => loop(left - 1)) : head);
+  if (link === "recursion") return loop(size);
 
-/** @param {any} last @param {number} size @param {(last: any) => any} link */
-function repeat(last, size, link) {
-  for (let i = 0; i < size; i++) last = link(last);
-  return last;
+  /** @type {Record<string, (last: any) => any>} */
+  const links = {
+    empty: (last) => last.then(),
+    handler: (last) => last.then((/** @type {any} */ value) => value),
+    resolve: resolvedWith,
+    return: (last) => resolvedWith(0).then(() => last),
+    thenable: (last) => ({ then: (/** @type {any} */ resolve) => resolve(last) }),
+  };
+  let last = head;
+  for (let i = 0; i < size; i++) last = links[link](last);
+  return link === "thenable" ? resolvedWith(last) : last;
 }
 
-/** @param {any} api @param {any} value */
-function resolvedWith(api, value) {
-  const { promise, resolve } = api.deferred();
-  resolve(value);
-  return promise;
-}
-
-/** @type {import("../run.mjs").Steps} */
+/** @type {Steps<LayerRun>} */
 export const steps = {
   deferred(run, { id, foreign }) {
     run.log({ event: "made", promise: id, by: foreign ? "foreign" : "deferred" });
     const made = foreign ? foreignDeferred() : run.api.deferred();
-    run.state.resolvers.set(id, made);
-    keep(run, id, made.promise);
+    run.resolvers.set(id, made);
+    run.keep(id, made.promise);
   },
 
   construct(run, { id, body, throws }) {
     run.log({ event: "made", promise: id, by: "executor" });
     const promise = new run.api.Promise((/** @type {any} */ resolve, /** @type {any} */ reject) => {
       run.log({ event: "entered", promise: id });
-      if (run.state.resolvers.has(id)) return;
-      run.state.resolvers.set(id, { resolve, reject });
+      if (run.resolvers.has(id)) return;
+      run.resolvers.set(id, { resolve, reject });
       run.perform(body);
       if (!throws) return;
       run.log({ event: "settling", promise: id, how: "throw", value: run.show(run.get(throws)) });
       throw run.get(throws);
     });
     run.log({ event: "constructed", promise: id });
-    keep(run, id, promise);
+    run.keep(id, promise);
   },
 
-  resolved: (run, step) => wrap(run, step, "resolve", run.api.resolved),
-  rejected: (run, step) => wrap(run, step, "reject", run.api.rejected),
-  resolve: (run, step) => settle(run, step, "resolve"),
-  reject: (run, step) => settle(run, step, "reject"),
-  then: (run, step) => attach(run, step, "then", [step.on_fulfilled, step.on_rejected]),
-  catch: (run, step) => attach(run, step, "catch", [step.on_rejected]),
-  observe: (run, step) => listen(run, step, "observing"),
-  pipe: (run, step) => listen(run, step, "piping"),
+  resolved: wrap,
+  rejected: wrap,
+  resolve: settle,
+  reject: settle,
+  then: attach,
+  catch: attach,
+  observe: listen,
+  pipe: listen,
 
   thenable(run, step) {
+    const { id, unreadable, form } = step;
     const then = thenMethod(run, step);
     const read = () => {
-      run.log({ event: "read", thenable: step.id });
-      if (step.unreadable) throw run.get(step.unreadable);
+      run.log({ event: "read", thenable: id });
+      if (unreadable) throw run.get(unreadable);
       return then;
     };
-    run.log({
-      event: "defined",
-      thenable: step.id,
-      unreadable: step.unreadable && run.show(run.get(step.unreadable)),
-    });
-    run.values.bind(step.id, makeThenable(read, step.form));
+    const reason = unreadable && run.show(run.get(unreadable));
+    run.log({ event: "defined", thenable: id, unreadable: reason });
+    run.values.bind(id, makeThenable(read, form));
   },
 
-  answer(run, step, callAtHand) {
-    if (callAtHand) return callAtHand(step.how, step.value);
-    const { calls, answers } = run.state.thenables.get(step.thenable);
+  /** A thenable that runs this step gives it the `call` at hand. Otherwise it is for all. */
+  answer(run, step) {
+    if (step.call) return step.call(step.how, step.value);
+    const { calls, answers } = run.thenables.get(step.thenable);
     answers.push(step);
     for (const answer of [...calls]) answer(step.how, step.value);
   },
 
   taint_primitives(run) {
     run.log({ event: "tainted" });
-    run.state.tainted = true;
+    run.tainted = true;
     for (const prototype of PRIMITIVES) prototype.then = () => {};
   },
 
   chain(run, { id, of, link, size }) {
     run.log({ event: "chained", promise: id, of, link });
-    keep(run, id, CHAINS[link](run.get(of), size, run.api));
+    run.keep(id, chain(run.api, run.get(of), { link, size }));
   },
 
   fan(run, { id, of, size, shared }) {
     run.log({ event: "fanned", tally: id, of, size });
     const calls = /** @type {string[]} */ ([]);
-    run.state.tallies.set(id, () => runs(calls));
+    run.tallies.set(id, () => runs(calls));
     /** @type {(state: string, i?: number) => (value: any) => void} */
     const record = (state, i) => (value) =>
       void calls.push(`${state} with ${run.show(value)} #${i ?? calls.length}`);
@@ -240,26 +250,3 @@ export const steps = {
     }
   },
 };
-
-/** Reads every promise's outcome, with fresh handlers. @param {Run} run */
-export async function finish(run) {
-  const { promises, tallies, tainted } = run.state;
-  const probe = /** @type {any} */ ({ event: "probed", outcomes: {}, aliases: {}, tallies: {} });
-  for (const [name, tally] of tallies) probe.tallies[name] = tally();
-  run.watchesReports = false;
-  let seen = 0;
-  for (const name of promises) {
-    const promise = run.get(name);
-    const calls = /** @type {object[]} */ ([]);
-    const record = (/** @type {string} */ state) => (/** @type {any} */ value) => {
-      seen++;
-      calls.push({ state, value: run.show(value) });
-    };
-    probe.outcomes[name] = calls;
-    if (run.show(promise) !== name) probe.aliases[name] = run.show(promise);
-    run.attempt(() => promise.then(record("fulfilled"), record("rejected")));
-  }
-  await run.drain(() => seen + run.trace.length);
-  run.log(probe);
-  if (tainted) for (const prototype of PRIMITIVES) delete prototype.then;
-}

@@ -1,9 +1,6 @@
-// Thenables that are not the target's own promises.
+// Makes and watches promises and thenables, for the layers on virtual time.
 
 import { deferredBy, EnginePromise } from "../adapter.mjs";
-
-/** @type {any[]} */
-export const PRIMITIVES = [Number.prototype, String.prototype, Boolean.prototype];
 
 /** @type {Record<string, () => object>} */
 const FORMS = {
@@ -19,9 +16,18 @@ export function makeThenable(get, form = "object") {
   return Object.defineProperty(FORMS[form](), "then", { get });
 }
 
+/** @param {any} promise @param {(state: string, value: any) => void} record */
+export function watch(promise, record) {
+  const handler = (/** @type {string} */ state) => (/** @type {any} */ value) =>
+    record(state, value);
+  promise.then(handler("fulfilled"), handler("rejected"));
+}
+
+export const engineDeferred = deferredBy(EnginePromise);
+
 /** One of the engine's own promises, which never counts as unhandled. */
 export function foreignDeferred() {
-  const made = deferredBy(EnginePromise)();
+  const made = engineDeferred();
   made.promise.catch(() => {});
   return made;
 }

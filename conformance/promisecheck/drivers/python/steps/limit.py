@@ -5,42 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..run import Run, Step
+from ..run import Action, Run, Step
 from ..show import runs
-from ..values import limits_on_raising
 
-Code = Callable[[], Any]
 Settle = Callable[[Any], object]
-
-
-class State:
-    def __init__(self) -> None:
-        self.tasks: dict[str, Task] = defaultdict(Task)
-        self.floods: dict[str, Flood] = {}
-        self.calls: dict[str, Any] = {}
-        self.over = False
-        """From now on, whatever happens is the adapter clearing up."""
-
-
-def features(api: Any) -> list[str]:
-    return limits_on_raising(api) + (["cancel"] if hasattr(api, "cancel") else [])
-
-
-def log(run: Run, event: str, **fields: object) -> None:
-    if not run.state.over:
-        run.log(event, **fields)
-
-
-def perform_body(run: Run, owner: Step) -> None:
-    if "body" in owner and not run.state.over:
-        run.attempt(run.perform, owner["body"])
-
-
-def after_jobs(run: Run, jobs: int, code: Code) -> None:
-    future, resolve, _ = run.api.deferred()
-    then = partial(after_jobs, run, jobs - 1, code) if jobs > 1 else code
-    run.api.observe(future, lambda _: then(), lambda _: None)
-    resolve(None)
 
 
 def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str] | None:
@@ -56,18 +24,9 @@ def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str]
     return list(map(spelt, value)) if is_list else None
 
 
-def log_outcome(run: Run, step: Step, future: Any) -> None:
-    def record(state: str, value: object) -> None:
-        items = items_of(run.show, state, value) if step["step"] == "batch" else None
-        shown = run.show(value) if items is None else ""
-        log(run, "settled", call=step["id"], state=state, items=items, value=shown)
-        perform_body(run, step)
-
-    run.state.calls[step["id"]] = future
-    run.api.observe(future, partial(record, "fulfilled"), partial(record, "rejected"))
-
-
 class Task:
+    future: Any
+
     def __init__(self) -> None:
         self.called = False
         self.ending: Step | None = None
@@ -76,13 +35,13 @@ class Task:
         self.may_be_cancelled = False
         """The target can cancel the future, and no news of any outcome has reached us."""
 
-    def start(self, run: Run, task: Step) -> Any:
-        log(run, "started", task=task["name"])
+    def start(self, run: "LayerRun", task: Step) -> Any:
+        run.note("started", task=task["name"])
         if self.called:
             return run.api.deferred()[0]
         self.called, self.ending = True, task.get("ending", self.ending)
-        perform_body(run, task)
-        twin = run.state.tasks.get(task.get("twin"))
+        run.perform_body(task)
+        twin = run.tasks.get(task.get("twin", ""))
         if not self.ending and twin and twin.sharers:
             twin.sharers.append(task["name"])
             return twin.future
@@ -96,14 +55,14 @@ class Task:
             run.api.observe(self.future, self.notice_value, on_failure)
         return self.future
 
-    def end(self, run: Run, ending: Step) -> None:
+    def end(self, run: "LayerRun", ending: Step) -> None:
         """Now if it is running, and otherwise as soon as it starts."""
         self.ending = self.ending or ending
         sharers, self.sharers = self.sharers, []
         if not sharers:
             return
         for name in sharers:
-            log(run, "ended", task=name, **self.ending)
+            run.note("ended", task=name, **self.ending)
         how, value = self.ending["how"], run.get(self.ending["value"])
         if how == "throw":
             raise run.api.exception_for(value)
@@ -119,15 +78,11 @@ class Task:
     def notice_value(self, value: object) -> None:
         self.may_be_cancelled = False
 
-    def notice_failure(self, run: Run, name: str, error: object) -> None:
+    def notice_failure(self, run: "LayerRun", name: str, error: object) -> None:
         self.may_be_cancelled, ending = False, self.ending
         if not ending or (ending["how"] != "cancel" and error is not run.get(ending["value"])):
             self.sharers = []
-            log(run, "interrupted", task=name)
-
-
-def function_of(run: Run, task: Step) -> Code:
-    return lambda: run.state.tasks[task["name"]].start(run, task)
+            run.note("interrupted", task=name)
 
 
 class Numbered(Exception):
@@ -137,7 +92,7 @@ class Numbered(Exception):
 class Flood:
     """Many tasks under one limit, numbered from 1, which keep a tally in place of a log."""
 
-    def __init__(self, run: Run, step: Step) -> None:
+    def __init__(self, run: "LayerRun", step: Step) -> None:
         self.run, self.name, self.kind, self.pace = run, step["id"], step["kind"], step.get("pace")
         n, size = step["n"], step["size"]
         self.failing = step.get("failing", False)
@@ -148,7 +103,7 @@ class Flood:
         """The first and the last number of each run of starts."""
         self.outcomes: list[str] = []
         """One for each call."""
-        self.held: deque[Code] = deque()
+        self.held: deque[Action] = deque()
         """Ways to end the running tasks that wait to be released."""
         if self.kind == "limiter":
             self.limit = run.api.limiter(n)
@@ -173,7 +128,7 @@ class Flood:
         self.run.log("tallied", flood=self.name, **counts, **so_far, **self.seen)
         return self
 
-    def tasks(self, count: int) -> list[Code]:
+    def tasks(self, count: int) -> list[Action]:
         first, self.size = self.size + 1, self.size + count
         return [partial(self.start, number) for number in range(first, first + count)]
 
@@ -188,7 +143,7 @@ class Flood:
         if self.starts > self.released:
             self.held.append(partial(self.end, number, resolve, reject))
         elif self.pace == "next_job":
-            after_jobs(self.run, 1, partial(self.end, number, resolve, reject))
+            self.run.after_jobs(1, partial(self.end, number, resolve, reject))
         else:
             self.end(number, resolve, self.throw if self.pace == "throw" else reject)
         return future
@@ -228,62 +183,85 @@ class Flood:
         return str(value) if type(value) in (int, Numbered) else self.run.show(value)
 
 
-def limiter(run: Run, step: Step) -> None:
-    run.log("opened", limiter=step["id"], n=step["n"])
-    run.values.bind(step["id"], run.api.limiter(step["n"]))
+class LayerRun(Run):
+    def set_up(self) -> None:
+        self.tasks: dict[str, Task] = defaultdict(Task)
+        self.floods: dict[str, Flood] = {}
+        self.calls: dict[str, Any] = {}
+        self.over = False
+        """From now on, whatever happens is the adapter clearing up."""
 
+    def note(self, event: str, **fields: object) -> None:
+        if not self.over:
+            self.log(event, **fields)
 
-def submit(run: Run, step: Step) -> None:
-    run.log("submitted", call=step["id"], limiter=step["limiter"], task=step["task"]["name"])
-    log_outcome(run, step, run.get(step["limiter"])(function_of(run, step["task"])))
+    def perform_body(self, owner: Step) -> None:
+        if "body" in owner and not self.over:
+            self.attempt(self.perform, owner["body"])
 
+    def after_jobs(self, jobs: int, code: Action) -> None:
+        future, resolve, _ = self.api.deferred()
+        then = partial(self.after_jobs, jobs - 1, code) if jobs > 1 else code
+        self.api.observe(future, lambda _: then(), lambda _: None)
+        resolve(None)
 
-def batch(run: Run, step: Step) -> None:
-    kind, n, tasks = step["kind"], step["n"], step.get("tasks", ())
-    functions = [function_of(run, task) for task in tasks]
-    remaining = iter(functions)
-    one_function = [lambda: next(remaining, functions[-1])()] * len(tasks)
-    given = one_function if step.get("one_function") else functions
-    run.log("batched", call=step["id"], kind=kind, n=n, tasks=[task["name"] for task in tasks])
-    log_outcome(run, step, getattr(run.api, kind)(given, *([n] if n else [])))
+    def function_of(self, task: Step) -> Action:
+        return lambda: self.tasks[task["name"]].start(self, task)
 
+    def log_outcome(self, step: Step, future: Any) -> None:
+        def record(state: str, value: object) -> None:
+            items = items_of(self.show, state, value) if step["step"] == "batch" else None
+            shown = self.show(value) if items is None else ""
+            self.note("settled", call=step["id"], state=state, items=items, value=shown)
+            self.perform_body(step)
 
-def cancel(run: Run, step: Step) -> None:
-    future = run.state.calls[step["call"]]
-    run.log("cancelled", call=step["call"])
-    run.api.cancel(future)
+        self.calls[step["id"]] = future
+        self.watch(future, record)
 
+    def finish(self) -> None:
+        for each in self.floods.values():
+            each.tally()
+        self.over, self.watches_reports = True, False
 
-def abandon(run: Run, step: Step) -> None:
-    _, _, reject = run.api.deferred()
-    reject(Exception())
+    def do_limiter(self, step: Step) -> None:
+        self.log("opened", limiter=step["id"], n=step["n"])
+        self.values.bind(step["id"], self.api.limiter(step["n"]))
 
+    def do_submit(self, step: Step) -> None:
+        self.log("submitted", call=step["id"], limiter=step["limiter"], task=step["task"]["name"])
+        self.log_outcome(step, self.get(step["limiter"])(self.function_of(step["task"])))
 
-def flood(run: Run, step: Step) -> None:
-    shape = {name: value for name, value in step.items() if name not in ("step", "id", "pace")}
-    run.log("flooded", flood=step["id"], **shape)
-    run.state.floods[step["id"]] = Flood(run, step)
+    def do_batch(self, step: Step) -> None:
+        kind, n, tasks = step["kind"], step["n"], step.get("tasks", ())
+        functions = list(map(self.function_of, tasks))
+        remaining = iter(functions)
+        one_function = [lambda: next(remaining, functions[-1])()] * len(tasks)
+        given = one_function if step.get("one_function") else functions
+        self.log("batched", call=step["id"], kind=kind, n=n, tasks=[task["name"] for task in tasks])
+        self.log_outcome(step, getattr(self.api, kind)(given, *([n] if n else [])))
 
+    def do_finish(self, step: Step) -> None:
+        self.tasks[step["task"]].end(self, step["ending"])
 
-def release(run: Run, step: Step) -> None:
-    run.state.floods[step["flood"]].tally().release(step.get("count"), "newest_first" in step)
+    def do_soon(self, step: Step) -> None:
+        self.after_jobs(step["jobs"], partial(self.perform_body, step))
 
+    def do_cancel(self, step: Step) -> None:
+        future = self.calls[step["call"]]
+        self.log("cancelled", call=step["call"])
+        self.api.cancel(future)
 
-STEPS: dict[str, Callable[[Run, Step], None]] = {
-    "limiter": limiter,
-    "submit": submit,
-    "batch": batch,
-    "finish": lambda run, step: run.state.tasks[step["task"]].end(run, step["ending"]),
-    "cancel": cancel,
-    "soon": lambda run, step: after_jobs(run, step["jobs"], partial(perform_body, run, step)),
-    "abandon": abandon,
-    "flood": flood,
-    "refill": lambda run, step: run.state.floods[step["flood"]].tally().refill(step["size"]),
-    "release": release,
-}
+    def do_abandon(self, step: Step) -> None:
+        _, _, reject = self.api.deferred()
+        reject(Exception())
 
+    def do_flood(self, step: Step) -> None:
+        shape = {name: value for name, value in step.items() if name not in ("step", "id", "pace")}
+        self.log("flooded", flood=step["id"], **shape)
+        self.floods[step["id"]] = Flood(self, step)
 
-def finish(run: Run) -> None:
-    for each in run.state.floods.values():
-        each.tally()
-    run.state.over, run.watches_reports = True, False
+    def do_refill(self, step: Step) -> None:
+        self.floods[step["flood"]].tally().refill(step["size"])
+
+    def do_release(self, step: Step) -> None:
+        self.floods[step["flood"]].tally().release(step.get("count"), "newest_first" in step)

@@ -8,10 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..run import WAITS, Abandoned, Run, Step
+from ..run import WAITS, Abandoned, Action, RealTimeRun, Step
 from ..values import ERRORS
-
-Action = Callable[[], object]
 
 DISTANT_MS = 1000
 """Nobody waits for a timer of this delay or more."""
@@ -20,19 +18,18 @@ REPORT_MS = 5
 LEAST_ROUNDS, ROUNDS_TO_GIVE_UP = 3, 20
 
 
-def features(api: Any) -> list[str]:
-    if not hasattr(api, "loop"):
-        return []
-    loop = api.loop(lambda error: None)
-    loop.close()
-    found = [name for name in ("soon", "job", "from_thread") if hasattr(loop, name)]
-    return [*found, "wake"] if "from_thread" in found else found
+class LayerRun(RealTimeRun):
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        if not hasattr(api, "loop"):
+            return []
+        loop = api.loop(lambda error: None)
+        loop.close()
+        found = [name for name in ("soon", "job", "from_thread") if hasattr(loop, name)]
+        return [*found, "wake"] if "from_thread" in found else found
 
-
-class State:
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.loop = run.api.loop(self.report)
+    def set_up(self) -> None:
+        self.loop = self.api.loop(self.report)
         self.clock = getattr(self.loop, "now", time.monotonic)
         self.epoch, self.thread = self.clock(), threading.get_ident()
         self.owed: dict[str, float] = {}
@@ -41,41 +38,41 @@ class State:
         self.thrown: list[BaseException] = []
         self.horizon = 0.0
         """By this time, a timer that should not fire would have, and so would a late report."""
-        self.spinning = self.reported = 0
+        self.reported = 0
         self.waiting = self.closed = False
 
     def now(self) -> float:
         return float(self.clock() - self.epoch) * 1000
 
     def set(self, step: Step, schedule: Callable[..., Action | None]) -> None:
-        run, name, ms, count = self.run, step["name"], step.get("ms", 0), step.get("arguments", 0)
+        name, ms, count = step["name"], step.get("ms", 0), step.get("arguments", 0)
 
         def callback(*given: object) -> None:
             if self.closed:
                 return
-            run.log(
+            self.log(
                 "ran",
                 name=name,
                 waited=self.now() - at,
                 arguments=",".join(map(ascii, given)),
-                nested=run.depth > 0,
+                nested=self.depth > 0,
                 elsewhere=threading.get_ident() != self.thread,
             )
             if name not in self.owed:
                 return
             self.owed[name] = math.inf
             try:
-                run.perform(step.get("body", ()))
+                self.perform(step.get("body", ()))
             finally:
                 self.settle(name)
             if "throws" in step:
-                run.log("raised", name=name)
+                self.log("raised", name=name)
                 self.thrown.append(ERRORS[step["throws"]]())
                 raise self.thrown[-1]
 
         at = self.now()
         self.owed[name] = at + ms
-        event = run.log("scheduled", name=name, via=step["step"], ms=ms, arguments=count, at=at)
+        event = self.log("scheduled", name=name, via=step["step"], ms=ms, arguments=count, at=at)
         event["refused"] = False
         try:
             if cancel := schedule(callback, *range(count)):
@@ -99,11 +96,11 @@ class State:
             self.waiting = False
             self.loop.stop()
 
-    def idle(self) -> None:
+    def rest(self) -> None:
         if self.owed:
             self._until_nothing_is_owed()
         if self.owed:
-            self.run.give_up("missing", name=next(iter(self.owed)))
+            self.give_up("missing", name=next(iter(self.owed)))
         if self.reported < len(self.thrown):
             self.horizon = max(self.horizon, self.now() + REPORT_MS)
         # Leave room for what should not happen: a cancelled callback, or a second call.
@@ -113,24 +110,20 @@ class State:
             self.run_loop()
         getattr(self.loop, "soon", partial(self.loop.later, 0))(self.loop.stop)
         self.run_loop()
-        self.run.log("rested", raised=len(self.thrown), reported=self.reported)
+        self.log("rested", raised=len(self.thrown), reported=self.reported)
 
     def _until_nothing_is_owed(self) -> None:
-        trace = self.run.trace
-        ticks: list[Action] = []
-
-        def tick(left: int, progress: int) -> None:
+        def tick() -> None:
             if over:
                 return
-            left = left - 1 if progress == len(trace) and not self.spinning else WAITS
-            if left:
-                next_tick = partial(tick, left, len(trace))
-                ticks.append(self.loop.later(self.run.patience / WAITS, next_tick))
-            else:
+            if (seconds := next(waits, None)) is None:
                 self.loop.stop()
+            else:
+                ticks.append(self.loop.later(seconds, tick))
 
-        over, self.waiting = False, True
-        tick(WAITS, progress=-1)
+        ticks: list[Action] = []
+        waits, over, self.waiting = self.waits(), False, True
+        tick()
         try:
             self.run_loop()
         finally:
@@ -139,20 +132,20 @@ class State:
                 ticks[-1]()
 
     def run_loop(self) -> None:
-        depth, self.run.depth = self.run.depth, 0  # The step `wake` waits too.
+        depth, self.depth = self.depth, 0  # The step `wake` waits too.
         try:
             self.loop.run()
         except Exception as error:
-            self.run.uncaught(error)
+            self.uncaught(error)
             raise Abandoned from error
         finally:
-            self.run.depth = depth
+            self.depth = depth
 
     def report(self, error: BaseException) -> None:
         if any(error is thrown for thrown in self.thrown):
             self.reported += 1
         else:
-            self.run.uncaught(error)
+            self.uncaught(error)
 
     def close(self) -> None:
         self.closed = True
@@ -161,124 +154,104 @@ class State:
                 cancel()
         self.loop.close()
 
+    def do_soon(self, step: Step) -> None:
+        self.set(step, self.loop.soon)
 
-def idle(run: Run) -> None:
-    run.state.idle()
+    def do_block(self, step: Step) -> None:
+        time.sleep(step["ms"] / 1000)
 
+    def do_later(self, step: Step) -> None:
+        ms = step.get("ms", 0)
+        self.set(step, partial(self.loop.later, ms / 1000))
+        if ms >= DISTANT_MS:
+            self.owed.pop(step["name"], None)
 
-def later(run: Run, step: Step) -> None:
-    ms = step.get("ms", 0)
-    run.state.set(step, partial(run.state.loop.later, ms / 1000))
-    if ms >= DISTANT_MS:
-        run.state.owed.pop(step["name"], None)
+    def do_forever(self, step: Step) -> None:
+        self.set(step, partial(self.loop.later, math.inf))
+        if self.api.traits.get("infinite_delay") != "fires":
+            self.expect_silence(step["name"])
 
+    def do_job(self, step: Step) -> None:
+        self.set(step, self.loop.job)
+        self.cancellers.pop(step["name"], None)
 
-def forever(run: Run, step: Step) -> None:
-    run.state.set(step, partial(run.state.loop.later, math.inf))
-    if run.api.traits.get("infinite_delay") != "fires":
-        run.state.expect_silence(step["name"])
+    def do_post(self, step: Step) -> None:
+        def from_another_thread(*call: object) -> None:
+            thread = threading.Thread(target=self.loop.from_thread, args=call)
+            thread.start()
+            thread.join()
 
+        self.set(step, from_another_thread)
 
-def job(run: Run, step: Step) -> None:
-    run.state.set(step, run.state.loop.job)
-    run.state.cancellers.pop(step["name"], None)
+    def do_wake(self, step: Step) -> None:
+        """A timer ends the sleep of a loop that does not wake, long after the post was due."""
+        name = step["name"]
+        nap, settled, over = self.patience / WAITS / 2, threading.Event(), threading.Event()
+        callbacks: list[Action] = []
+        overslept = False
 
+        def post_when_asleep() -> None:
+            nonlocal overslept
+            settled.wait()
+            over.wait(nap)
+            self.loop.from_thread(*callbacks)
+            # A virtual clock never sleeps before a timer, and a busy machine may reach it early.
+            overslept = not any(over.wait(nap) for _ in range(WAITS)) and name in self.owed
 
-def post(run: Run, step: Step) -> None:
-    def from_another_thread(*call: object) -> None:
-        thread = threading.Thread(target=run.state.loop.from_thread, args=call)
+        self.rest()
+        thread = threading.Thread(target=post_when_asleep)
+        self.set({"step": "post", "name": name}, callbacks.append)
+        self.loop.later(0, settled.set)
+        cancel = self.loop.later(self.patience, self.stop_waiting)
+        self.waiting = True
         thread.start()
-        thread.join()
-
-    run.state.set(step, from_another_thread)
-
-
-def wake(run: Run, step: Step) -> None:
-    """A timer ends the sleep of a loop that does not wake, long after the post was due."""
-    state, name = run.state, step["name"]
-    nap, settled, over = run.patience / WAITS / 2, threading.Event(), threading.Event()
-    callbacks: list[Action] = []
-    overslept = False
-
-    def post_when_asleep() -> None:
-        nonlocal overslept
-        settled.wait()
-        over.wait(nap)
-        state.loop.from_thread(*callbacks)
-        # A virtual clock never sleeps before a timer, and a busy machine may reach it early.
-        overslept = not any(over.wait(nap) for _ in range(WAITS)) and name in state.owed
-
-    state.idle()
-    thread = threading.Thread(target=post_when_asleep)
-    state.set({"step": "post", "name": name}, callbacks.append)
-    state.loop.later(0, settled.set)
-    cancel = state.loop.later(run.patience, state.stop_waiting)
-    state.waiting = True
-    thread.start()
-    try:
-        state.run_loop()
-    finally:
-        over.set()
-        settled.set()
-        thread.join()
-    with suppress(Exception):  # It may have fired.
-        cancel()
-    if overslept:
-        run.give_up("overslept", name=name)
-
-
-def many(run: Run, step: Step) -> None:
-    via, spread, keep = step.get("via", "soon"), step.get("spread", 1), step.get("keep", 1)
-    names = list(enumerate(f"{step['name']}[{index}]" for index in range(step["size"])))
-    stride = 7 if via == "later" else 0
-    run.perform({"step": via, "name": name, "ms": i * stride % spread} for i, name in names)
-    run.perform({"step": "cancel", "name": name} for i, name in names if i % keep)
-
-
-def cancel(run: Run, step: Step) -> None:
-    if canceller := run.state.cancellers.get(step["name"]):
-        run.state.expect_silence(step["name"])
-        event = run.log("cancelled", name=step["name"], refused=False)
         try:
-            canceller()
-        except Exception:
-            event["refused"] = True
+            self.run_loop()
+        finally:
+            over.set()
+            settled.set()
+            thread.join()
+        with suppress(Exception):  # It may have fired.
+            cancel()
+        if overslept:
+            self.give_up("overslept", name=name)
 
+    def do_many(self, step: Step) -> None:
+        via, spread, keep = step.get("via", "soon"), step.get("spread", 1), step.get("keep", 1)
+        names = list(enumerate(f"{step['name']}[{index}]" for index in range(step["size"])))
+        stride = 7 if via == "later" else 0
+        self.perform({"step": via, "name": name, "ms": i * stride % spread} for i, name in names)
+        self.perform({"step": "cancel", "name": name} for i, name in names if i % keep)
 
-def spin(run: Run, step: Step) -> None:
-    """Call back again and again, for as long as anything else is due."""
-    state, name, began = run.state, step["name"], time.monotonic()
-    schedule = partial(state.loop.later, 0) if step.get("via") == "later" else state.loop.soon
+    def do_cancel(self, step: Step) -> None:
+        if canceller := self.cancellers.get(step["name"]):
+            self.expect_silence(step["name"])
+            event = self.log("cancelled", name=step["name"], refused=False)
+            try:
+                canceller()
+            except Exception:
+                event["refused"] = True
 
-    def go_round(rounds: int, company: bool) -> None:
-        if rounds >= LEAST_ROUNDS:
-            state.owed[name] = math.inf
-        now = state.now()
-        due = next((n for n, at in state.owed.items() if at <= now and n != name), None)
-        if due and rounds > ROUNDS_TO_GIVE_UP and time.monotonic() - began > run.patience:
-            run.gave_up = True
-            run.log("starved", name=due, by=name)
-        elif (due or rounds < LEAST_ROUNDS) and not state.closed:
-            schedule(partial(go_round, rounds + 1, company or bool(due)))
-            return
-        state.spinning -= 1
-        run.log("spun", name=name, company=company)
-        state.settle(name)
+    def do_spin(self, step: Step) -> None:
+        """Call back again and again, for as long as anything else is due."""
+        name, began = step["name"], time.monotonic()
+        schedule = partial(self.loop.later, 0) if step.get("via") == "later" else self.loop.soon
 
-    state.owed[name] = 0
-    state.spinning += 1
-    schedule(partial(go_round, 1, False))
+        def go_round(rounds: int, company: bool) -> None:
+            if rounds >= LEAST_ROUNDS:
+                self.owed[name] = math.inf
+            now = self.now()
+            due = next((n for n, at in self.owed.items() if at <= now and n != name), None)
+            if due and rounds > ROUNDS_TO_GIVE_UP and time.monotonic() - began > self.patience:
+                self.gave_up = True
+                self.log("starved", name=due, by=name)
+            elif (due or rounds < LEAST_ROUNDS) and not self.closed:
+                schedule(partial(go_round, rounds + 1, company or bool(due)))
+                return
+            self.spinning -= 1
+            self.log("spun", name=name, company=company)
+            self.settle(name)
 
-
-STEPS: dict[str, Callable[[Run, Step], None]] = {
-    "soon": lambda run, step: run.state.set(step, run.state.loop.soon),
-    "later": later,
-    "forever": forever,
-    "job": job,
-    "post": post,
-    "wake": wake,
-    "many": many,
-    "cancel": cancel,
-    "block": lambda run, step: time.sleep(step["ms"] / 1000),
-    "spin": spin,
-}
+        self.owed[name] = 0
+        self.spinning += 1
+        schedule(partial(go_round, 1, False))

@@ -5,16 +5,14 @@ The pool's loop gets a thread of its own. The driver's thread hands it the steps
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ..run import WAITS, Run, Step
+from ..run import Action, RealTimeRun, Step
 from ..values import ERRORS
-
-Action = Callable[[], object]
 
 DEFAULT_SIZE = 4
 RESULTS: dict[str, Callable[[], object]] = {
@@ -31,13 +29,6 @@ CLOSE_SECONDS = 0.005
 """No rule is on closing, which some pools take a second over, and a stuck one never ends."""
 
 
-def features(api: Any) -> list[str]:
-    pool = getattr(api, "pool", None)
-    parts = {"run": "home_thread", "cancel": "pool_cancel", "shutdown": "shutdown"}
-    found = [feature for name, feature in parts.items() if hasattr(pool, name)]
-    return ["functions", *found, *([] if getattr(pool, "awaited", False) else ["callbacks"])]
-
-
 @dataclass(eq=False)
 class Task:
     name: str
@@ -48,9 +39,15 @@ class Task:
     completed: bool = False
 
 
-class State:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+class LayerRun(RealTimeRun):
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        pool = getattr(api, "pool", None)
+        parts = {"run": "home_thread", "cancel": "pool_cancel", "shutdown": "shutdown"}
+        found = [feature for name, feature in parts.items() if hasattr(pool, name)]
+        return ["functions", *found, *([] if getattr(pool, "awaited", False) else ["callbacks"])]
+
+    def set_up(self) -> None:
         self.target: Any = None
         self.driver_thread = self.home = threading.get_ident()
         self.turn: list[Step] = []
@@ -68,24 +65,32 @@ class State:
 
     def open(self, size: int = DEFAULT_SIZE) -> None:
         if self.target is None:
-            self.size = self.run.api.traits.get("pool_size", size)
-            self.run.log("opened", size=self.size)
-            self.target = self.run.api.pool(self.size)
+            self.size = self.api.traits.get("pool_size", size)
+            self.log("opened", size=self.size)
+            self.target = self.api.pool(self.size)
             if hasattr(self.target, "run"):
                 self._hand_over(self._start_loop, self._come_home)
 
-    def idle(self) -> None:
+    def perform(self, steps: Iterable[Step]) -> None:
+        is_top = threading.get_ident() == self.driver_thread and not self.in_a_turn
+        for step in steps:
+            if is_top and step["step"] != "pool":
+                self.turn.append(step)
+            else:
+                super().perform([step])
+
+    def rest(self) -> None:
         self.open()
         if self.turn:
             self._on_loop(self._take_turn)
         self._await_rest()
         if self.waiting:
-            time.sleep(PATIENT_GRACE if self.run.patient else HASTY_GRACE)
+            time.sleep(PATIENT_GRACE if self.patient else HASTY_GRACE)
         for _ in range(PINGS if self.waiting else 1):
             self._on_loop(lambda: None)
         with self.changed:
             self._await_rest()
-            self.run.log("rested", next=next((task.name for task in self.waiting), None))
+            self.log("rested", next=next((task.name for task in self.waiting), None))
 
     def close(self) -> None:
         self.open_every_gate()
@@ -106,7 +111,7 @@ class State:
         with self.changed:
             self.waiting.pop(task, None)
             self.running.add(task)
-            self.run.log("started", name=task.name, running=len(self.running), at_home=at_home)
+            self.log("started", name=task.name, running=len(self.running), at_home=at_home)
             self.changed.notify()
         if not at_home:
             task.gate.wait()
@@ -114,7 +119,7 @@ class State:
             self.running.discard(task)
             if not task.completed:
                 self.owed[task] = None
-            self.run.log("ended", name=task.name)
+            self.log("ended", name=task.name)
             self.changed.notify()
         if task.fails:
             raise task.result
@@ -127,7 +132,7 @@ class State:
                 first = not task.completed
                 task.completed, self.owed[task] = True, None
                 self.waiting.pop(task, None)
-                self.run.log(
+                self.log(
                     "completed",
                     name=task.name,
                     state=state,
@@ -136,7 +141,7 @@ class State:
                     throws=throws,
                 )
             if first:
-                self.run.attempt(self.run.perform, step.get("body", ()))
+                self.attempt(self.perform, step.get("body", ()))
             with self.changed:
                 self.owed.pop(task, None)
                 self.changed.notify()
@@ -148,7 +153,7 @@ class State:
         with self.program:
             self.in_a_turn = True
             for step in steps:
-                self.run.attempt(self.run.perform, [step])
+                self.attempt(self.perform, [step])
             self.in_a_turn = False
 
     def open_every_gate(self) -> None:
@@ -174,15 +179,17 @@ class State:
             done.set()
 
         send(call)
-        if not self._wait(done.wait):
-            self.run.give_up("unresponsive")
+        if not any(map(done.wait, self.waits())):
+            self.give_up("unresponsive")
 
     def _await_rest(self) -> None:
         with self.changed:
-            self._wait(partial(self.changed.wait_for, lambda: not self._outstanding()))
+            for seconds in self.waits():
+                if self.changed.wait_for(lambda: not self._outstanding(), seconds):
+                    return
             if outstanding := self._outstanding():
                 awaited, task = outstanding
-                self.run.give_up("missing", name=task.name, awaited=awaited)
+                self.give_up("missing", name=task.name, awaited=awaited)
 
     def _outstanding(self) -> tuple[str, Task] | None:
         """Something that a pool at rest would have done."""
@@ -196,71 +203,42 @@ class State:
             return next((("completion", t) for t in self.tasks.values() if not t.completed), None)
         return None
 
-    def _wait(self, wait: Callable[[float], bool]) -> bool:
-        left = WAITS
-        while left:
-            progress = len(self.run.trace)
-            if wait(self.run.patience / WAITS):
-                return True
-            left = left - 1 if progress == len(self.run.trace) else WAITS
-        return False
+    def finish(self) -> None:
+        self.open_every_gate()
+        self.idle()
 
+    def do_pool(self, step: Step) -> None:
+        self.open(step["size"])
 
-def idle(run: Run) -> None:
-    run.state.idle()
+    def do_submit(self, step: Step) -> None:
+        name, ending = step["name"], step.get("ending", "value")
+        if self.is_shut:
+            return
+        task = Task(name, ending in ERRORS, (ERRORS.get(ending) or RESULTS[ending])())
+        with self.changed:
+            if self.ending or step.get("quick"):
+                task.gate.set()
+            self.tasks[name], self.waiting[task] = task, None
+            self.log("submitted", name=name, ending=ending)
+        callbacks = (partial(self.complete, task, step, how) for how in ("fulfilled", "rejected"))
+        task.handle = self.target.submit(partial(self.work, task), *callbacks)
 
+    def do_many(self, step: Step) -> None:
+        for index in range(step["size"]):
+            self.do_submit(step | {"name": f"{step['name']}[{index}]"})
 
-def submit(run: Run, step: Step) -> None:
-    state, name, ending = run.state, step["name"], step.get("ending", "value")
-    if state.is_shut:
-        return
-    task = Task(name, ending in ERRORS, (ERRORS.get(ending) or RESULTS[ending])())
-    with state.changed:
-        if state.ending or step.get("quick"):
+    def do_release(self, step: Step) -> None:
+        if task := self.find(step):
             task.gate.set()
-        state.tasks[name], state.waiting[task] = task, None
-        run.log("submitted", name=name, ending=ending)
-    callbacks = (partial(state.complete, task, step, how) for how in ("fulfilled", "rejected"))
-    task.handle = state.target.submit(partial(state.work, task), *callbacks)
 
+    def do_cancel(self, step: Step) -> None:
+        if (task := self.find(step)) and task.handle is not None:
+            with self.changed:
+                self.waiting.pop(task, None)
+                self.log("cancelled", name=task.name)
+            self.target.cancel(task.handle)
 
-def many(run: Run, step: Step) -> None:
-    for index in range(step["size"]):
-        submit(run, step | {"name": f"{step['name']}[{index}]"})
-
-
-def release(run: Run, step: Step) -> None:
-    if task := run.state.find(step):
-        task.gate.set()
-
-
-def cancel(run: Run, step: Step) -> None:
-    if (task := run.state.find(step)) and task.handle is not None:
-        with run.state.changed:
-            run.state.waiting.pop(task, None)
-            run.log("cancelled", name=task.name)
-        run.state.target.cancel(task.handle)
-
-
-def shutdown(run: Run, step: Step) -> None:
-    run.state.is_shut = True
-    run.log("shut")
-    run.state.target.shutdown()
-
-
-def in_turn(perform: Callable[[Run, Step], None], run: Run, step: Step) -> None:
-    if threading.get_ident() == run.state.driver_thread and not run.state.in_a_turn:
-        run.state.turn.append(step)
-    else:
-        perform(run, step)
-
-
-STEPS = {
-    "pool": lambda run, step: run.state.open(step["size"]),
-    **{each.__name__: partial(in_turn, each) for each in (submit, many, release, cancel, shutdown)},
-}
-
-
-def finish(run: Run) -> None:
-    run.state.open_every_gate()
-    run.idle()
+    def do_shutdown(self, step: Step) -> None:
+        self.is_shut = True
+        self.log("shut")
+        self.target.shutdown()

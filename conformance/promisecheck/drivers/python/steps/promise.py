@@ -1,7 +1,6 @@
 """The steps of the promise layer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -9,20 +8,10 @@ from typing import Any
 from ..adapter import call_then
 from ..run import Run, Step
 from ..show import runs
-from ..values import UNRAISABLE, limits_on_raising
-
-EXTRA_VALUES = list(UNRAISABLE)
+from ..values import UNRAISABLE, VALUES
 
 Call = Callable[[str, str], None]
 """One call of a thenable's `then`; this logs an answer to it, and gives it."""
-
-
-@dataclass
-class State:
-    promises: list[str] = field(default_factory=list)
-    """The names of the promises to probe."""
-    resolvers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    tallies: dict[str, Callable[[], str]] = field(default_factory=dict)
 
 
 class Thenable:
@@ -53,232 +42,194 @@ class Thenable:
 
         recurs = call < step.get("recurs", 0)
         again = [{"step": "answer", "how": "resolve", "value": name}]
-        run.perform(again if recurs else step.get("body", ()), answer)
+        run.perform(each | {"call": answer} for each in (again if recurs else step.get("body", ())))
         self.calls.append(answer)
         if "throws" in step and not recurs:
             answer("throw", step["throws"])
-        run.perform(list(self.answers), answer)
-
-
-def features(api: Any) -> list[str]:
-    found = limits_on_raising(api) + (["cancel"] if hasattr(api, "cancel") else [])
-    # With no other way to observe a promise, a missing `then` is a fault and not a dialect.
-    return [*found, "then"] if api.observe is call_then or has_then(api) else found
-
-
-def has_then(api: Any) -> bool:
-    if not hasattr(api, "deferred"):
-        return False
-    with api.running(Run(api, SimpleNamespace(State=State))):
-        return hasattr(api.deferred()[0], "then")
-
-
-def may_refuse(api: Any) -> bool:
-    """Whether the adapter says that a resolving function can raise."""
-    return bool(
-        api.traits.get("second_settle", "ignored") != "ignored"
-        or api.traits.get("reasons") == "exceptions"
-    )
-
-
-def keep(run: Run, name: str, promise: Any) -> None:
-    if run.api.observe is call_then and not hasattr(promise, "then"):
-        run.log("no_promise", promise=name, value=run.show(promise))
-    run.values.bind(name, promise)
-    run.state.promises.append(name)
-
-
-def argument(run: Run, handler: Step | str | None) -> Any:
-    """What to pass where a handler belongs."""
-    if not isinstance(handler, dict):
-        return None if handler is None else run.get(handler)
-    called = False
-
-    def function(*args: object) -> Any:
-        nonlocal called
-        run.log("ran", handler=handler["id"], arguments=[*map(run.show, args)], sync=run.depth > 0)
-        if called:
-            return None
-        called = True
-        run.perform(handler.get("body", ()))
-        how = "throw" if "throws" in handler else "return"
-        value = run.get(handler.get("throws") or handler.get("returns", "undefined"))
-        run.log("finished", handler=handler["id"], how=how, value=run.show(value))
-        if how == "throw":
-            raise run.api.exception_for(value)
-        return value
-
-    return function
+        run.perform([each | {"call": answer} for each in self.answers])
 
 
 def name_of(handler: Step | str | None) -> str | None:
     return handler["id"] if isinstance(handler, dict) else None
 
 
-def deferred(run: Run, step: Step) -> None:
-    run.log("made", promise=step["id"], by="deferred")
-    promise, resolve, reject = run.api.deferred()
-    run.state.resolvers[step["id"]] = {"resolve": resolve, "reject": reject}
-    keep(run, step["id"], promise)
+class LayerRun(Run):
+    VALUES = (*VALUES, *UNRAISABLE)
 
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        # With no other way to observe a promise, a missing `then` is a fault and not a dialect.
+        has_then = api.observe is call_then
+        if not has_then and hasattr(api, "deferred"):
+            with api.running(cls(api)):
+                has_then = hasattr(api.deferred()[0], "then")
+        return super().features(api) + (["then"] if has_then else [])
 
-def construct(run: Run, step: Step) -> None:
-    name = step["id"]
+    def set_up(self) -> None:
+        self.promises: list[str] = []
+        """The names of the promises to probe."""
+        self.resolvers: dict[str, dict[str, Any]] = {}
+        self.tallies: dict[str, Callable[[], str]] = {}
 
-    def executor(resolve: Any, reject: Any) -> None:
-        run.log("entered", promise=name)
-        if name in run.state.resolvers:
-            return
-        run.state.resolvers[name] = {"resolve": resolve, "reject": reject}
-        run.perform(step.get("body", ()))
-        if "throws" in step:
-            reason = run.get(step["throws"])
-            run.log("settling", promise=name, how="throw", value=run.show(reason))
-            raise run.api.exception_for(reason)
+    def keep(self, name: str, promise: Any) -> None:
+        if self.api.observe is call_then and not hasattr(promise, "then"):
+            self.log("no_promise", promise=name, value=self.show(promise))
+        self.values.bind(name, promise)
+        self.promises.append(name)
 
-    run.log("made", promise=name, by="executor")
-    promise = run.api.Promise(executor)
-    run.log("constructed", promise=name)
-    keep(run, name, promise)
+    def argument(self, handler: Step | str | None) -> Any:
+        """What to pass where a handler belongs."""
+        if not isinstance(handler, dict):
+            return None if handler is None else self.get(handler)
+        name, called = handler["id"], False
 
+        def function(*args: object) -> Any:
+            nonlocal called
+            self.log("ran", handler=name, arguments=[*map(self.show, args)], sync=self.depth > 0)
+            if called:
+                return None
+            called = True
+            self.perform(handler.get("body", ()))
+            how = "throw" if "throws" in handler else "return"
+            value = self.get(handler.get("throws") or handler.get("returns", "undefined"))
+            self.log("finished", handler=name, how=how, value=self.show(value))
+            if how == "throw":
+                raise self.api.exception_for(value)
+            return value
 
-def wrap(how: str, run: Run, step: Step) -> None:
-    value = run.get(step["value"])
-    run.log("wrapped", promise=step["id"], how=how, value=run.show(value))
-    keep(run, step["id"], getattr(run.api.Promise, how)(value))
+        return function
 
+    def finish(self) -> None:
+        """Read every promise's outcome, with fresh handlers."""
+        tallies = {name: tally() for name, tally in self.tallies.items()}
+        outcomes: dict[str, list[dict[str, str]]] = {name: [] for name in self.promises}
 
-def settle(run: Run, step: Step, _call_at_hand: Call | None = None) -> None:
-    value, how = run.get(step["value"]), step["step"]
-    run.log("settling", promise=step["promise"], how=how, value=run.show(value))
-    try:
-        run.state.resolvers[step["promise"]][how](value)
-    except Exception as error:
-        if not may_refuse(run.api):
-            raise
-        run.log("refused", error=run.show(error))
+        def record(name: str, state: str, value: object) -> None:
+            outcomes[name].append({"state": state, "value": self.show(value)})
 
+        self.watches_reports = False
+        for name in outcomes:
+            self.attempt(self.watch, self.get(name), partial(record, name))
+        self.attempt(self.drain)
+        aliases = {name: first for name in outcomes if (first := self.show(self.get(name))) != name}
+        self.log("probed", outcomes=outcomes, aliases=aliases, tallies=tallies)
 
-def cancel(run: Run, step: Step, _call_at_hand: Call | None = None) -> None:
-    run.log("cancelling", promise=step["promise"])
-    run.api.cancel(run.get(step["promise"]))
+    def do_deferred(self, step: Step) -> None:
+        self.log("made", promise=step["id"], by="deferred")
+        promise, resolve, reject = self.api.deferred()
+        self.resolvers[step["id"]] = {"resolve": resolve, "reject": reject}
+        self.keep(step["id"], promise)
 
+    def do_construct(self, step: Step) -> None:
+        name = step["id"]
 
-def listen(event: str, run: Run, step: Step) -> None:
-    """Call the adapter's `observe` or `pipe`."""
-    on_fulfilled, on_rejected = step["on_fulfilled"], step["on_rejected"]
-    run.log(event, of=step["of"], on_fulfilled=on_fulfilled["id"], on_rejected=on_rejected["id"])
-    handlers = argument(run, on_fulfilled), argument(run, on_rejected)
-    getattr(run.api, step["step"])(run.get(step["of"]), *handlers)
+        def executor(resolve: Any, reject: Any) -> None:
+            self.log("entered", promise=name)
+            if name in self.resolvers:
+                return
+            self.resolvers[name] = {"resolve": resolve, "reject": reject}
+            self.perform(step.get("body", ()))
+            if "throws" in step:
+                reason = self.get(step["throws"])
+                self.log("settling", promise=name, how="throw", value=self.show(reason))
+                raise self.api.exception_for(reason)
 
+        self.log("made", promise=name, by="executor")
+        promise = self.api.Promise(executor)
+        self.log("constructed", promise=name)
+        self.keep(name, promise)
 
-def attach(run: Run, step: Step) -> None:
-    method = step["step"]
-    on_fulfilled, on_rejected = step.get("on_fulfilled"), step.get("on_rejected")
-    handlers = [on_fulfilled, on_rejected] if method == "then" else [on_rejected]
-    run.log(
-        "attached",
-        promise=step["id"],
-        of=step["of"],
-        method=method,
-        on_fulfilled=name_of(on_fulfilled),
-        on_rejected=name_of(on_rejected),
-        junk=isinstance(on_fulfilled, str) or isinstance(on_rejected, str),
-    )
-    arguments = [argument(run, handler) for handler in handlers]
-    keep(run, step["id"], getattr(run.get(step["of"]), method)(*arguments))
+    def do_resolved(self, step: Step) -> None:
+        value, how = self.get(step["value"]), "resolve" if step["step"] == "resolved" else "reject"
+        self.log("wrapped", promise=step["id"], how=how, value=self.show(value))
+        self.keep(step["id"], getattr(self.api.Promise, how)(value))
 
+    def do_resolve(self, step: Step) -> None:
+        value, how = self.get(step["value"]), step["step"]
+        self.log("settling", promise=step["promise"], how=how, value=self.show(value))
+        try:
+            self.resolvers[step["promise"]][how](value)
+        except Exception as error:
+            trait = self.api.traits.get
+            if trait("second_settle", "ignored") == "ignored" and trait("reasons") != "exceptions":
+                raise
+            self.log("refused", error=self.show(error))
 
-def thenable(run: Run, step: Step) -> None:
-    unreadable = run.show(run.get(step["unreadable"])) if "unreadable" in step else None
-    run.log("defined", thenable=step["id"], unreadable=unreadable)
-    run.values.bind(step["id"], Thenable(run, step))
+    def do_cancel(self, step: Step) -> None:
+        self.log("cancelling", promise=step["promise"])
+        self.api.cancel(self.get(step["promise"]))
 
+    def do_observe(self, step: Step) -> None:
+        event = "observing" if step["step"] == "observe" else "piping"
+        handlers = {way: step[way] for way in ("on_fulfilled", "on_rejected")}
+        self.log(event, of=step["of"], **{way: each["id"] for way, each in handlers.items()})
+        getattr(self.api, step["step"])(
+            self.get(step["of"]), *map(self.argument, handlers.values())
+        )
 
-def answer(run: Run, step: Step, call_at_hand: Call | None = None) -> None:
-    calls = [call_at_hand] if call_at_hand else list(run.get(step["thenable"]).calls)
-    if not call_at_hand:
-        run.get(step["thenable"]).answers.append(step)
-    for call in calls:
-        call(step["how"], step["value"])
+    def do_then(self, step: Step) -> None:
+        name, of, method = step["id"], step["of"], step["step"]
+        ways = ("on_fulfilled", "on_rejected") if method == "then" else ("on_rejected",)
+        handlers = [step.get(way) for way in ways]
+        names = {way: name_of(step.get(way)) for way in ways}
+        junk = any(isinstance(handler, str) for handler in handlers)
+        self.log("attached", promise=name, of=of, method=method, junk=junk, **names)
+        self.keep(name, getattr(self.get(of), method)(*map(self.argument, handlers)))
 
+    def do_thenable(self, step: Step) -> None:
+        unreadable = self.show(self.get(step["unreadable"])) if "unreadable" in step else None
+        self.log("defined", thenable=step["id"], unreadable=unreadable)
+        self.values.bind(step["id"], Thenable(self, step))
 
-def chain(run: Run, step: Step) -> None:
-    def resolved_with(value: object) -> Any:
-        promise, resolve, _ = run.api.deferred()
-        resolve(value)
-        return promise
+    def do_answer(self, step: Step) -> None:
+        """A thenable that runs this step gives it the `call` at hand. Otherwise it is for all."""
+        if "call" not in step:
+            self.get(step["thenable"]).answers.append(step)
+        for call in [step["call"]] if "call" in step else self.get(step["thenable"]).calls[:]:
+            call(step["how"], step["value"])
 
-    def loop(left: int) -> Any:
-        return resolved_with(0).then(lambda _: loop(left - 1)) if left else run.get(step["of"])
+    def do_chain(self, step: Step) -> None:
+        def resolved_with(value: object) -> Any:
+            promise, resolve, _ = self.api.deferred()
+            resolve(value)
+            return promise
 
-    links: dict[str, Callable[[Any], Any]] = {
-        "empty": lambda last: last.then(),
-        "handler": lambda last: last.then(lambda value: value),
-        "resolve": resolved_with,
-        "return": lambda last: resolved_with(0).then(lambda _: last),
-        "thenable": lambda last: SimpleNamespace(then=lambda resolve, _: resolve(last)),
-    }
-    link, last = step["link"], run.get(step["of"])
-    run.log("chained", promise=step["id"], of=step["of"], link=link)
-    if link == "recursion":
-        last = loop(step["size"])
-    else:
-        for _ in range(step["size"]):
-            last = links[link](last)
-    keep(run, step["id"], resolved_with(last) if link == "thenable" else last)
+        def loop(left: int) -> Any:
+            return resolved_with(0).then(lambda _: loop(left - 1)) if left else self.get(step["of"])
 
+        links: dict[str, Callable[[Any], Any]] = {
+            "empty": lambda last: last.then(),
+            "handler": lambda last: last.then(lambda value: value),
+            "resolve": resolved_with,
+            "return": lambda last: resolved_with(0).then(lambda _: last),
+            "thenable": lambda last: SimpleNamespace(then=lambda resolve, _: resolve(last)),
+        }
+        link, last = step["link"], self.get(step["of"])
+        self.log("chained", promise=step["id"], of=step["of"], link=link)
+        if link == "recursion":
+            last = loop(step["size"])
+        else:
+            for _ in range(step["size"]):
+                last = links[link](last)
+        self.keep(step["id"], resolved_with(last) if link == "thenable" else last)
 
-def fan(run: Run, step: Step) -> None:
-    calls: list[str] = []
+    def do_fan(self, step: Step) -> None:
+        calls: list[str] = []
 
-    def record(state: str, index: int | None, value: object) -> None:
-        calls.append(f"{state} with {run.show(value)} #{len(calls) if index is None else index}")
+        def record(state: str, index: int | None, value: object) -> None:
+            number = len(calls) if index is None else index
+            calls.append(f"{state} with {self.show(value)} #{number}")
 
-    def pair(index: int | None) -> list[Callable[[object], None]]:
-        return [partial(record, state, index) for state in ("fulfilled", "rejected")]
+        def pair(index: int | None) -> list[Callable[[object], None]]:
+            return [partial(record, state, index) for state in ("fulfilled", "rejected")]
 
-    run.log("fanned", tally=step["id"], of=step["of"], size=step["size"])
-    run.state.tallies[step["id"]] = lambda: runs(calls)
-    promise, shared = run.get(step["of"]), pair(None) if step.get("shared") else None
-    for index in range(step["size"]):
-        run.api.observe(promise, *(shared or pair(index)))
+        self.log("fanned", tally=step["id"], of=step["of"], size=step["size"])
+        self.tallies[step["id"]] = lambda: runs(calls)
+        promise, shared = self.get(step["of"]), pair(None) if step.get("shared") else None
+        for index in range(step["size"]):
+            self.api.observe(promise, *(shared or pair(index)))
 
-
-STEPS: dict[str, Callable[..., None]] = {
-    "deferred": deferred,
-    "construct": construct,
-    "resolved": partial(wrap, "resolve"),
-    "rejected": partial(wrap, "reject"),
-    "resolve": settle,
-    "reject": settle,
-    "then": attach,
-    "catch": attach,
-    "observe": partial(listen, "observing"),
-    "pipe": partial(listen, "piping"),
-    "cancel": cancel,
-    "thenable": thenable,
-    "answer": answer,
-    "chain": chain,
-    "fan": fan,
-}
-
-
-def finish(run: Run) -> None:
-    """Read every promise's outcome, with fresh handlers."""
-    tallies = {name: tally() for name, tally in run.state.tallies.items()}
-    outcomes: dict[str, list[dict[str, str]]] = {name: [] for name in run.state.promises}
-
-    def record(name: str, state: str, value: object) -> None:
-        outcomes[name].append({"state": state, "value": run.show(value)})
-
-    def probe(name: str) -> None:
-        handlers = partial(record, name, "fulfilled"), partial(record, name, "rejected")
-        run.api.observe(run.get(name), *handlers)
-
-    run.watches_reports = False
-    for name in outcomes:
-        run.attempt(probe, name)
-    run.attempt(run.drain)
-    aliases = {name: first for name in outcomes if (first := run.show(run.get(name))) != name}
-    run.log("probed", outcomes=outcomes, aliases=aliases, tallies=tallies)
+    do_rejected = do_resolved
+    do_reject = do_resolve
+    do_pipe = do_observe
+    do_catch = do_then

@@ -3,7 +3,7 @@
 import { relative } from "node:path";
 import { Worker } from "node:worker_threads";
 import { CannotCheck, EnginePromise } from "../../adapter.mjs";
-import { buildsOf, urlOf } from "./modules.mjs";
+import { urlOf } from "./modules.mjs";
 
 const IMPORT = `
 const { parentPort, workerData } = require("node:worker_threads");
@@ -18,22 +18,16 @@ function errorOnImport(file) {
   }).finally(() => void worker.terminate());
 }
 
-/** @param {string} specifier */
-export async function notesOnBuilds(specifier) {
-  const builds = buildsOf(specifier);
-  if (!builds.required || !builds.imported || builds.required === builds.imported) return [];
+/** Throws if the one for `import` does not load. @param {{required: string, imported: string}} builds */
+export async function noteOnBuilds(builds) {
   const required = relative(process.cwd(), builds.required);
   const imported = relative(process.cwd(), builds.imported);
   const error = await errorOnImport(builds.imported);
   if (error) {
     const cause = `its build for import, ${imported}, does not load: ${error.split("\n")[0]}`;
-    throw new CannotCheck(
-      cause,
-      `To check only its build for require, name that file: ${required}`,
-    );
+    const hint = `To check only its build for require, name that file: ${required}`;
+    throw new CannotCheck(cause, hint);
   }
-  return [
-    `Of its two builds, this checks the one for require, ${required}. ` +
-      `The one for import loads too; to check it, name its file: ${imported}`,
-  ];
+  const checked = `Of its two builds, this checks the one for require, ${required}.`;
+  return `${checked} The one for import loads too; to check it, name its file: ${imported}`;
 }

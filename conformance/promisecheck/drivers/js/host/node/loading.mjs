@@ -1,44 +1,27 @@
-// Loads a target, and decides which of its code is checked.
+// Loads a target, and decides which of its code is checked. Modules that few targets need are
+// imported late, as each takes a share of the time to start.
 
-import { ADAPTER_PARTS, adapt, CannotCheck, EnginePromise, ownersIn } from "../../adapter.mjs";
-import { PACKAGES } from "../../packages.mjs";
-import { hiding, sourceOf, sourceOfModule, sourceOfPackage } from "../../source.mjs";
+import * as adapter from "../../adapter.mjs";
+import { sourceOf, sourceOfModule, sourceOfPackage } from "../../source.mjs";
 import { declaresTraits, looksLikeAdapter, vet } from "../../vetting.mjs";
-import { notesOnBuilds } from "./builds.mjs";
-import {
-  ENGINE,
-  importHere,
-  isPackage,
-  manifestOf,
-  moduleOf,
-  packageOf,
-  REQUIRE,
-  requireHere,
-  textOf,
-} from "./modules.mjs";
-import {
-  installMethods,
-  loadWithoutPromise,
-  makesEnginePromises,
-  ownersWithGlobal,
-} from "./polyfills.mjs";
-import { importsCommonJs } from "./reloading.mjs";
+import * as modules from "./modules.mjs";
 
-/** @typedef {import("../interface.mjs").Library} Library */
+const { ADAPTER_PARTS, adapt, CannotCheck, makesEnginePromises, ownersIn } = adapter;
+const { ENGINE, isPackage, manifestOf, moduleOf, packageOf, REQUIRE, requireHere } = modules;
 
 const DRIVER = new URL("../..", import.meta.url).pathname;
-const HANDS_BACK = "It merely hands back the engine's own Promise, so";
-/** What an adapter for the engine's promises has no cause to do. */
-const DEFINES_THEN = /(?<![.\w])then\s*(:|\([^()]*\)\s*\{)|\.then\s*=[^=]/;
-const WARM_UP = 'await import("/dev/null"); // Node needs Promise when it first imports CommonJS.';
 const WRITE_ADAPTER =
   "`promisecheck init` starts an adapter. A module that exports traits, even {}, counts as one.";
 
 /** @param {string} specifier @returns {Promise<Library>} */
 export async function load(specifier) {
   const library = await loadLibrary(specifier);
-  const notes = [...(await notesOnBuilds(specifier)), ...library.notes];
-  return { ...library, notes, version: manifestOf(specifier)?.version };
+  const { required, imported } = modules.buildsOf(specifier);
+  if (required && imported && required !== imported) {
+    const { noteOnBuilds } = await import("./builds.mjs");
+    library.notes.unshift(await noteOnBuilds({ required, imported }));
+  }
+  return { ...library, version: manifestOf(specifier)?.version };
 }
 
 /** Why the target did not load. @param {any} error @param {string} specifier */
@@ -61,40 +44,39 @@ export function explain(error, specifier) {
 
 /** @param {string} specifier @returns {Promise<Library>} */
 async function loadLibrary(specifier) {
-  const namespace = await importHere(specifier);
+  const namespace = await import(modules.urlOf(modules.fileOf(specifier)));
   if (namespace.isEngine) {
     const api = adapt(ownersIn(namespace), true);
     return { api, notes: [], source: sourceOf(api) };
   }
   const manifest = specifier === packageOf(specifier) ? manifestOf(specifier) : undefined;
-  if (manifest && Object.hasOwn(PACKAGES, manifest.name)) {
-    const [translation, module] = [PACKAGES[manifest.name], moduleOf(specifier, namespace)];
+  const translation = manifest && (await import("../../packages.mjs")).translationOf(manifest.name);
+  if (translation) {
+    const module = moduleOf(specifier, namespace);
     const require = (/** @type {string} */ name) => {
       module.definitions[name] = `const ${name} = ${REQUIRE}("${name}");`;
       return requireHere(name);
     };
     const major = Number.parseInt(manifest.version, 10);
-    const adapter = translation(ownersIn(namespace).find(Boolean), major, require);
-    const api = adapt([adapter], true);
-    return { api, notes: [], source: sourceOfPackage(api, module, translation, adapter) };
+    const parts = translation(ownersIn(namespace).find(Boolean), major, require);
+    const api = adapt([parts], true);
+    return { api, notes: [], source: sourceOfPackage(api, module, translation, parts) };
   }
-  const owners = ownersWithGlobal(namespace);
+  const owners = adapter.ownersWithGlobal(namespace);
   const isAdapter = declaresTraits(owners) || (!isPackage(specifier) && looksLikeAdapter(owners));
   const notes = isAdapter ? vet(owners) : notesOnNamesakes(owners);
   const api = adapt(owners, isAdapter);
   const hasParts = api.deferred || api.nativeAwait || ADAPTER_PARTS.some((name) => api[name]);
-  const source = sourceOfTarget(api, specifier, namespace);
-  if (hasParts && !makesEnginePromises(api)) return { api, notes, source };
+  const sourceFor = (parts = api, exported = namespace) =>
+    sourceOfModule(parts, moduleOf(specifier, exported), manifestOf(specifier)?.name);
+  if (hasParts && !makesEnginePromises(api)) return { api, notes, source: sourceFor() };
 
-  const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined, source);
+  const { loadPolyfill } = await import("./polyfills.mjs");
+  const polyfill = await loadPolyfill(specifier, isAdapter, hasParts ? api : undefined, sourceFor);
   if (polyfill) return { ...polyfill, notes: [...notes, ...polyfill.notes] };
   const hint = [...notes, WRITE_ADAPTER].join("\n");
   throw new CannotCheck("it exports nothing that can be checked without an adapter", hint);
 }
-
-/** @param {Library["api"]} api @param {string} specifier @param {any} namespace */
-const sourceOfTarget = (api, specifier, namespace) =>
-  sourceOfModule(api, moduleOf(specifier, namespace), manifestOf(specifier)?.name);
 
 /** Refuses a library that has our names for other things, unless it is a promise class. @param {any[]} owners */
 function notesOnNamesakes(owners) {
@@ -106,48 +88,4 @@ function notesOnNamesakes(owners) {
   if (owners.some((owner) => owner?.prototype?.then))
     return [`Only its promises are checked: without an adapter, ${doubt}.`];
   throw new CannotCheck(`it needs an adapter, as ${doubt}`, WRITE_ADAPTER);
-}
-
-/**
- * @param {string} specifier @param {boolean} isAdapter
- * @param {Library["api"] | undefined} handedBack the parts, if they make the engine's promises
- * @param {Library["source"]} source for those parts
- * @returns {Promise<Library | undefined>}
- */
-async function loadPolyfill(specifier, isAdapter, handedBack, source) {
-  const { own, namespace, error } = await loadWithoutPromise(specifier, isAdapter);
-  if (own && makesEnginePromises(own)) throw neverRan("still does when that is hidden");
-  if (own) {
-    const source = hiding(sourceOfTarget(own, specifier, namespace), ["globalThis.Promise"]);
-    if (ENGINE === "Node" && importsCommonJs(specifier)) source.setup.unshift(WARM_UP);
-    return { api: own, notes: [`${HANDS_BACK} that was hidden to check its polyfill.`], source };
-  }
-
-  const methods = await installMethods(specifier);
-  if (methods.length) {
-    const note = `It adds ${methods.join(", ")} to the engine's own Promise. The other verdicts are the engine's.`;
-    const { allSettled, any, ...rest } = adapt([EnginePromise], true);
-    const places = methods.map(
-      (name) => `Promise.${name === "finally" ? "prototype." : ""}${name}`,
-    );
-    return {
-      api: { ...(handedBack ?? rest), allSettled, any },
-      notes: [note],
-      source: hiding(source, places),
-    };
-  }
-  if (!handedBack) return undefined;
-  if (error) throw neverRan(`with that hidden it throws ${error.split("\n")[0]}`);
-  if (!isAdapter) throw neverRan("has no other");
-  if (DEFINES_THEN.test(textOf(specifier))) throw neverRan("cannot load without it to use its own");
-  return { api: handedBack, notes: [`${HANDS_BACK} the verdicts are the engine's.`], source };
-}
-
-/** @param {string} why */
-function neverRan(why) {
-  return new CannotCheck(
-    `it hands back the engine's own Promise, and ${why}`,
-    "Name the file that has its own constructor, or write an adapter that exports that.\n" +
-      "To check the engine itself, name it as the target, as in: promisecheck run node",
-  );
 }

@@ -1,13 +1,17 @@
 // Finds and loads a package or a file, as a module in the current directory would.
 
-import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const here = join(process.cwd(), "index.js");
 export const requireHere = createRequire(here);
-/** The same, for a reproducer, which may be kept anywhere. */
+/** Importing it would load its streams and promises too. @type {typeof import("node:fs")} */
+export const fs = requireHere("node:fs");
+const { existsSync, readFileSync } = fs;
+/** What the engine had loaded before the target. */
+export const PRELOADED = Object.keys(requireHere.cache);
+/** `requireHere`, for a reproducer, which may be kept anywhere. */
 export const REQUIRE = 'createRequire(process.cwd() + "/")';
 
 // Deno and Bun also give a version of Node: the one that they imitate.
@@ -100,9 +104,6 @@ export const textOf = (specifier) => readFileSync(fileOf(specifier), "utf8");
 /** @param {string} file */
 export const urlOf = (file) => pathToFileURL(file).href;
 
-/** @param {string} specifier */
-export const importHere = (specifier) => import(urlOf(fileOf(specifier)));
-
 /**
  * How a script that lies elsewhere loads a module, as from the current directory.
  * @param {string} specifier @param {any} namespace @returns {import("../../source.mjs").Module}
@@ -111,9 +112,7 @@ export function moduleOf(specifier, namespace) {
   const file = fileOf(specifier);
   const { required, imported } = buildsOf(specifier);
   const name = JSON.stringify(imported && !required ? `./${relative(".", file)}` : specifier);
-  const definitions = {
-    createRequire: 'import { createRequire } from "node:module";',
-  };
+  const definitions = { createRequire: 'import { createRequire } from "node:module";' };
   return namespace.default && namespace.default === requireHere.cache[file]?.exports
     ? { value: namespace.default, code: `${REQUIRE}(${name})`, definitions }
     : { value: namespace, code: `await import(${REQUIRE}.resolve(${name}))`, definitions };

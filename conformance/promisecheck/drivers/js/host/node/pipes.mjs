@@ -1,7 +1,8 @@
 // The two pipes to the harness.
 
-import { openSync, readSync, writeFileSync } from "node:fs";
+import { fs } from "./modules.mjs";
 
+const { openSync, readSync, writeFileSync } = fs;
 export const requests = readLines(openSync(process.env.PROMISECHECK_REQUESTS ?? "", "r"));
 const replies = openSync(process.env.PROMISECHECK_REPLIES ?? "", "w");
 

@@ -1,9 +1,17 @@
 // A polyfill shows its own code only where the engine has none, so this hides the engine's.
 
-import { adapt, EnginePromise, isEnginePromise, ownersIn } from "../../adapter.mjs";
-import { importAgain } from "./reloading.mjs";
+import * as adapter from "../../adapter.mjs";
+import { hiding } from "../../source.mjs";
+import { ENGINE, textOf } from "./modules.mjs";
+import { importAgain, importsCommonJs } from "./reloading.mjs";
 
-/** @typedef {import("../../adapter.mjs").Api} Api */
+const { adapt, CannotCheck, EnginePromise, makesEnginePromises, ownersWithGlobal } = adapter;
+
+const HANDS_BACK = "It merely hands back the engine's own Promise, so";
+/** What an adapter for the engine's promises has no cause to do. */
+const DEFINES_THEN = /(?<![.\w])then\s*(:|\([^()]*\)\s*\{)|\.then\s*=[^=]/;
+const WARM_UP = 'await import("/dev/null"); // Node needs Promise when it first imports CommonJS.';
+
 /** @typedef {[owner: any, name: string]} Place */
 
 /** Those that came after ES2015, and so have polyfills of their own. @type {Place[]} */
@@ -25,20 +33,11 @@ async function whileHidden(places, load) {
   }
 }
 
-/** With a constructor that the module has installed in place of the engine's. @param {any} namespace */
-export function ownersWithGlobal(namespace) {
-  const { Promise: installed } = globalThis;
-  return [...ownersIn(namespace), installed === EnginePromise ? undefined : { Promise: installed }];
-}
-
-/** @param {Api} api */
-export const makesEnginePromises = (api) => api.deferred && isEnginePromise(api.deferred().promise);
-
 /**
  * The target's parts where there is no Promise. Asking for that is no error: it has no polyfill.
  * @param {string} specifier @param {boolean} isAdapter @returns {Promise<{own?: Api, namespace?: any, error?: string}>}
  */
-export async function loadWithoutPromise(specifier, isAdapter) {
+async function loadWithoutPromise(specifier, isAdapter) {
   try {
     return await whileHidden([[globalThis, "Promise"]], async () => {
       const namespace = await importAgain(specifier);
@@ -51,10 +50,49 @@ export async function loadWithoutPromise(specifier, isAdapter) {
   }
 }
 
-/** Loads the target where Promise lacks its later methods, and names those that it adds. @param {string} specifier */
-export async function installMethods(specifier) {
-  return whileHidden(LATER_METHODS, async () => {
+/** Loads the target where Promise lacks its later methods, and gives those that it adds. @param {string} specifier */
+const installMethods = (specifier) =>
+  whileHidden(LATER_METHODS, async () => {
     await importAgain(specifier).catch(() => {}); // It may need one of them.
     return LATER_METHODS.filter(([owner, name]) => owner[name]).map(([, name]) => name);
   });
+
+/**
+ * @param {string} specifier @param {boolean} isAdapter
+ * @param {Api | undefined} handedBack the parts, if they make the engine's promises
+ * @param {(api?: Api, namespace?: any) => Source} sourceOf by default, for the first loading
+ * @returns {Promise<Library | undefined>}
+ */
+export async function loadPolyfill(specifier, isAdapter, handedBack, sourceOf) {
+  const source = sourceOf(); // Now, as loading anew empties the cache that this looks in.
+  const { own, namespace, error } = await loadWithoutPromise(specifier, isAdapter);
+  if (own && makesEnginePromises(own)) throw neverRan("still does when that is hidden");
+  if (own) {
+    const source = hiding(sourceOf(own, namespace), ["globalThis.Promise"]);
+    if (ENGINE === "Node" && importsCommonJs(specifier)) source.setup.unshift(WARM_UP);
+    return { api: own, notes: [`${HANDS_BACK} that was hidden to check its polyfill.`], source };
+  }
+
+  const methods = await installMethods(specifier);
+  if (methods.length) {
+    const note = `It adds ${methods.join(", ")} to the engine's own Promise. The other verdicts are the engine's.`;
+    const { allSettled, any, ...rest } = adapt([EnginePromise], true);
+    const api = { ...(handedBack ?? rest), allSettled, any };
+    const places = methods.map((name) => `Promise.${name.replace("finally", "prototype.$&")}`);
+    return { api, notes: [note], source: hiding(source, places) };
+  }
+  if (!handedBack) return undefined;
+  if (error) throw neverRan(`with that hidden it throws ${error.split("\n")[0]}`);
+  if (!isAdapter) throw neverRan("has no other");
+  if (DEFINES_THEN.test(textOf(specifier))) throw neverRan("cannot load without it to use its own");
+  return { api: handedBack, notes: [`${HANDS_BACK} the verdicts are the engine's.`], source };
+}
+
+/** @param {string} why */
+function neverRan(why) {
+  return new CannotCheck(
+    `it hands back the engine's own Promise, and ${why}`,
+    "Name the file that has its own constructor, or write an adapter that exports that.\n" +
+      "To check the engine itself, name it as the target, as in: promisecheck run node",
+  );
 }

@@ -1,7 +1,7 @@
 // Runs a module anew, with all that it requires and imports.
 
 import nodeModule from "node:module";
-import { fileOf, requireHere, textOf, urlOf } from "./modules.mjs";
+import { fileOf, PRELOADED, requireHere, textOf, urlOf } from "./modules.mjs";
 
 /** A hook. An ES module runs once for each URL, so this hands our query on to what it imports. @param {string} specifier @param {any} context @param {Function} next */
 function passQueryOn(specifier, context, next) {
@@ -21,11 +21,9 @@ function hookImports() {
   return Boolean(registerHooks ?? register);
 }
 
-const preloaded = Object.keys(requireHere.cache);
-
 /** Empties the cache of `require`, and gives the files in it that no other file required. */
 function forgetRequired() {
-  const files = Object.keys(requireHere.cache).filter((file) => !preloaded.includes(file));
+  const files = Object.keys(requireHere.cache).filter((file) => !PRELOADED.includes(file));
   const modules = files.map((file) => requireHere.cache[file]);
   const children = new Set(modules.flatMap((each) => each?.children ?? []));
   for (const file of files) delete requireHere.cache[file];

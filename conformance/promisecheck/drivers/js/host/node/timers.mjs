@@ -5,8 +5,6 @@ import timers from "node:timers";
 import promises from "node:timers/promises";
 import { EnginePromise } from "../../adapter.mjs";
 
-/** @typedef {import("../../clock.mjs").VirtualClock} VirtualClock */
-
 const LONGEST_DELAY = 2 ** 31 - 1;
 
 /** @param {VirtualClock} clock */

@@ -1,0 +1,29 @@
+// The types that the driver's files share. Only the type checker reads this.
+
+type Run = import("./run.mjs").Run;
+type VirtualClock = import("./clock.mjs").VirtualClock;
+type Step = Record<string, any>;
+type Steps<LayerRun> = Record<string, (run: LayerRun, step: Step) => void>;
+type Api = Record<string, any>;
+type Deferred = { promise: any; resolve: (value?: any) => void; reject: (reason: any) => void };
+type Library = { api: Api; source: Source; notes: string[]; version?: string };
+type Source = { parts: Record<string, string>; definitions: Record<string, string>; setup: string[] };
+
+/** All that the driver needs beyond ECMAScript. A host's start.mjs hands it to `serve`. */
+interface Host {
+  runtime: string; // The engine's name and version.
+  requests: Iterator<string> & Iterable<string>; // One line each.
+  reply(line: string): void;
+  load(specifier: string): Promise<Library>;
+  explain(error: any, specifier: string): { message: string; hint: string }; // Why that failed.
+  useClock(clock: VirtualClock): void; // Puts it behind the engine's timers and clocks.
+  onUncaught(listener: (error: any) => void): void;
+  onRejections(unhandled: (reason: any) => void, handledLate: () => void): void;
+  soon(callback: (_?: any) => void): void; // Calls back once no job is left.
+  later(ms: number, callback: (_?: any) => void): () => void; // A real timer, and its cancel.
+
+  // Only the loop and pool layers use the rest.
+  now(): number; // Real milliseconds.
+  block(ms: number): void;
+  gates(): Promise<typeof import("./host/node/gates.mjs")>;
+}
