@@ -150,11 +150,8 @@ class PromiseGenerator(Builder):
         return self.declare(name, rank)
 
     def new_promise(self) -> Name:
-        if (
-            state.EXECUTOR_RUNS_AT_ONCE in self.wanted
-            and self.depth < MAX_DEPTH
-            and self.chance(25)
-        ):
+        may_construct = state.EXECUTOR_RUNS_AT_ONCE in self.wanted and self.depth < MAX_DEPTH
+        if may_construct and self.chance(25):
             return self.construct()
         return self.fresh_promise(33)
 

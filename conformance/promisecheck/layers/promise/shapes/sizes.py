@@ -163,9 +163,8 @@ def long_chain(program: Program, size: int, random: Random) -> Iterator[Step]:
     for step in program:
         if chosen and step is chosen:
             yield s.Chain(SPARE, chosen.of, random.choice(get_args(s.Link)), size)
-            yield replace(chosen, of=SPARE)
-        else:
-            yield step
+            step = replace(chosen, of=SPARE)
+        yield step
 
 
 def stacked(program: Program, size: int, random: Random) -> Iterator[Step]:
