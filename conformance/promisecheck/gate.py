@@ -1,7 +1,7 @@
 """One run, from settings to results. The command and the pytest plugin are faces on this."""
 
 from collections.abc import Callable, Collection
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -110,19 +110,22 @@ class Gate(Closing):
 
     def _search(self, rules: Collection[Rule], show: Callable[[], None] = lambda: None) -> None:
         """A finding's script runs beside the search, and is ended with it by an error or Ctrl-C."""
+        settings = self.settings
+        shows_known = settings.json or settings.html or settings.markdown or settings.reproducers
         with thread_pool() as pool:
             try_script = cache(lambda finding: pool.submit(self.results.try_script, finding))
 
-            def on_progress(evidence: Evidence) -> None:
-                for rule, finding in evidence.findings.items():
-                    if rule in rules:
-                        try_script(finding)
+            def start_scripts(evidence: Evidence) -> list[Future[None]]:
                 show()
+                return [
+                    try_script(finding)
+                    for rule, finding in evidence.findings.items()
+                    if rule in rules and (shows_known or rule not in evidence.known)
+                ]
 
-            self.check.on_progress = on_progress
+            self.check.on_progress = start_scripts
             self.check.search_all(layers_of(rules), self.effort, self.known)
-            findings = (self.check.verdict(rule).finding for rule in rules)
-            wait(list(map(try_script, filter(None, findings))))
+            wait([job for each in self.check.evidence.values() for job in start_scripts(each)])
 
     def _against_baseline(self, rule: Rule) -> RuleResult:
         verdict, evidence = self.check.verdict(rule), self.check.evidence[rule.layer]

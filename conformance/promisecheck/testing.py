@@ -64,7 +64,7 @@ class CommandLineTests:
         if file and (not self.seeds or len(self.targets) > 1):
             raise pytest.UsageError("--promisecheck-json needs --promisecheck-seeds and one target")
         try:
-            self.settings = load_settings(**given)
+            self.settings = load_settings(**given, json=file)
         except CannotCheck as error:
             raise pytest.UsageError(terminal.error(error)) from None
         except Exception as error:

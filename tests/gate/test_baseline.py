@@ -51,7 +51,8 @@ def test_an_update_tries_further_seeds_ends_on_the_users_and_runs_a_script_once(
     run = check(limiter(tmp_path, over), *options, cwd=tmp_path)
     assert (run.status, re.findall(r", seed (\d)", run.output)) == (0, ["4", "5", "6", "4"])
     assert run.rules[EXCEEDED]["counterexample"]["reproduces"]
-    assert (tmp_path / "runs").read_text() == "x"
+    assert command("run", "limit.cjs", *options[:2], *QUICK, cwd=tmp_path).returncode == 0
+    assert (tmp_path / "runs").read_text() == "x", "a gate runs no script that nobody is to see"
 
 
 def test_each_departure_fails_the_gate_and_says_what_to_do(gate):
@@ -161,10 +162,14 @@ def test_files_that_cannot_work_are_refused_before_the_run(options, message, tmp
 @pytest.mark.parametrize("stored", ["baseline-1.json", "baseline-2.json", "report-1.json"])
 def test_each_stored_format_replays(stored):
     path = TESTS / "stored" / stored
-    again, fixed = command("replay", path), command("replay", path, "node")
+    again = command("replay", path)
     assert again.returncode == 1
     assert f"FAIL {RACE}" in again.stdout
     assert "FAIL promise.long-chains-settle" in again.stdout
+
+
+def test_a_replay_on_a_correct_target_passes():
+    fixed = command("replay", TESTS / "stored" / "baseline-2.json", "node")
     assert (fixed.returncode, "FAIL" in fixed.stdout) == (0, False)
 
 

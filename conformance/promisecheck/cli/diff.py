@@ -42,15 +42,15 @@ def diff(
             for layer in (LAYERS[name] for name in dict.fromkeys(layers or LAYERS))
             if left.has(layer) and right.has(layer) and layer.needs_one_of & shared
         ]
-    if not comparisons:
-        hint = "\n".join(f"{side.target.name} has: {_parts(side)}" for side in (left, right))
-        raise CannotCheck(f"{a} and {b} have nothing in common to compare", hint)
-    for side in (left, right):
-        for text in side.notes:
-            click.echo(terminal.note(f"{side.target.name}: {text}"))
-    found: list[Difference] = []
-    for comparison in comparisons:
-        found += comparison.search(Effort(seed, programs), found)
+        if not comparisons:
+            hint = "\n".join(f"{side.target.name} has: {_parts(side)}" for side in (left, right))
+            raise CannotCheck(f"{a} and {b} have nothing in common to compare", hint)
+        for side in (left, right):
+            for text in side.notes:
+                click.echo(terminal.note(f"{side.target.name}: {text}"))
+        found: list[Difference] = []
+        for comparison in comparisons:
+            found += comparison.search(Effort(seed, programs), found)
     for difference in sorted(found, key=lambda each: not each.kind.in_outcome):
         click.echo(side_by_side(difference, left, right) + "\n")
     outcomes = sum(each.kind.in_outcome for each in found)

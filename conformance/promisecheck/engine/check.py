@@ -66,7 +66,7 @@ class Check(Closing):
 
     def __init__(self, target: Target, profile: Profile, layers: Mapping[str, Layer]) -> None:
         self.target, self.profile, self.layers = target, profile, layers
-        self.on_progress: Callable[[Evidence], None] = lambda evidence: None
+        self.on_progress: Callable[[Evidence], object] = lambda evidence: None
         self.evidence = {name: Evidence() for name in layers}
         self._locks = {name: Lock() for name in layers}
         self._scopes: dict[str, Scope] = {}
@@ -163,7 +163,8 @@ class Check(Closing):
 
     def _search(self, runner: Runner, layer: Layer, effort: Effort, known: Known) -> None:
         scope, evidence = self.scope(layer), self.evidence[layer.name]
-        ours = {rule: known.programs[rule] for rule in known.programs if rule.layer == layer.name}
+        rules = (rule for rule in known.programs if rule.layer == layer.name and scope.allows(rule))
+        ours = {rule: known.programs[rule] for rule in rules}
         steering = Steering(layer, scope)
         for base in layer.builds_on:
             for finding in self.evidence[base].findings.values():

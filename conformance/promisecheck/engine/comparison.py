@@ -54,7 +54,9 @@ class Comparison:
     def __init__(self, left: Check, right: Check, layer: Layer) -> None:
         self.layer = layer
         self.scopes = left.scope(layer), right.scope(layer)
-        self.runners = [side.runners[layer.name].another() for side in (left, right)]
+        self.searchers = left.runners[layer.name], right.runners[layer.name]
+        self.runners = [runner.another() for runner in self.searchers]
+        """For reducing and confirming, while the searchers have programs in flight."""
         one, other = self.scopes
         traits = dict(one.traits.items() & other.traits.items())
         features, values = one.features & other.features, one.values & other.values
@@ -78,11 +80,10 @@ class Comparison:
         return [each for each in self.found.values() if each not in inherited]
 
     def _suspects(self, programs: Iterator[Program]) -> Generator[Difference, None, None]:
-        runners = [runner.another() for runner in self.runners]
-        runnable = filter(self._is_runnable, programs)
+        copies = tee(filter(self._is_runnable, programs))
         seen: set[Kind] = set()
-        with runners[0], runners[1]:
-            for left, right in zip(*map(Runner.run_all, runners, tee(runnable)), strict=True):
+        with self.searchers[0], self.searchers[1]:
+            for left, right in zip(*map(Runner.run_all, self.searchers, copies), strict=True):
                 self.programs += 1
                 difference = self._compare(left, right)
                 if difference and difference.kind not in seen | self.found.keys():
@@ -130,7 +131,7 @@ class Comparison:
         return difference.timed_out or all(again == difference for again in runs)
 
     def _is_runnable(self, program: Program) -> bool:
-        return all(runner.supports(program) for runner in self.runners)
+        return all(runner.supports(program) for runner in self.searchers)
 
     def _run(self, program: Program, run: Callable[[Runner, Program], Run]) -> Difference | None:
         runs = (run(runner, program) for runner in self.runners)

@@ -31,7 +31,7 @@ class Triage(Closing):
         runner: Runner,
         steering: Steering,
         evidence: Evidence,
-        on_program: Callable[[], None] = lambda: None,
+        on_program: Callable[[], object] = lambda: None,
     ) -> None:
         self.runner, self.steering, self.evidence = runner, steering, evidence
         self.layer, self.allowances, self.on_program = runner.layer, runner.allowances, on_program
@@ -63,7 +63,6 @@ class Triage(Closing):
         return None if is_futile else self.scaling.fit(program)
 
     def replay(self, known: Mapping[Rule, Program]) -> None:
-        known = {rule: known[rule] for rule in filter(self.steering.scope.allows, known)}
         self.allowances.is_in_use |= bool(known)  # Or each known hang would cost the whole wait.
         findings = [self.examiner.confirm(program, rule) for rule, program in known.items()]
         self.evidence.programs += len(findings)
