@@ -99,6 +99,11 @@ def test_a_stored_program_that_is_only_slow_is_no_failure(library, tmp_path):
     assert (done.returncode, "too slow" in done.stdout) == (2, True)
 
 
+def test_a_hang_must_far_outlast_the_short_allowance_whatever_the_setting():
+    allowances = Allowances(load_seconds=1, hangs=[1])
+    assert allowances.long.seconds > 4 * allowances.short.seconds
+
+
 def test_a_hang_that_needs_earlier_programs_is_no_failure_and_no_pass(tmp_path):
     count = f"if ((globalThis.calls = (globalThis.calls ?? 0) + 1) === 20) {BLOCK.format(1e9)}"
     target = mutant(LIMIT, tmp_path, ("function limiter(n) {", "function limiter(n) {" + count))

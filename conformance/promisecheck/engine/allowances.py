@@ -12,6 +12,8 @@ from promisecheck.model.trace import Ending
 SMALL, LARGE = 50, 5000
 """Weights. A large program may be slow on a correct target, or overflow its stack."""
 SHORT_SECONDS, USUAL_SECONDS = 0.04, 0.5
+LEAST_LONG_SECONDS = 0.5
+"""A slow program that has been reduced may still take four times the short allowance."""
 STEP_SECONDS = 1 / 4000
 """What each step adds to an allowance. Most targets need a hundredth of it, or less."""
 MARGIN = 4
@@ -73,7 +75,7 @@ class Allowances:
     def long(self) -> Allowance:
         """What a hang has to outlast. A library may load parts of itself on first use, or later."""
         share = 1 / 10 if self.are_used_up else 1 / 3 if self.is_in_use else 1
-        seconds = share * self.load_seconds
+        seconds = max(share * self.load_seconds, LEAST_LONG_SECONDS)
         return self._allowance(seconds, STEP_SECONDS, 0.75 * seconds + self.patience)
 
     def learn(self, ending: Ending, weight: int, cold: float, warm: float) -> Cause:
