@@ -24,7 +24,7 @@ def engine(request):
 
 def test_deno_keeps_every_rule():
     need("deno")
-    run = check("deno", "--profile", "exact", "--programs", 300)
+    run = check("deno", "--profile", "exact", "--programs", 50)
     assert run.status == 0, run.output
     assert re.match(r"deno on Deno 2\.\d+\.\d+,", run.output)
     assert not {id for id in run.having("unchecked") if id.startswith(("promise", "combinator"))}

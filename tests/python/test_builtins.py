@@ -13,6 +13,7 @@ from harness import assert_fails, assert_passes, script_for
 from in_process import hello_of, invoke, try_examples
 from programs import PATH, need
 from promisecheck.adapter import Traits
+from promisecheck.layers.promise import steps
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
 from promisecheck.model.observation import NoEnd
@@ -119,6 +120,14 @@ def test_a_script_runs_in_each_layer_of_a_built_in_target(name, monkeypatch, tmp
             violation = Violation(layer.rules[0], NoEnd(Crashed("ended")), 0)
             finding = Finding(layer, program, driver.trace(program), violation)
             assert_passes(write_reproducer(finding, driver.target, driver.hello()).script, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["reference", "node"])
+def test_any_step_may_stand_in_a_thenable(name):
+    body = (steps.Deferred("p2"), steps.Answer("t1", "resolve", "p2"))
+    with open_driver(name, LAYERS["promise"]) as driver:
+        trace = driver.trace((steps.Thenable("t1", body), steps.Resolved("p1", "t1")))
+    assert trace[-1].outcomes == {"p1": [], "p2": []}
 
 
 def test_the_reference_is_lent_to_another_interpreter(bare):

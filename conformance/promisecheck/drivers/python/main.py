@@ -10,10 +10,11 @@ from .describe import describe_target
 from .host import loading, pipes
 
 PROTOCOL = 1
+encode = json.JSONEncoder(check_circular=False).encode
 
 
 def reply(**message: object) -> None:
-    pipes.reply(json.dumps(message))
+    pipes.reply(encode(message))
 
 
 def serve() -> None:

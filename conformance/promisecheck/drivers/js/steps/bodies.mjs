@@ -45,45 +45,44 @@ export function starter(run, via, body) {
   return () => run.shared(body);
 }
 
-/** The generator function for a step with a body. @param {Run} run @param {Step} step */
-export function routine(run, { id, body = [], returns = "undefined", throws }) {
-  /** @param {string} event @param {string} state @param {any} value */
-  const log = (event, state, value) =>
-    run.log({ event, body: id, state, value: spell(run, value) });
+/** @param {Run} run @param {string} event @param {string} body @param {string} state @param {any} value */
+const log = (run, event, body, state, value) =>
+  run.log({ event, body, state, value: spell(run, value) });
 
-  /** @param {Step[]} steps @returns {Body} */
-  function* block(steps) {
-    for (const [index, step] of steps.entries()) {
-      if (step.step === "finally") {
-        try {
-          return yield* block(steps.slice(index + 1));
-        } finally {
-          run.log({ event: "cleaning_up", body: id });
-          yield* block(step.body ?? []);
-        }
-      } else if (step.step === "yield") {
-        const value = run.get(step.value);
-        run.log({ event: "yielded", body: id, value: run.show(value) });
-        try {
-          log("resumed", "fulfilled", yield value);
-        } catch (error) {
-          log("resumed", "rejected", error);
-          if (step.escapes) throw error;
-        }
-      } else run.perform([step]);
-    }
+/** Runs some steps of the body `id`. @param {Run} run @param {string} id @param {Step[]} steps @returns {Body} */
+function* block(run, id, steps = []) {
+  for (const [index, step] of steps.entries()) {
+    if (step.step === "finally") {
+      try {
+        return yield* block(run, id, steps.slice(index + 1));
+      } finally {
+        run.log({ event: "cleaning_up", body: id });
+        yield* block(run, id, step.body);
+      }
+    } else if (step.step === "yield") {
+      const value = run.get(step.value);
+      run.log({ event: "yielded", body: id, value: run.show(value) });
+      try {
+        log(run, "resumed", id, "fulfilled", yield value);
+      } catch (error) {
+        log(run, "resumed", id, "rejected", error);
+        if (step.escapes) throw error;
+      }
+    } else run.perform([step]);
   }
+}
 
-  return function* (/** @type {any[]} */ ...args) {
+/** The generator function for a step with a body. @param {Run} run @param {Step} step */
+export const routine = (run, { id, body, returns = "undefined", throws }) =>
+  function* (/** @type {any[]} */ ...args) {
     run.log({ event: "began", body: id, arguments: args.map((arg) => spell(run, arg)) });
     try {
-      yield* block(body);
+      yield* block(run, id, body);
       if (throws) throw run.get(throws);
     } catch (error) {
-      log("ended", "rejected", error);
+      log(run, "ended", id, "rejected", error);
       throw error;
     }
-    log("ended", "fulfilled", run.get(returns));
+    log(run, "ended", id, "fulfilled", run.get(returns));
     return run.get(returns);
   };
-}

@@ -170,8 +170,7 @@ class Flood:
         index = len(self.outcomes)
         self.outcomes.append(f"pending {index + 1}")
         self.seen["pending"] += 1
-        on_value = partial(self.record, index, "fulfilled")
-        self.run.api.observe(future, on_value, partial(self.record, index, "rejected"))
+        self.run.watch(future, partial(self.record, index))
 
     def record(self, index: int, state: str, value: object) -> None:
         items = None if self.kind == "limiter" else items_of(self.show, state, value)

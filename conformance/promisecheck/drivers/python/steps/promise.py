@@ -161,19 +161,18 @@ class LayerRun(Run):
 
     def do_observe(self, step: Step) -> None:
         event = "observing" if step["step"] == "observe" else "piping"
-        handlers = {way: step[way] for way in ("on_fulfilled", "on_rejected")}
-        self.log(event, of=step["of"], **{way: each["id"] for way, each in handlers.items()})
-        getattr(self.api, step["step"])(
-            self.get(step["of"]), *map(self.argument, handlers.values())
-        )
+        on_value, on_error = step["on_fulfilled"], step["on_rejected"]
+        self.log(event, of=step["of"], on_fulfilled=on_value["id"], on_rejected=on_error["id"])
+        handlers = self.argument(on_value), self.argument(on_error)
+        getattr(self.api, step["step"])(self.get(step["of"]), *handlers)
 
     def do_then(self, step: Step) -> None:
         name, of, method = step["id"], step["of"], step["step"]
-        ways = ("on_fulfilled", "on_rejected") if method == "then" else ("on_rejected",)
-        handlers = [step.get(way) for way in ways]
-        names = {way: name_of(step.get(way)) for way in ways}
-        junk = any(isinstance(handler, str) for handler in handlers)
+        on_value, on_error = step.get("on_fulfilled"), step.get("on_rejected")
+        names = {"on_fulfilled": name_of(on_value), "on_rejected": name_of(on_error)}
+        junk = isinstance(on_value, str) or isinstance(on_error, str)
         self.log("attached", promise=name, of=of, method=method, junk=junk, **names)
+        handlers = (on_value, on_error) if method == "then" else (on_error,)
         self.keep(name, getattr(self.get(of), method)(*map(self.argument, handlers)))
 
     def do_thenable(self, step: Step) -> None:

@@ -44,16 +44,24 @@ function nearestManifest(folder) {
   return manifestIn(folder) ?? (parent === folder ? undefined : nearestManifest(parent));
 }
 
-/** @param {string} specifier @returns {Manifest | undefined} */
-export function manifestOf(specifier) {
-  if (!isPackage(specifier)) return undefined;
-  const name = packageOf(specifier);
+/** @param {string} name @returns {Manifest | undefined} */
+function findManifest(name) {
   const own = nearestManifest(process.cwd());
   if (own?.name === name && own.exports) return own; // Such a package can import itself by name.
   const folders = process.versions.pnp
     ? [requireHere("pnpapi").resolveToUnqualified(name, here)]
     : (requireHere.resolve.paths(name) ?? []).map((folder) => join(folder, name));
   return folders.filter(Boolean).map(manifestIn).find(Boolean);
+}
+
+/** @type {Map<string, Manifest | undefined>} */
+const manifests = new Map();
+
+/** @param {string} specifier */
+export function manifestOf(specifier) {
+  if (isPackage(specifier) && !manifests.has(specifier))
+    manifests.set(specifier, findManifest(packageOf(specifier)));
+  return manifests.get(specifier);
 }
 
 /** @param {any} choices @param {string} way @returns {string | null | undefined} null if the package rules it out */
