@@ -67,7 +67,16 @@ def script_for(rule_id, name, program=None, among=(), **runtime):
         reproducer = checked_reproducer(found, runner.target, runner.hello())
     assert reproducer.reproduces, reproducer.unprintable or reproducer.script
     assert len(reproducer.script.splitlines()) <= MOST_LINES, reproducer.script
+    assert not unused_helpers(reproducer.script), reproducer.script
     return reproducer.script
+
+
+def unused_helpers(script):
+    """Those that a JavaScript script imports, or defines ahead of its program."""
+    code = re.sub(r'"node:.*"|// .*', "", script)
+    frame = code.partition("process.on(")[0] if script.startswith("//") else ""
+    names = re.findall(r"(?m)^(?:  const|  function|import) (?:{ (?:\w+ as )?)?(\w+)", frame)
+    return [name for name in names if len(re.findall(rf"\b{name}\b", code)) == 1]
 
 
 def assert_fails(script, cwd, env=None):

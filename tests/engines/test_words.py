@@ -21,12 +21,12 @@ def test_promise_steps_read_as_sentences():
     )
     assert snippet(program).splitlines() == [
         "make a pending promise p1",
-        "make a thenable t1 with a then that will:",
-        "  have t1 call back to reject with 2",
-        "  throw error1",
-        "call then on p1 to get p2, with:",
-        "  a fulfilment handler h1 that will return t1",
-        "  false in place of a rejection handler",
+        "make a thenable t1: throws error1",
+        "  body:",
+        "    have t1 call back to reject with 2",
+        "call then on p1 to get p2: on rejected false",
+        "  on fulfilled:",
+        "    handler h1: returns t1",
         "wait until the target is idle",
         "resolve p1 with 1",
     ]

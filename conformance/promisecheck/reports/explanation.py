@@ -9,8 +9,8 @@ from promisecheck.engine.check import Check
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import Source
 from promisecheck.model.trace import in_words
-from promisecheck.reports.reproducers.language import Unprintable
 from promisecheck.reports.reproducers.reproducer import snippet_of
+from promisecheck.reports.reproducers.writer import Unprintable
 
 OTHER_LANGUAGE = {"javascript": "python", "python": "javascript"}
 

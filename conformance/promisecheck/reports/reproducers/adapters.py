@@ -10,18 +10,14 @@ from promisecheck.model.target import Source, Target
 def source_of(target: Target, exported: Source) -> Source:
     specifier, names = target.specifier, exported.parts
     if target.builtin:
-        return Source(definitions=_definitions(Path(specifier)))
+        return Source(names, _definitions(Path(specifier)))
     if not specifier.endswith(".py"):
         setup = [f"adapter = vars(import_module({json.dumps(specifier)}))"]
     else:
         folder, file = (ascii(path) for path in (str(Path(specifier).parent), specifier))
         setup = [f"sys.path.append({folder})", f"adapter = run_path({file})"]
-    definitions = {
-        "import_module": "from importlib import import_module",
-        "run_path": "from runpy import run_path",
-        **{name: f'{name} = adapter["{name}"]' for name in names},
-    }
-    return Source(definitions=definitions, setup=setup)
+    definitions = {name: f'{name} = adapter["{name}"]' for name in names}
+    return Source(names, definitions, setup)
 
 
 def _definitions(path: Path) -> dict[str, str]:

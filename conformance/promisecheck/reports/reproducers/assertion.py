@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from promisecheck.model import observation as o
@@ -10,13 +10,25 @@ from promisecheck.model.program import Value
 from promisecheck.model.rule import Violation
 from promisecheck.model.trace import Occurrence, Outcome, Trace, until_idle
 from promisecheck.model.values import ANY_ERROR
-from promisecheck.reports.reproducers.language import Language, Test, Unprintable
+from promisecheck.reports.reproducers.writer import Unprintable, Writer
 
 LONGEST_LITERAL = 8
 LABEL = r"(?:fulfilled|rejected|value|error) |AggregateError(?=\[)"
 TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|{LABEL}|\w+: |[][{{}}]|[^][{{}},\s][^][{{}},]*')
 RUN = re.compile(r"(\D*)(\d{1,6})\.\.(\d{1,6})")
 ERROR_CLASS = re.compile(r"(?!NaN$)[A-Z]\w*", re.ASCII)
+REASON_LABELS = ("rejected with", "rejected", "error", "AggregateError")
+EQUAL_TO_OTHERS = {"0": "0", "-0.0": "-0.0", 'float("nan")': "nan"}
+"""Python's `==` cannot tell these, and `repr` can."""
+
+
+class Test(NamedTuple):
+    """An expression and the very value that it should have, or else a condition."""
+
+    actual: str
+    wanted: str | None = None
+    has_lookalikes: bool = False
+    """A comparison of contents might take another value for it: a copy, or false for 0."""
 
 
 class Wrapped(NamedTuple):
@@ -54,9 +66,10 @@ def label(occurrence: Occurrence, about: Iterable[Occurrence]) -> str:
 
 
 class Assertion:
-    def __init__(self, language: Language, use: Callable[[Value], str]) -> None:
-        """`use` gives the expression for a value of the program."""
-        self.language, self.say, self.use = language, language.say, use
+    def __init__(self, writer: Writer) -> None:
+        self.writer, self.say, self.use = writer, writer.say, writer.use
+        self.numbers_errors = False
+        """A reason that a trace shows as the number `i` is the error `numbered(i)`."""
         self.collections: set[Value] = set()
         """The program's own lists and dicts, which no test of type could tell from a result."""
 
@@ -91,7 +104,24 @@ class Assertion:
                 return self.say("assert alike", "log", "[]")
         return None
 
-    def test_for(self, actual: str, expected: Value) -> Test:
+    def within(self, count: o.Count) -> str:
+        """That the count is not beyond the expected one, on the side where it was."""
+        sign = "<=" if count.observed > count.expected else ">="
+        return self.say("assert", f"{self.writer.length('log')} {sign} {count.expected}")
+
+    def has_value(self, actual: str, expected: Value) -> str:
+        return self._condition(self._test_for(actual, expected))
+
+    def _condition(self, test: Test) -> str:
+        actual, wanted, _ = test
+        if wanted is None:
+            return actual
+        python = f"{actual} {'is' if wanted[0].isalpha() else '=='} {wanted}"
+        if wanted in EQUAL_TO_OTHERS:
+            python = f'repr({actual}) == "{EQUAL_TO_OTHERS[wanted]}"'
+        return self.writer.either(f"Object.is({actual}, {wanted})", python)
+
+    def _test_for(self, actual: str, expected: Value) -> Test:
         """That an expression has a value which is no list or wrapper."""
         if expected == ANY_ERROR:
             return Test(self.say("is error", actual))
@@ -106,6 +136,8 @@ class Assertion:
         self, options: list[list[Tree]], observed: list[Tree], nth: int | None = None
     ) -> str:
         """Compare all of the log where that is short and sure, or else where it went wrong."""
+        if self.numbers_errors:
+            observed, *options = ([*map(_with_errors, each)] for each in (observed, *options))
         log = self._log(nth)
         tests = [test for option in options for test in self._difference(log, option, observed)[:1]]
         if not tests:
@@ -116,7 +148,7 @@ class Assertion:
         actual, wanted, has_lookalikes = tests[0]
         if len(options) == 1 and not has_lookalikes and (whole := self._literal(options[0])):
             return self.say("assert alike", log, whole)
-        condition = self.say("or").join(dict.fromkeys(map(self.language.is_same, tests)))
+        condition = self.say("or").join(dict.fromkeys(map(self._condition, tests)))
         if wanted and len(set(tests)) == 1:
             return self.say("assert same", condition, actual, wanted)
         return self.say("assert", condition)
@@ -137,7 +169,7 @@ class Assertion:
             case list(), _:
                 return [Test(self.say("is list", actual))]
             case Wrapped(name, inner), _:
-                wrapper = self.language.wrappers[name]
+                wrapper = self.writer.wrappers[name]
                 if isinstance(observed, Wrapped) and observed.label == name:
                     return self._difference(wrapper.inner.format(actual), inner, observed.inner)
                 if observed == name:  # It is of that class, and lacks what should be in it.
@@ -145,19 +177,27 @@ class Assertion:
                 return [Test(wrapper.test.format(actual))]
         assert isinstance(expected, str)
         fits = expected == observed or (expected == ANY_ERROR and ERROR_CLASS.match(str(observed)))
-        return [] if fits else [self.test_for(actual, expected)]
+        return [] if fits else [self._test_for(actual, expected)]
 
     def _literal(self, tree: Tree) -> str | None:
         if isinstance(tree, list):
             items = list(filter(None, map(self._literal, tree[:LONGEST_LITERAL])))
             return f"[{', '.join(items)}]" if len(items) == len(tree) else None
         if isinstance(tree, Wrapped):
-            template, inner = self.language.wrappers[tree.label].literal, self._literal(tree.inner)
+            template, inner = self.writer.wrappers[tree.label].literal, self._literal(tree.inner)
             return template and inner and template.format(inner)
         try:
             return self.use(tree)
         except Unprintable:
             return None
+
+
+def _with_errors(tree: Tree, is_reason: bool = False) -> Tree:
+    if isinstance(tree, Wrapped):
+        return Wrapped(tree.label, _with_errors(tree.inner, tree.label in REASON_LABELS))
+    if isinstance(tree, list):
+        return [_with_errors(item, is_reason) for item in tree]
+    return f"numbered({tree})" if is_reason and tree.isdigit() else tree
 
 
 def _states(log: list[Tree]) -> str:

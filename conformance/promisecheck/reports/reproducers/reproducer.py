@@ -1,7 +1,6 @@
 """Writes the script for a finding, and runs it to see that it fails."""
 
 import re
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,17 +13,14 @@ from promisecheck.model.layer import Layer
 from promisecheck.model.observation import NoEnd
 from promisecheck.model.program import Program
 from promisecheck.model.target import Hello, Target
-from promisecheck.reports.reproducers import words
-from promisecheck.reports.reproducers.javascript import JavaScript
-from promisecheck.reports.reproducers.language import Language
-from promisecheck.reports.reproducers.printer import Printer
-from promisecheck.reports.reproducers.python import Python
+from promisecheck.reports.reproducers import adapters, javascript, python, words
+from promisecheck.reports.reproducers.printer import Printer, hang_seconds
+from promisecheck.reports.scripts import SUFFIXES
 from promisecheck.reports.terminal import one_line
 
-LANGUAGES: dict[str, type[Language]] = {"javascript": JavaScript, "python": Python}
 PASSED, FAILED, CRASHED = (f"exited with status {status}" for status in range(3))
 SCRIPT_SECONDS = 10
-"""On top of the time to load."""
+"""On top of the time to load, and of that after which a script's own watchdog fires."""
 
 
 class Reproducer(NamedTuple):
@@ -39,7 +35,7 @@ def snippet_of(layer: Layer, program: Program, target: Target, hello: Hello) -> 
     """With no observation to keep to, it logs all that the target does."""
     if target.has_own_driver:  # Only its own driver can load it, whatever the language.
         return words.snippet(program)
-    return _printer(layer)(LANGUAGES[hello.language](target, hello), program, None).snippet()
+    return "\n".join(_printer(layer)(target, hello, program).snippet())
 
 
 def write_reproducer(
@@ -47,19 +43,23 @@ def write_reproducer(
 ) -> Reproducer:
     if target.has_own_driver:
         return Reproducer(words.snippet(finding.program), words.account(finding))
-    language, rule = LANGUAGES[hello.language](target, hello), finding.violation.rule
-    title = f"{target.name.removeprefix('npm:')} {hello.version or ''}".strip()
+    printer = _printer(finding.layer)(target, hello, finding.program, finding, thorough)
+    snippet, script = "\n".join(printer.snippet()), printer.script()
+    if printer.is_python:
+        text = python.text_of(script, adapters.source_of(target, hello.source))
+    else:
+        text = javascript.text_of(script, hello.source)
+    rule, title = finding.rule, f"{target.name.removeprefix('npm:')} {hello.version or ''}".strip()
     program, *options = target.interpreter
     settings = ["env", *map("=".join, target.environment)] if finding.layer.real_time else []
-    name = "python" if language.suffix == ".py" else Path(program).stem
-    command = [*settings * bool(target.environment), name, *options, f"reproducer{language.suffix}"]
+    name, file = printer.either(Path(program).stem, "python"), _file_name(hello)
+    command = [*settings * bool(target.environment), name, *options, file]
     heading = [
         f"{title} breaks {rule.id} ({rule.source}): {finding.violation.observation.words()[1]}.",
         f"Run this where the check ran: {' '.join(command)}",
     ]
-    comments = [f"{language.comment} {_plain(line)}" for line in heading]
-    printer = partial(_printer(finding.layer), language, finding.program, finding, thorough)
-    return Reproducer(printer().snippet(), language.text_of(printer().script(comments)))
+    comments = (printer.say("comment", _plain(line)) for line in heading)
+    return Reproducer(snippet, "\n".join([*comments, text]))
 
 
 def checked_reproducer(
@@ -76,30 +76,36 @@ def checked_reproducer(
         return next(iter(forms))
     for reproducer in forms:
         with TemporaryDirectory(prefix="promisecheck-") as folder:
-            path = Path(folder, "reproducer").with_suffix(LANGUAGES[hello.language].suffix)
+            path = Path(folder, _file_name(hello))
             path.write_text(reproducer.script, encoding="utf-8")
-            ending = _ending_of(path, target)
-        has_no_end = isinstance(finding.violation.observation, NoEnd)
-        if ending == FAILED or (has_no_end and ending not in (PASSED, CRASHED)):
-            return reproducer._replace(reproduces=True)
+            if _fails(path, target, finding):
+                return reproducer._replace(reproduces=True)
     return reproducer._replace(reproduces=False)
 
 
-def _ending_of(script: Path, target: Target) -> str:
+def _fails(script: Path, target: Target, finding: Finding) -> bool:
     child = Child([*target.interpreter, str(script)], target.environment)
     try:
         while True:
-            child.receive(target.load_seconds + SCRIPT_SECONDS)
-    except TimeoutError:
-        return "hung"
-    except Ended as ending:
-        return CRASHED if "SyntaxError" in child.output else str(ending)
+            child.receive(target.load_seconds + SCRIPT_SECONDS + hang_seconds(finding.program))
+    except TimeoutError:  # Even for a hang: whoever runs it would wait for ever, and learn nothing.
+        return False
+    except Ended as ended:
+        ending = CRASHED if "SyntaxError" in child.output else str(ended)
+        has_no_end = isinstance(finding.violation.observation, NoEnd)
+        return ending == FAILED or (has_no_end and ending not in (PASSED, CRASHED))
     finally:
         child.close()
 
 
+def _file_name(hello: Hello) -> str:
+    return f"reproducer.{SUFFIXES[hello.language]}"
+
+
 def _printer(layer: Layer) -> type[Printer]:
-    printer: type[Printer] = import_module(f"{__package__}.layers.{layer.name}").PRINTER
+    """`LoopPrinter` in `layers.loop`, for the layer `loop`."""
+    module = import_module(f"{__package__}.layers.{layer.name}")
+    printer: type[Printer] = getattr(module, f"{layer.name.title()}Printer")
     return printer
 
 

@@ -9,12 +9,14 @@ from promisecheck.layers.loop import events as e
 from promisecheck.layers.loop import rules, traits
 from promisecheck.layers.loop import steps as s
 from promisecheck.model import observation as o
-from promisecheck.model.program import Idle, Name, nodes
+from promisecheck.model.program import Idle, Name
 from promisecheck.model.rule import Profile
 from promisecheck.model.scope import Scope
 from promisecheck.model.trace import Event
-from promisecheck.reports.reproducers.language import Unprintable
-from promisecheck.reports.reproducers.layers.real_time import NODE_IDLE, RealTimePrinter
+from promisecheck.reports.reproducers import javascript
+from promisecheck.reports.reproducers.layers.real_time import RealTimePrinter
+from promisecheck.reports.reproducers.printer import kind_of
+from promisecheck.reports.reproducers.writer import Unprintable
 
 SPINS, MOST_SPINS = 10, 1000
 IN_NODE = {"soon": "setImmediate", "later": "setTimeout", "job": "Promise.resolve().then"}
@@ -47,44 +49,43 @@ def sleeps_through(callback):
 
 class LoopPrinter(RealTimePrinter):
     helpers = RealTimePrinter.helpers | {
-        "idle": (NODE_IDLE, IDLE),
+        "idle": (javascript.IDLE, IDLE),
         "post": ("", POST),
         "sleeps_through": ("", SLEEPS_THROUGH),
-        "ThreadPoolExecutor": ("", "from concurrent.futures import ThreadPoolExecutor"),
-        "defaultdict": ("", "from collections import defaultdict"),
         "timers": ("const timers = {};", ""),
         "cancels": ("const cancels = {};", "cancels = defaultdict(lambda: lambda: None)"),
         "earliest": ("const earliest = {};", "earliest = defaultdict(float)"),
         "latest": ("const latest = {};", "latest = defaultdict(float)"),
-        "reports": ("const reports = [];", "reports = []"),
     }
+    lists = ("reports",)
 
-    def print_start(self) -> None:
-        steps, self.scope = nodes(self.program), Scope.of(self.hello, Profile.STANDARD)
-        delays = (getattr(step, "ms", getattr(step, "spread", 0)) for step in steps)
+    def prologue(self) -> None:
+        super().prologue()
+        self.scope = Scope.of(self.hello, Profile.STANDARD)
+        delays = (getattr(step, "ms", getattr(step, "spread", 0)) for step in self.nodes)
         self.idle_ms += sum(ms for ms in delays if ms < s.DISTANT_MS)
-        self.cancelled = {step.name for step in steps if isinstance(step, Cancel)}
+        self.cancelled = {step.name for step in self.nodes if isinstance(step, Cancel)}
         self.loop = self.either("loop", "event_loop")
         self.handles = "timers" if self.is_node else "cancels"
-        self.on_error = self.function("on_error", "error", self.print_error_handler, "listener")
         if not self.is_node:
-            self.let(self.loop, f"{self.part('loop')}({self.on_error})")
+            on_error = self.function("on_error", "error", self.on_error, "listener")
+            self.let(self.loop, f"{self.part('loop')}({on_error})")
         self.is_timed = self.field == "waited" or self._order_rests_on_the_clock()
         if self.is_timed:
             now = "performance.now()" if self.is_node else "loop.now?.() ?? performance.now()"
             python = 'lambda: getattr(event_loop, "now", time.monotonic)() * 1000'
             self.let("now", f"() => {now}", python)
 
-    def print_error_handler(self) -> None:
+    def handle_error(self) -> None:
         if self.field == "reported":
-            self.do(self.say("append", "reports", "error"))
-        super().print_error_handler()
+            self.append("reports", "error")
+        super().handle_error()
 
-    def print_end(self) -> None:
+    def epilogue(self) -> None:
         match self.observation:
             case o.Measure(field="reported", bound=thrown):
                 self.wait_for("reports", thrown)
-                self.note(e.Rested, reported=self.say("length", "reports"))
+                self.note(e.Rested, reported=self.length("reports"))
             case o.Count(expected=1) | o.Detail():
                 self.wait_for("log", 1)
             case o.Order(given=()):
@@ -97,21 +98,14 @@ class LoopPrinter(RealTimePrinter):
                 with self.block("if", f"{late} - {early} >= {lead:g}"):
                     self._clear_log("The clock has made either order right.")
 
-    def print_soon(self, step: s.Soon) -> None:
-        self._set(step, "soon")
+    def print_soon(self, step: s.Callback) -> None:
+        self._set(step, kind_of(step), str(getattr(step, "ms", 0)))
 
-    def print_later(self, step: s.Later) -> None:
-        self._set(step, "later", str(step.ms))
+    print_later = print_job = print_post = print_soon
 
     def print_forever(self, step: s.Forever) -> None:
         may_refuse = traits.INFINITE_DELAY.of(self.scope) == "refused"
         self._set(s.Later(step.name), "later", "Infinity", may_refuse)
-
-    def print_job(self, step: s.Job) -> None:
-        self._set(step, "job")
-
-    def print_post(self, step: s.Post) -> None:
-        self._set(step, "post")
 
     def print_wake(self, step: s.Wake) -> None:
         self.print_idle(Idle())
@@ -120,7 +114,7 @@ class LoopPrinter(RealTimePrinter):
 
     def print_cancel(self, step: Cancel) -> None:
         if self.happened(e.Cancelled, step.name):
-            immediates = (x.name for x in nodes(self.program) if isinstance(x, s.Soon))
+            immediates = (x.name for x in self.nodes if isinstance(x, s.Soon))
             self._cancel(step.name, step.name in immediates)
 
     def print_block(self, step: s.Block) -> None:
@@ -128,19 +122,15 @@ class LoopPrinter(RealTimePrinter):
         self.do(f"Atomics.wait({cell}, 0, 0, {step.ms})", f"time.sleep({step.ms / 1000})")
 
     def print_spin(self, step: s.Spin) -> None:
-        def print_round() -> None:
-            with self.block("if", goes_on):
+        starves = isinstance(self.observation, o.Order) and self.about[-1].subject == step.name
+        waits = self.say("and", f"rounds < {MOST_SPINS}", self.either("!log.length", "not log"))
+        with self.captured() as body:
+            with self.block("if", waits if starves else f"rounds < {SPINS}"):
                 if starves:
                     self.print_block(s.Block(1))
                 self.do(f"return {self._call(step.via, step.name, ['rounds + 1'])}")
             self.note(e.Spun, step.name)
-
-        starves = isinstance(self.observation, o.Order) and self.about[-1].subject == step.name
-        waits = self.either(" && !log.length", " and not log")
-        goes_on = f"rounds < {MOST_SPINS}{waits}" if starves else f"rounds < {SPINS}"
-        code = self.function(step.name, "rounds", print_round)
-        if not self.is_python:
-            self.do(self.say("let", step.name, code))
+        self.define(step.name, "rounds", body)
         self.do(self._call(step.via, step.name, ["1"]))
 
     def print_many(self, step: s.Many) -> None:
@@ -173,20 +163,19 @@ class LoopPrinter(RealTimePrinter):
             self.do(f"{self._entry('latest', step.name)} = now()")
 
     def _callback(self, step: s.Callback) -> str:
-        def print_body() -> None:
+        with self.captured() as body:
             self.note(
                 e.Ran,
                 step.name,
-                arguments=self.either("args", "list(args)"),
+                arguments=self.say("arguments"),
                 elsewhere="threading.current_thread() is not threading.main_thread()",
                 waited=f"now() - {self._entry('earliest', step.name)}",
             )
             self.print_steps(step.body)
             self.leave(self.thrown_by(step))
-
         takes_any = self.field == "arguments" or (self.is_python and getattr(step, "arguments", 0))
-        parameters = self.either("...args", "*args") if takes_any else ""
-        return self.callback(step.name, parameters, print_body)
+        parameters = self.say("spread", "args") if takes_any else ""
+        return self.callback(step.name, parameters, body)
 
     def _call(self, via: str, callback: str, arguments: Sequence[str] = (), ms: str = "0") -> str:
         if self.is_python:
@@ -201,9 +190,8 @@ class LoopPrinter(RealTimePrinter):
 
     def _cancel(self, name: Name, is_immediate: bool) -> None:
         if isinstance(self.observation, o.Count) and not self.observation.expected:
-            with self.if_about(self.observation.of, e.Ran, name) as is_about:
-                if is_about:
-                    self._clear_log("It may have run before.")
+            for _ in self.where_about(e.Ran, name):
+                self._clear_log("It may have run before.")
         handle = self._entry(self.handles, name)
         code = handle + self.either("?.()", "()")
         if self.is_node:
@@ -223,7 +211,5 @@ class LoopPrinter(RealTimePrinter):
         return f"{table}[{key}]" if is_one_of_many else f'{table}["{name}"]'
 
     def _clear_log(self, why: str) -> None:
-        self.lines.append(self.either(f"log.length = 0; // {why}", f"log.clear()  # {why}"))
-
-
-PRINTER = LoopPrinter
+        self.lines.append(self.say("comment", why))
+        self.do(self.say("clear", "log"))

@@ -3,9 +3,8 @@
 A task is a variable with a gate, at which its work waits, and with what the work gives.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from itertools import groupby
 from typing import TypeAlias
 
@@ -15,9 +14,9 @@ from promisecheck.model import observation as o
 from promisecheck.model.program import Idle, Name, Step, Value, nodes
 from promisecheck.model.trace import Event, Outcome, until_idle
 from promisecheck.reports.reproducers.assertion import label
-from promisecheck.reports.reproducers.language import Unprintable
 from promisecheck.reports.reproducers.layers.real_time import RealTimePrinter
-from promisecheck.reports.reproducers.python import Python
+from promisecheck.reports.reproducers.syntax import MAKERS
+from promisecheck.reports.reproducers.writer import Unprintable
 
 Task: TypeAlias = s.Submit | s.Many
 
@@ -32,7 +31,7 @@ OUTCOMES = {
     "falsy_value": "[]",
     "error_value": "Exception()",
     "error": "Exception()",
-    "falsy_error": Python.makers["falsyerror"],
+    "falsy_error": MAKERS["falsyerror"][1],
     "stop_iteration": "StopIteration()",
     "system_exit": "SystemExit()",
 }
@@ -63,33 +62,33 @@ class PoolPrinter(RealTimePrinter):
         "pipeFor": (PIPE, ""),
         "size": ("let size = 2 ** 21; // More than a pipe holds.", ""),
         "progress": (f"const progress = []; // {PROGRESS}", f"progress = []  # {PROGRESS}"),
-        "busy": ("const busy = [];", "busy = []"),
     }
+    lists = ("busy",)
 
-    def listing(self) -> list[str]:
-        """The pool is made first. If that throws, there is nothing more to do."""
+    def prologue(self) -> None:
+        super().prologue()
+        # The pool is made first. If that throws, there is nothing more to do.
         sizes = (x.size for x in (*self.trace, *self.program) if isinstance(x, e.Opened | s.Pool))
         steps = [step for step in self.program if not isinstance(step, s.Pool)]
-        is_made = self.happened(e.Submitted, "") or not isinstance(self.observation, o.Error)
+        is_made = self.happened(e.Submitted, "") or not self.escaped
         self.program = (s.Pool(next(sizes, DEFAULT_SIZE)), *steps * is_made)
-        return super().listing()
-
-    def print_start(self) -> None:
         self.pool = "fs" if self.is_node else self.either("pool", "thread_pool")
-        self.has_loop = self.is_python and "home_thread" in self.hello.features
-        self.is_in_turn = False
+        self.is_off_the_loop = self.is_python and "home_thread" in self.hello.features
+        """The pool has a loop, and the code at hand does not run on it."""
         self.milestones = self._milestones()
         self.tasks = [x for x in nodes(self.program) if isinstance(x, Task)]
-        self.cancelled = {x.name for x in nodes(self.program) if isinstance(x, s.Cancel)}
-        if not self.is_python:
-            self.on_error = self.function("", "error", self.print_error_handler, "listener")
+        self.cancelled = {x.name for x in self.nodes if isinstance(x, s.Cancel)}
         for task in self.tasks:
             self._declare(task)
 
-    def print_end(self) -> None:
+    def epilogue(self) -> None:
         observation = self.observation
         # A faulty pool may give an outcome where a correct one is still at the gate.
         is_repeat = isinstance(observation, o.Count) and observation.observed
+        gated = [task.name for task in self.tasks if not task.quick]
+        if is_repeat and self.thorough and self.about[0].subject.partition("[")[0] in gated:
+            self._open_gate(self.about[0].subject)  # Of tasks that end together, any may be first.
+            self.do(self.say("idle"))
         if self.milestones or is_repeat or isinstance(observation, o.Outcomes | o.NoEnd):
             # What costs a task its completion has to come first, unless that does not show it.
             is_last = isinstance(observation, o.Count) and not (is_repeat or self.thorough)
@@ -99,7 +98,8 @@ class PoolPrinter(RealTimePrinter):
                 self.print_idle(Idle())
             self._release_all(last)
         if e.ANSWERED in self.about:
-            self._take_turn(lambda: self.do(self.say("append", "log", label(e.ANSWERED, ()))))
+            with self._on_the_loop():
+                self.append("log", label(e.ANSWERED, ()))
         if isinstance(observation, o.Count | o.Outcomes):
             self.wait_for("log", 1)
         if isinstance(observation, o.Outcomes):
@@ -111,8 +111,8 @@ class PoolPrinter(RealTimePrinter):
 
     def print_steps(self, steps: Iterable[Step]) -> None:
         for is_direct, stretch in groupby(steps, lambda step: isinstance(step, Idle | s.Pool)):
-            print_stretch = partial(super().print_steps, list(stretch))
-            print_stretch() if is_direct else self._take_turn(print_stretch)
+            with nullcontext() if is_direct else self._on_the_loop():
+                super().print_steps(stretch)
 
     def print_idle(self, step: Idle) -> None:
         if self.milestones and (count := self.milestones.pop(0)):
@@ -122,7 +122,7 @@ class PoolPrinter(RealTimePrinter):
     def print_pool(self, step: s.Pool) -> None:
         if not self.is_node:
             self.let(self.pool, f"{self.part('pool')}({step.size})")
-        if self.has_loop:
+        if self.is_off_the_loop:
             self.let("ready", "threading.Event()")
             self.let("home", "threading.Thread(target=thread_pool.run, args=[ready.set])")
             self.do("home.start()\nready.wait(10)")
@@ -152,10 +152,8 @@ class PoolPrinter(RealTimePrinter):
         """The starts and completions by each idle point and by the end, or 0 for no new one."""
         if not self.finding:
             return []
-        at = self.finding.violation.at
-        events = (
-            self.trace[: at + 1] if self.finding.violation.derails else until_idle(self.trace, at)
-        )
+        derails = self.finding.violation.derails
+        events = self.trace[: self.at + 1] if derails else until_idle(self.trace, self.at)
         milestones, count = [0], 0
         for event in events:
             if isinstance(event, e.Started | e.Completed):
@@ -168,30 +166,28 @@ class PoolPrinter(RealTimePrinter):
         if task.ending not in ("value", "error") and not self.is_python:
             raise Unprintable(task)
         gate = "" if task.quick else self.either("gate: gate(), ", "gate=threading.Event(), ")
-        made = f"{{ {gate}bytes: Buffer.alloc(size++) }}"
         python = f"SimpleNamespace({gate}outcome={OUTCOMES[task.ending]})"
-        if isinstance(task, s.Many):
-            made = f"Array.from({{ length: {task.size} }}, () => ({made}))"
-            python = f"[{python} for _ in range({task.size})]"
-        self.do(self.say("let", task.name, self.either(made, python)))
+        made = self.either(f"{{ {gate}bytes: Buffer.alloc(size++) }}", python)
+        self.let(task.name, self.for_i(made, task.size) if isinstance(task, s.Many) else made)
 
     @contextmanager
     def _each_of(self, task: Task) -> Iterator[Name]:
-        if isinstance(task, s.Many):
-            with self.block("count", "index", task.size):
-                yield f"{task.name}[index]"
-        else:
-            yield task.name
+        with self.block("count", "index", task.size) if isinstance(task, s.Many) else nullcontext():
+            yield f"{task.name}[index]" if isinstance(task, s.Many) else task.name
 
     def _submit(self, task: Task, name: Name) -> None:
         def on_completion(role: str, parameters: str, outcome: str) -> str:
-            print_body = partial(self._print_completion, task, name, outcome)
+            with self.captured() as body:
+                self._note_progress(e.Completed, name, outcome=outcome)
+                self.print_steps(getattr(task, "body", ()))
+                self.leave(self.thrown_by(task))
             form = self.either("listener", "statement")
-            return self.callback(f"{role}_{name}", parameters, print_body, form)
+            return self.callback(f"{role}_{name}", parameters, body, form)
 
         self.note(e.Submitted, name)
-        print_work = partial(self._print_work, task, name)
-        work = self.callback(f"work_{name}", "", print_work, self.either("async", ""))
+        with self.captured() as body:
+            self._print_work(task, name)
+        work = self.callback(f"work_{name}", "", body, self.either("async", ""))
         fulfilled = self.outcome("fulfilled", "result")
         rejected = self.outcome("rejected", self.either(EBADF, "error"))
         if not self.is_python:
@@ -211,8 +207,8 @@ class PoolPrinter(RealTimePrinter):
 
     def _print_work(self, task: Task, name: Name) -> None:
         if counts := self.field == "running":
-            self.do(self.say("append", "busy", 1))
-        self._note_progress(e.Started, name, running=self.say("length", "busy"))
+            self.append("busy", 1)
+        self._note_progress(e.Started, name, running=self.length("busy"))
         if not task.quick:
             may_be_home = self.field == "at_home" and self.watches(e.Started, name)
             with self.block("if", f"{THREAD} is not home") if may_be_home else nullcontext():
@@ -223,15 +219,10 @@ class PoolPrinter(RealTimePrinter):
         if self.is_python:
             self.do(f"{'raise' if task.ending in s.FAILURES else 'return'} {name}.outcome")
 
-    def _print_completion(self, task: Task, name: Name, outcome: str) -> None:
-        self._note_progress(e.Completed, name, outcome=outcome)
-        self.print_steps(getattr(task, "body", ()))
-        self.leave(self.thrown_by(task))
-
     def _note_progress(self, event: type[Event], name: Name, **fields: str) -> None:
         self.note(event, name, at_home=f"{THREAD} is home", **fields)
         if self.finding:
-            self.do(self.say("append", "progress", 1))
+            self.append("progress", 1)
 
     def _release_all(self, tasks: Iterable[Task]) -> None:
         for task in (each for each in tasks if not each.quick):
@@ -241,14 +232,16 @@ class PoolPrinter(RealTimePrinter):
     def _open_gate(self, name: Name) -> None:
         self.do(f"{name}.gate.open()", f"{name}.gate.set()")
 
-    def _take_turn(self, print_body: Callable[[], object]) -> None:
-        """Print code that must run on the loop."""
-        if self.is_in_turn or not self.has_loop:
-            print_body()
+    @contextmanager
+    def _on_the_loop(self) -> Iterator[None]:
+        if not self.is_off_the_loop:
+            yield
             return
-        self.is_in_turn = True
-        self.do(f"thread_pool.from_thread({self.function('on_loop', '', print_body)})")
-        self.is_in_turn = False
+        self.is_off_the_loop = False
+        with self.captured() as body:
+            yield
+        self.is_off_the_loop = True
+        self.do(f"thread_pool.from_thread({self.function('on_loop', '', body)})")
 
     def _in_python(self, code: str) -> None:
         if not self.is_python:
@@ -258,6 +251,3 @@ class PoolPrinter(RealTimePrinter):
 
 def _name_in(step: s.Release | s.Cancel) -> Name:
     return step.name if step.index is None else f"{step.name}[{step.index}]"
-
-
-PRINTER = PoolPrinter

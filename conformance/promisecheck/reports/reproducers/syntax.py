@@ -1,0 +1,107 @@
+"""What differs between the languages only in spelling. In a pair, JavaScript comes first."""
+
+from typing import NamedTuple
+
+SYNTAX = {
+    "statement": ("{};", "{}"),
+    "comment": ("// {}", "# {}"),
+    "let": ("const {} = {}", "{} = {}"),
+    "idle": ("await idle()", "idle()"),
+    "exit": ("process.exit()", "os._exit(0)"),
+    # Heads of blocks
+    "if": ("if ({})", "if {}"),
+    "else": ("else", "else"),
+    "catch": ("catch (error)", "except Exception as error"),
+    "each": ("for (const {} of {})", "for {} in {}"),
+    "count": ("for (let {0} = 0; {0} < {1}; {0}++)", "for {} in range({})"),
+    "count down": ("for (let {0} = {1} - 1; {0} >= 0; {0}--)", "for {} in reversed(range({}))"),
+    # Functions
+    "ignore": ("() => {{}}", "lambda _: None"),
+    "spread": ("...{}", "*{}"),
+    "arguments": ("args", "list(args)"),
+    "thenable": ("{{ then: {} }}", "SimpleNamespace(then={})"),
+    # Lists
+    "append": ("{}.push({})", "{}.append({})"),
+    "clear": ("{}.length = 0", "{}.clear()"),
+    "length": ("{}.length", "len({})"),
+    "slice": ("{}.slice({}, {})", "{}[{}:{}]"),
+    "copy": ("[...{}]", "list({})"),
+    "for i": ("Array.from({{ length: {1} }}, (_, i) => {0})", "[{} for i in range({})]"),
+    "states": ("{}.flatMap(Object.keys).join()", '",".join(key for each in {} for key in each)'),
+    # Conditions
+    "choice": ("{} ? {} : {}", "{1} if {0} else {2}"),
+    "not": ("!{}", "not {}"),
+    "and": ("{} && {}", "{} and {}"),
+    "or": (" || ", " or "),
+    "equals": ("{} === {}", "{} == {}"),
+    "differs": ("{} !== {}", "{} != {}"),
+    "is not": ("{} !== {}", "{} is not {}"),
+    "is in": ("{1}.includes({0})", "{} in {}"),
+    "is list": ("Array.isArray({})", "isinstance({}, list)"),
+    "is error": ("{} instanceof Error", "isinstance({}, BaseException)"),
+    "lacks then": ('typeof {}?.then !== "function"', 'not hasattr({}, "then")'),
+    "class name": ("{}?.name", "type({}).__name__"),
+    # Assertions
+    "assert": ("assert.ok({})", "assert {}, log"),
+    "assert same": ("assert.equal({1}, {2})", "assert {0}, {1}"),
+    "assert alike": ("assert.deepEqual({}, {})", "assert {} == {}, log"),
+    "assert unlike": ("assert.notDeepEqual({}, {})", "assert {} != {}, log"),
+    "assert none": (
+        "assert.deepEqual({2}.filter(({0}) => {1}), [])",
+        "assert not [{0} for {0} in {2} if {1}], log",
+    ),
+}
+PYTHON_CONSTANTS = {
+    "undefined": "None",
+    "false": "False",
+    "true": "True",
+    "-0": "-0.0",
+    "NaN": 'float("nan")',
+}
+MAKERS = {
+    "object": ('{ id: "NAME" }', "object()"),
+    "error": ('new Error("NAME")', 'Exception("NAME")'),
+    "array": ("[]", "[]"),
+    "function": ("() => {}", "lambda: None"),
+    "inert": ("{ then: 5 }", "SimpleNamespace(then=5)"),
+    "symbol": ('Symbol("NAME")', ""),
+    "bare": ("Object.create(null)", ""),
+    "falsyerror": ("", 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()'),
+    "stopiteration": ("", "StopIteration()"),
+    "baseerror": ("", "BaseException()"),
+}
+"""For each kind of value, an expression in which `NAME` stands for the value's name."""
+
+
+class Wrapper(NamedTuple):
+    """Templates for an object around a value, such as an entry of `allSettled`."""
+
+    test: str
+    inner: str
+    literal: str = ""
+
+
+JAVASCRIPT_WRAPPERS = {
+    "fulfilled with": Wrapper('"fulfilled" in {}', "{}.fulfilled", "{{ fulfilled: {} }}"),
+    "rejected with": Wrapper('"rejected" in {}', "{}.rejected", "{{ rejected: {} }}"),
+    "fulfilled": Wrapper(
+        '{}?.status === "fulfilled"', "{}.value", '{{ status: "fulfilled", value: {} }}'
+    ),
+    "rejected": Wrapper(
+        '{}?.status === "rejected"', "{}.reason", '{{ status: "rejected", reason: {} }}'
+    ),
+    "value": Wrapper("{}?.isError === false", "{}.value"),
+    "error": Wrapper("{}?.isError === true", "{}.error"),
+    "AggregateError": Wrapper('{}?.name === "AggregateError"', "{}.errors"),
+    "dict": Wrapper("{}?.constructor === Object", "Object.entries({})"),
+}
+PYTHON_WRAPPERS = {
+    "fulfilled with": Wrapper('"fulfilled" in {}', '{}["fulfilled"]', '{{"fulfilled": {}}}'),
+    "rejected with": Wrapper('"rejected" in {}', '{}["rejected"]', '{{"rejected": {}}}'),
+    "fulfilled": Wrapper('type({}).__name__ == "Fulfilled"', "{}.value"),
+    "rejected": Wrapper('type({}).__name__ == "Rejected"', "{}.reason"),
+    "value": Wrapper('getattr({}, "is_error", None) is False', "{}.value"),
+    "error": Wrapper('getattr({}, "is_error", None) is True', "{}.error"),
+    "AggregateError": Wrapper('type({}).__name__ == "AggregateError"', "{}.errors"),
+    "dict": Wrapper("isinstance({}, dict)", "list({}.items())"),
+}
