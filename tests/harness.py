@@ -16,6 +16,7 @@ from promisecheck.reports.reproducers.reproducer import checked_reproducer
 from support import generated, mutant, run_script, scope_of
 
 MOST_LINES = 120
+REQUIRE = 'createRequire(process.cwd() + "/")'
 
 
 def assert_catches(rule_id, source, edits, folder, program=None, also=(), among=()):
@@ -77,6 +78,13 @@ def unused_helpers(script):
     frame = code.partition("process.on(")[0] if script.startswith("//") else ""
     names = re.findall(r"(?m)^(?:  const|  function|import) (?:{ (?:\w+ as )?)?(\w+)", frame)
     return [name for name in names if len(re.findall(rf"\b{name}\b", code)) == 1]
+
+
+def with_another(script, package, code):
+    """The script, with an expression that may call `require` in the place of its package."""
+    loading = f'{REQUIRE}("{package}")'
+    assert script.count(loading) == 1, script
+    return script.replace(loading, code.replace("require(", f"{REQUIRE}("))
 
 
 def assert_fails(script, cwd, env=None):

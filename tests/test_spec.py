@@ -37,7 +37,7 @@ def test_explain_shows_a_rule_with_its_example_and_the_order_of_events():
     assert 'const p2 = p1.promise.then(() => { log.push("h1 runs"); });' in javascript
     assert "1. h1(1) runs\n    2. h2(1) runs\n    3. idle" in javascript
     assert command("explain", "2.2.6.1").stdout == javascript
-    assert "resolve1(1)" in command("explain", "2.2.6", "--language", "python").stdout
+    assert "p1 = with_resolvers()" in command("explain", "2.2.6", "--language", "python").stdout
 
 
 def test_explain_needs_no_node(tmp_path):

@@ -48,7 +48,7 @@ def test_a_handler_can_change_a_settled_promise_of_react(tmp_path):
     react, report = target("react"), tmp_path / "report.json"
     run = check(react, "--programs", 1000)
     found = run.counterexample("promise.settles-once")
-    assert re.search(r"(handler h1|then) that will (resolve|reject) p1", found["snippet"])
+    assert re.search(r"(handler h1|with a then)\s+body:\s+(resolve|reject) p1", found["snippet"])
     assert found["expected"] in found["reproducer"]
     assert run.having("pass") >= {"promise.adopts-promise", "promise.executor-throw-rejects"}
 

@@ -21,7 +21,7 @@ def test_promise_steps_read_as_sentences():
     )
     assert snippet(program).splitlines() == [
         "make a pending promise p1",
-        "make a thenable t1: throws error1",
+        "make a thenable t1 with a then: throws error1",
         "  body:",
         "    have t1 call back to reject with 2",
         "call then on p1 to get p2: on rejected false",

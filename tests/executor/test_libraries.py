@@ -6,7 +6,7 @@ from itertools import filterfalse
 import pytest
 from msgspec.structs import replace as changed
 
-from harness import assert_fails, assert_passes
+from harness import assert_fails, assert_passes, with_another
 from libraries import redeclared
 from promisecheck.layers.executor import rules
 from promisecheck.layers.executor.events import Starting
@@ -125,7 +125,7 @@ def test_co_has_only_its_known_defects():
     assert hang["observed"] == "the yield of bare1 in r1 pending"
     for rule in run.having("fail"):
         assert_fails(script := run.counterexample(rule)["reproducer"], TESTS)
-        assert_passes(script.replace('require("co")', CORRECT_AS_CO), TESTS)
+        assert_passes(with_another(script, "co", CORRECT_AS_CO), TESTS)
 
 
 @pytest.mark.releases
@@ -138,7 +138,7 @@ def test_bluebird_fails_only_on_an_object_that_it_cannot_print():
 def ported(script, bad, good):
     """co 4 gives a promise where co 3 gave a thunk."""
     as_thunk = "((co) => (body) => (done) => co(body).then((v) => done(null, v), done))"
-    return script.replace(f'require("{bad}")', f'{as_thunk * ("-4." in good)}(require("{good}"))')
+    return with_another(script, bad, f'{as_thunk * ("-4." in good)}(require("{good}"))')
 
 
 @pytest.mark.releases

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from harness import assert_fails, assert_passes
+from harness import assert_fails, assert_passes, with_another
 from libraries import redeclared, target_for
 from support import TESTS, check, with_release
 
@@ -68,9 +68,8 @@ def scripts(run, case):
 def test_a_bug_on_npm_is_found(case):
     for script in scripts(check(f"npm:{case.target}", "--layer", "limit"), case):
         assert_fails(script, TESTS)
-        old, new = f'require("{case.target}")', case.mended_in
-        assert script.count(old) == 1
-        assert_passes(script.replace(old, STAND_INS.get(new, f'require("{new}")')), TESTS)
+        mended = STAND_INS.get(case.mended_in, f'require("{case.mended_in}")')
+        assert_passes(with_another(script, case.target, mended), TESTS)
 
 
 @pytest.mark.parametrize("package", SOUND)

@@ -41,11 +41,11 @@ Promise.all = dialect.all
 """
 # The library, the rule, a pattern for the cause in the snippet, and what was observed.
 BUGS = [
-    ("promise", "promise.settles-once", r"resolve1\(1\)\nresolve1\(2", "p1 fulfilled with 2"),
+    ("promise", "promise.settles-once", r"p1.resolve\(1\)\np1.resolve\(2", "p1 fulfilled with 2"),
     (
         "promise",
         "promise.executor-late-throw-ignored",
-        r"resolve1\(1\)\s+raise error1",
+        r"resolve_p1\(1\)\s+raise error1",
         "p1 rejected with error1",
     ),
     ("promise", "promise.thenable-fulfils", "_: t1", "t1.then is called: never"),
@@ -53,11 +53,11 @@ BUGS = [
     (
         "aplus",
         "promise.locked-against-resolve",
-        r"resolve1\(p2\)\nresolve1\(1",
+        r"p1.resolve\(p2.promise\)\np1.resolve\(1",
         "p1 fulfilled with 1",
     ),
-    ("pypromise", "promise.handlers-in-order", r"def h1.*\s+p1.then", "h2 runs before h3"),
-    ("hzpromise", "combinator.all-in-input-order", r"resolve2\(.*\nresolve1\(", r".*\[1, 2\]"),
+    ("pypromise", "promise.handlers-in-order", r"def h1.*\s+p1.promise.then", "h2 runs before h3"),
+    ("hzpromise", "combinator.all-in-input-order", r"p2.resolve\(.*\np1.resolve\(", r".*\[1, 2\]"),
     ("hzpromise", "combinator.all-of-nothing", r"all\(\[\]\)", "p1 pending"),
     # `multi` catches only Exception and CancelledError, and so never settles its future.
     ("tornado", "combinator.base-exception-passes", r"BaseException\(\)", "p. pending"),

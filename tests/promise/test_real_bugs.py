@@ -46,7 +46,7 @@ SECOND_RESOLVE = (
 )
 THROW_AFTER_RESOLVE = (
     "promise.executor-late-throw-ignored",
-    r"resolve2\(p1.promise\);\s+throw 1",
+    r"resolve_p2\(p1.promise\);\s+throw 1",
     "p2 pending",
     "p2 rejected with 1",
 )
@@ -192,7 +192,7 @@ BUGS = [
     Bug(
         "promise",
         "promise.deep-thenables-settle",
-        r"Array\(20000\).*then: \(resolve\)",
+        r"Array\(20000\).*then: \(resolve, _\)",
         "p2 fulfilled with 1",
         "p2 pending",
     ),

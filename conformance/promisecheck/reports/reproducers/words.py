@@ -23,7 +23,7 @@ SENTENCES: dict[type[Node], str] = {
     s.Construct: "construct {id} with an executor",
     s.Then: "call then on {of} to get {id}",
     s.Catch: "call catch on {of} to get {id}",
-    s.Thenable: "make a thenable {id}",
+    s.Thenable: "make a thenable {id} with a then",
     s.Chain: "pass {of} on to {id} through {size:,} links",
 }
 """The fields that a sentence leaves out follow it. Any other step is told by its fields alone."""
