@@ -152,7 +152,7 @@ def test_a_promise_class_is_checked_without_its_namesakes(tmp_path):
             "a.mjs",
             f"const exports = {{}}; {DEFER} export const deferred = exports.defer;"
             "export default Own;",
-            "Own1.deferred()",
+            "Own.deferred()",
         ),
     ],
     ids=[

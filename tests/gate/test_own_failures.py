@@ -20,7 +20,7 @@ RUN = ("run", "limit.cjs", "--rule", RULE, "--programs", "1")
 PYTEST = ("--promisecheck=limit.cjs", "--promisecheck-programs=1")
 DEEP = (*PYTEST, "--promisecheck-seeds=1")
 PRINTING = "reports.reproducers.reproducer.write_reproducer"
-RUNNING = "reports.reproducers.reproducer._ending_of"
+RUNNING = "reports.reproducers.reproducer._fails"
 HOSTILE = "\x1b[2J\n ::error::a ##[error]b ##vso[task.complete]c"
 OBEYED = re.compile(r"\x1b\[2J|^\s*::|##\w*\[", re.MULTILINE)
 

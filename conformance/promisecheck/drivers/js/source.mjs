@@ -32,19 +32,22 @@ export function sourceOf(api, find = () => undefined) {
 
 /** For a library or an adapter of the user's. @param {Api} api @param {Module} module @param {string} packageName @returns {Source} */
 export function sourceOfModule(api, module, packageName = "") {
-  /** A variable for each owner of parts, by its path. @type {Map<string, string>} */
-  const variables = new Map();
-  const source = sourceOf(api, (name) => {
+  const variable = variableFor(packageName);
+  /** The paths of the objects that have parts. @type {Set<string>} */
+  const paths = new Set();
+  const within = (/** @type {string} */ base) => (/** @type {string} */ name) => {
     for (const [path, owner] of ownersOf(module.value)) {
       const isItself = name === "Promise" && owner === api.Promise;
       const fits = name !== "Promise" || owner[name] === api.Promise;
       if (!isItself && !(fits && typeof owner[name] === "function")) continue;
-      if (!variables.has(path))
-        variables.set(path, variableFor(packageName) + (variables.size || ""));
-      return variables.get(path) + (isItself ? "" : `.${name}`);
+      paths.add(path);
+      return variable + path.slice(base.length) + (isItself ? "" : `.${name}`);
     }
-  });
-  return withSetup(source, module, variables);
+  };
+  const source = sourceOf(api, within(""));
+  const [outermost] = [...paths].sort();
+  if (outermost === undefined) return withSetup(source, module);
+  return withSetup(sourceOf(api, within(outermost)), module, variable, outermost);
 }
 
 /**
@@ -66,7 +69,7 @@ export function sourceOfPackage(api, module, translation, adapter) {
     return free;
   });
   Object.assign(source.definitions, quoted);
-  return withSetup(source, module, new Map([[path, variable]]));
+  return withSetup(source, module, variable, path);
 }
 
 /** Has a script delete parts of the engine before it loads a polyfill. @param {Source} source @param {string[]} places */
@@ -92,16 +95,13 @@ function variableFor(packageName) {
   return name && !(name in globalThis) && name !== "Worker" ? name : "Library";
 }
 
-/** @param {Source} source @param {Module} module @param {Map<string, string>} variables @returns {Source} */
-function withSetup(source, { code, definitions }, variables) {
-  const operand = code.startsWith("await") ? `(${code})` : code;
-  const setup = [...variables].map(
-    ([path, name]) => `const ${name} = ${path ? operand + path : code};`,
-  );
+/** With no variable, the module is loaded for its effects. @param {Source} source @param {Module} module @returns {Source} */
+function withSetup(source, { code, definitions }, variable = "", path = "") {
+  const value = path && code.startsWith("await") ? `(${code})${path}` : code + path;
   return {
     parts: source.parts,
     definitions: { ...definitions, ...source.definitions },
-    setup: setup.length ? setup : [`${code};`],
+    setup: [variable ? `const ${variable} = ${value};` : `${value};`],
   };
 }
 
