@@ -59,10 +59,10 @@ def test_a_library_breaks_the_same_rules_as_on_node(engine, library):
     quick = ("--layer", "promise", "--programs", 20)
     run = check(library, "--engine", engine, *quick)
     assert run.report["runtime"].startswith(engine.title())
-    # How deep a recursive library gets depends on the engine's stack.
-    differing = run.having("fail") ^ check(library, *quick).having("fail")
-    assert differing <= {"promise.long-chains-settle", "promise.deep-thenables-settle"}
-    for rule in run.having("fail") - differing:
+    # How deep a recursive library gets depends on the engine's stack, and on its compiler.
+    on_depth = {"promise.long-chains-settle", "promise.deep-thenables-settle"}
+    assert run.having("fail") ^ check(library, *quick).having("fail") <= on_depth
+    for rule in run.having("fail") - on_depth:
         assert_fails(run.counterexample(rule)["reproducer"], TESTS)
 
 

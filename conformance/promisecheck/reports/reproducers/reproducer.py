@@ -54,8 +54,9 @@ def write_reproducer(
     settings = ["env", *map("=".join, target.environment)] if finding.layer.real_time else []
     name, file = printer.either(Path(program).stem, "python"), _file_name(hello)
     command = [*settings * bool(target.environment), name, *options, file]
+    observed = finding.violation.observation.words()[1].removesuffix(".")
     heading = [
-        f"{title} breaks {rule.id} ({rule.source}): {finding.violation.observation.words()[1]}.",
+        f"{title} breaks {rule.id} ({rule.source}): {observed}.",
         f"Run this where the check ran: {' '.join(command)}",
     ]
     comments = (printer.say("comment", _plain(line)) for line in heading)
