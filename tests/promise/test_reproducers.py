@@ -1,5 +1,6 @@
 """A script sees what the driver saw, in whatever program."""
 
+import re
 from functools import partial
 from itertools import islice
 from random import Random
@@ -7,9 +8,11 @@ from random import Random
 import pytest
 
 from harness import assert_fails, assert_passes
+from promisecheck import targets
+from promisecheck.engine.runner import Runner
 from promisecheck.layers.promise.events import Probed, Ran
 from promisecheck.layers.promise.rules import host
-from promisecheck.layers.promise.steps import Cancel, Deferred, Handler, Resolve, Then
+from promisecheck.layers.promise.steps import Cancel, Chain, Deferred, Handler, Resolve, Then
 from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
 from promisecheck.model.loading import InvalidProgram, load_program
@@ -18,7 +21,7 @@ from promisecheck.model.program import Idle, Repeat, in_round, weight, written_o
 from promisecheck.model.rule import Violation
 from promisecheck.model.trace import Outcome
 from promisecheck.reports.reproducers.reproducer import write_reproducer
-from support import TESTS, generated, open_driver, scope_of
+from support import TARGETS, TESTS, generated, mutant, open_driver, scope_of
 
 ROUNDS = (
     Deferred("p1"),
@@ -78,3 +81,20 @@ def test_a_stored_cancel_names_its_promise_as_it_always_has():
     assert load_program(data, LAYERS["promise"].step_type) == (Deferred("p1"), Cancel("p1"))
     with pytest.raises(InvalidProgram, match="no step makes it"):
         load_program(data[1:], LAYERS["promise"].step_type)
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "links", "sleeps"),
+    [("setImmediate", 5000, range(20, 40)), ("(job) => setTimeout(job, 1)", 50, range(100, 140))],
+)
+def test_a_script_waits_as_long_as_the_target_needs(
+    scheduler, links, sleeps, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    library = mutant(TARGETS / "promise.cjs", tmp_path, ("= queueMicrotask;", f"= {scheduler};"))
+    program = Deferred("p1"), Chain("p2", "p1", "handler", links), Resolve("p1", "1")
+    ends = Outcomes(Probed.named("p2"), (Outcome("fulfilled", "1"),), ())
+    with Runner(targets.resolve(library.name), LAYERS["promise"], patient=True) as driver:
+        script = script_asserting(ends, driver, program, driver.trace(program))
+    assert int(re.search(r"i < (\d+)", script)[1]) in sleeps
+    assert_passes(script, tmp_path)

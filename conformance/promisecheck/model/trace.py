@@ -96,7 +96,8 @@ class Idled(Event, frozen=True):
     """The target has nothing left to do."""
 
     turns: int = 0
-    """How many rounds of real timers of 1 ms that would take. Only a patient driver says."""
+    ms: int = 0
+    """The timers and immediates, and the virtual time, that it took. Only a patient driver says."""
     actor = "idle"
     wording = "idle"
 

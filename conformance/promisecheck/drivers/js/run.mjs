@@ -79,7 +79,7 @@ export class Run {
   async finish() {}
 
   async idle() {
-    this.log({ event: "idled", turns: await this.drain() });
+    this.log({ event: "idled", ...(await this.drain()) });
   }
 
   /** @param {Step} step */
@@ -94,15 +94,16 @@ export class Run {
     return this.patient ? this.#drainPatiently(progress) : this.clock.idle(this);
   }
 
-  /** Says how many rounds of real timers of 1 ms it would have taken. @param {() => number} progress */
+  /** Says how many timers and immediates ran, and how much time passed. @param {() => number} progress */
   async #drainPatiently(progress) {
     const { clock } = this;
-    const start = clock.now + clock.turns;
-    let [end, latest, seen] = [start, start, progress()];
+    const start = { turns: clock.turns, ms: clock.now };
+    let latest = { turns: 0, ms: 0 };
+    let [end, seen] = [latest, progress()];
     await clock.idle({
       beforeTask: (task) => {
         if (seen !== progress()) end = latest;
-        latest = clock.now + clock.turns;
+        latest = { turns: clock.turns - start.turns, ms: Math.ceil(clock.now - start.ms) };
         if (!task.repeats) end = latest; // An interval counts only if it brings something about.
         this.beforeTask();
         seen = progress();
@@ -113,7 +114,7 @@ export class Run {
     Run.strayed ||= clock.hasWork;
     await clock.idle(); // Intervals may have had too few ticks.
     Run.strayed ||= progress() !== before;
-    return Math.ceil((seen === before ? end : latest) - start) || undefined;
+    return seen === before ? end : latest;
   }
 
   beforeTask() {

@@ -1,12 +1,14 @@
 """The frame of a script in JavaScript."""
 
 import re
+from string import Template
 
 from promisecheck.model.target import Source
+from promisecheck.model.trace import Idled
 from promisecheck.reports.reproducers.script import Script, needed
 from promisecheck.reports.reproducers.writer import braced
 
-LEAST_TURNS = 20
+LEAST_MS = 20
 NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|//.*|(?<!\w)(?<![^.]\.)([A-Za-z_]\w*)')
 """The group is empty for a string or a comment. The name of a property does not match."""
 IMPORTS = {
@@ -16,6 +18,13 @@ IMPORTS = {
     "Worker": 'import { Worker } from "node:worker_threads";',
 }
 IDLE = "const idle = async () => { for (let i = 0; i < $MS; i++) await sleep(1); };"
+IDLE_WITH_TURNS = """\
+async function idle() {
+  for (let i = 0; i < $MS; i++) {
+    await sleep(1);
+    for (let j = 0; j < $TURNS; j++) await turn();
+  }
+}"""
 EVENTS = {
     "unhandled": "unhandledRejection",
     "uncaught": "uncaughtException",
@@ -48,8 +57,9 @@ def text_of(script: Script, source: Source) -> str:
         watchdog = WATCHDOG.replace("SECONDS", str(script.seconds))
         main = [watchdog, *main, 'process.off("exit", failed);']
     main += script.assertion
-    idle = IDLE.replace("$MS", str(LEAST_TURNS + 2 * script.turns))
-    definitions = source.definitions | IMPORTS | {"idle": idle} | script.helpers
+    definitions = (
+        source.definitions | IMPORTS | {"idle": _idle(script.idle_points)} | script.helpers
+    )
     code = [*source.setup, *main, CATCH]
     imports, others = needed(code, definitions, lambda text: set(NAME.findall(text)))
     held = [NO_TIMEOUT.replace("DELAY", str(script.timeout_ms))] if script.timeout_ms else []
@@ -57,3 +67,10 @@ def text_of(script: Script, source: Source) -> str:
     # A target that hangs may do so by setting timers for ever, which an exit would cut short.
     end = [] if script.seconds else ["process.exit();"]
     return "\n".join([*imports, "", f"try {body} {CATCH}", *end, ""])
+
+
+def _idle(points: list[Idled]) -> str:
+    """Twice the time and turns that the target took. Counted, so a busy machine does no harm."""
+    ms = LEAST_MS + 2 * max((point.ms for point in points), default=0)
+    turns = 2 * max((point.turns for point in points), default=0) // ms
+    return Template(IDLE_WITH_TURNS if turns else IDLE).substitute(MS=ms, TURNS=turns)

@@ -226,7 +226,7 @@ class Printer(Writer):
             assertion=[self.say("statement", assertion)] if assertion else [],
             helpers=helpers | {name: self.either(*pair) for name, pair in self.helpers.items()},
             listeners=listeners,
-            turns=max((each.turns for each in self.trace if isinstance(each, t.Idled)), default=0),
+            idle_points=[event for event in self.trace if isinstance(event, t.Idled)],
             seconds=None if assertion else hang_seconds(self.program),
             timeout_ms=self.finding.timeout_ms,
         )

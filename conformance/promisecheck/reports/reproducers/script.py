@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from promisecheck.model.trace import Idled
+
 
 @dataclass
 class Script:
@@ -12,8 +14,8 @@ class Script:
     """A definition for each name that the program might use."""
     listeners: dict[str, str]
     """Functions for the events `unhandled`, `handled_late` and `uncaught`."""
-    turns: int
-    """How many rounds of the event loop the target needed to go idle."""
+    idle_points: list[Idled]
+    """They say how long the target needs to go idle."""
     seconds: int | None
     """After how long it counts as hung, if that is the failure."""
     timeout_ms: int | None
