@@ -12,6 +12,7 @@ from promisecheck.model.layer import CHUNK_BYTES, Decoder
 from promisecheck.model.program import Program
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
+FEWEST_CANCELS = 300
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Plan:
     def __init__(self, steering: Steering, effort: Effort) -> None:
         self.layer, self.steering, self.seconds = steering.layer, steering, effort.seconds
         self.budget = effort.programs or self.layer.budget(steering.scope)
-        self.random = Random(f"{effort.seed} {self.layer.name}")
+        self.cancels = max(self.budget, FEWEST_CANCELS)
+        self.seed = f"{effort.seed} {self.layer.name}"
+        self.random = Random(self.seed)
 
     def examples(self) -> Iterator[Program]:
         yield from dict.fromkeys(self.layer.examples(self.steering.scope))
@@ -44,6 +47,9 @@ class Plan:
             deadline = monotonic() + self.seconds
             programs = takewhile(lambda _: monotonic() < deadline, programs)
         yield from filterfalse(self.steering.repeats_a_failure, programs)
+
+    def small_programs(self) -> Iterator[Program]:
+        yield from self.layer.small_programs(self.steering.scope, Random(f"{self.seed} cancels"))
 
     def shapes(self) -> Iterator[Program]:
         for index, shape in enumerate(self.layer.shapes(self.steering.scope, self.random)):

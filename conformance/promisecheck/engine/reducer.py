@@ -42,7 +42,7 @@ def reduce(program: Program, still_fails: Callable[[Program], bool], simpler: Si
                 continue
             tried.add(candidate)
             candidate = _without_orphans(candidate, declared)
-            if _cost(candidate) < cost and still_fails(candidate):
+            if _cost(candidate) < cost and is_well_nested(candidate) and still_fails(candidate):
                 program, skip, improved = candidate, index, True
                 break
         else:
@@ -107,6 +107,14 @@ def resized(program: Program, change: Callable[[int], int]) -> Program:
     sized: list[Any] = [node for node in nodes(program) if hasattr(node, "size")]
     changes = {id(node): replace(node, size=max(change(node.size), 1)) for node in sized}
     return _swap(program, changes)  # type: ignore[no-any-return]
+
+
+def is_well_nested(part: object, outer: tuple[Step, ...] = ()) -> bool:
+    if isinstance(part, Step):
+        return part.fits_in(outer) and is_well_nested(astuple(part), (*outer, part))
+    if isinstance(part, Node):
+        part = astuple(part)
+    return not isinstance(part, tuple) or all(is_well_nested(item, outer) for item in part)
 
 
 def _cost(program: Program) -> tuple[int, ...]:

@@ -1,20 +1,23 @@
 """Searches one layer of one target for broken rules, in phases."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from importlib import import_module
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from random import Random
 from threading import Thread
 
 from promisecheck.engine.plan import Effort, Plan
+from promisecheck.engine.runner import Run
 from promisecheck.engine.triage import MAX_HANGS, Triage
 from promisecheck.model.finding import Finding
 from promisecheck.model.program import Program
 from promisecheck.model.rule import Rule
 from promisecheck.model.target import CannotCheck
+from promisecheck.model.trace import Ending
 
 PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
+CANCELS_PER_PROGRAM = 20
 
 
 class Search:
@@ -31,6 +34,7 @@ class Search:
             if draws:  # Hypothesis is slow to import, and shapes leave us waiting.
                 Thread(target=import_module, args=["promisecheck.engine.strategy"]).start()
             self._phase(filterfalse(self._is_too_costly, plan.shapes()))
+            self._cancel_at_every_moment(plan)
             if draws:
                 self._explore(plan.random, draws)
         else:
@@ -48,13 +52,29 @@ class Search:
         broken = self.steering.scope.broken
         return bool(self.triage.restarts) and self.steering.blame(shape) in broken
 
-    def _phase(self, programs: Iterable[Program]) -> bool:
+    def _cancel_at_every_moment(self, plan: Plan) -> None:
+        """Run small programs to see their moments, and then again with a cancel at each."""
+        left, small, runs = plan.cancels, plan.small_programs(), list[Run]()
+        while left and self._phase(islice(small, left // CANCELS_PER_PROGRAM + 10), runs.append):
+            layer, scope = self.runner.layer, self.steering.scope
+            whole = (run for run in runs if run.ending is Ending.COMPLETED)
+            reruns = (x for run in whole for x in layer.with_cancels(run.program, run.trace, scope))
+            before = self.evidence.programs
+            if not self._phase(islice(reruns, left)) or self.evidence.programs == before:
+                return
+            left -= self.evidence.programs - before
+            runs.clear()
+
+    def _phase(
+        self, programs: Iterable[Program], on_run: Callable[[Run], object] = lambda run: None
+    ) -> bool:
         """Whether the phase ran to its end, which a target that keeps dying prevents."""
         self.triage.restarts.clear()
         admitted = filter(None, map(self.triage.admit, programs))
         with closing(self.runner.run_all(admitted, self.triage.allowance)) as runs:
             for run in runs:
                 self.evidence.programs += 1
+                on_run(run)
                 for suspect in self.triage.judge(run):
                     self.triage.examine(suspect)
                 self.triage.on_program()

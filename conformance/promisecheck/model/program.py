@@ -47,6 +47,10 @@ class Step(Node, frozen=True, tag_field="step", tag=wire_name):
         """The step in whose body this one reads best."""
         return None
 
+    def fits_in(self, outer: "tuple[Step, ...]") -> bool:
+        """Whether it may stand within these steps, outermost first."""
+        return True
+
     @property
     def sizes_to_try(self) -> Sequence[int]:
         """What the reducer tries for the field `size`, in a step that has one."""
