@@ -29,6 +29,10 @@ class NeverSettlesError(RuntimeError):
     """The loop ran out of work while the promise it was asked to wait for was pending."""
 
 
+class Cancelled(BaseException):
+    """Raised by a wait under a cancelled scope. It is no `Exception`, so that handlers miss it."""
+
+
 def as_exception(reason: object) -> Exception:
     """Return what to raise so that `as_reason` gives back this very reason."""
     # A generator would turn StopIteration into RuntimeError, and a Rejection would be unwrapped.

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, ParamSpec
 
 from . import combinators
 from .errors import as_exception, as_reason
+from .jobs import current
 from .promise import BODIES, Executor, Promise, Settle, call_executor
 
 P = ParamSpec("P")
@@ -34,7 +35,11 @@ def co(source: object, /, *args: object) -> Promise[Any]:
     if not isinstance(body, BODIES):
         return Promise(lambda resolve, _: resolve(body))
     run = _Run(body)
-    _take(run.start)
+    task, current.task = current.task, None  # The body is no part of a task that starts it.
+    try:
+        _take(run.start)
+    finally:
+        current.task = task
     return run.promise
 
 

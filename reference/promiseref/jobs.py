@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .loop import Loop
     from .promise import Promise
+    from .tasks import Task
 
 # The arguments of `Context.run`: a context, a function and its own. Far cheaper than a closure.
 Job = tuple[Any, ...]
@@ -31,11 +32,12 @@ class JobQueue:
 
 
 class _Current(threading.local):
-    """Each thread's own queue, and the loop that empties it once there is one."""
+    """Each thread's own queue, the loop that empties it, and the task that is taking a step."""
 
     def __init__(self) -> None:
         self.queue = JobQueue()
         self.loop: Loop | None = None
+        self.task: Task | None = None
 
 
 current = _Current()

@@ -226,9 +226,31 @@ def current_loop() -> Loop:
 
 def sleep(delay: float, value: object = None) -> Promise[Any]:
     """Return a promise that is resolved with `value` once `delay` seconds have passed."""
-    promise, resolve, _ = Promise.with_resolvers()
-    current_loop().call_later(delay, resolve, value)
-    return promise
+    return _Sleep(delay, value)
+
+
+class _Sleep(Promise[Any]):
+    """Frees its timer when its last waiter is cancelled, and sets it again if another comes."""
+
+    def __init__(self, delay: float, value: object) -> None:
+        resolve, _ = self._as_pending()._resolving_functions()
+        self._loop, self._finish = current_loop(), partial(resolve, value)
+        self._timer = self._loop.call_later(delay, self._finish)
+        self._deadline = self._loop.clock.now() + delay
+        self._waiters, self._freed = 0, False
+
+    def then(self, on_fulfilled: Any = None, on_rejected: Any = None) -> Promise[Any]:
+        if self._freed:
+            left = self._deadline - self._loop.clock.now()
+            self._timer, self._freed = self._loop.call_later(left, self._finish), False
+        self._waiters += 1
+        return super().then(on_fulfilled, on_rejected)
+
+    def _abandon(self) -> None:
+        self._waiters -= 1
+        if self._waiters == 0:
+            self._timer.cancel()
+            self._freed = True
 
 
 def _bound(callback: Callback, args: tuple[object, ...]) -> Callback:

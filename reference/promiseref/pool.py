@@ -34,8 +34,8 @@ class Pool:
         # An error, or Ctrl-C, must not be held up by work that may never finish.
         self.shutdown(wait=error_type is None)
 
-    def submit(self, function: Callable[..., T], *args: object) -> Promise[T]:
-        """Return a promise for what `function(*args)` returns or raises on a worker."""
+    def submit(self, function: Callable[..., T], /, *args: object, **kwargs: object) -> Promise[T]:
+        """Return a promise for what `function(*args, **kwargs)` returns or raises on a worker."""
         if not self._open:
             raise RuntimeError("the pool is shut down and takes no more work")
         if len(self._workers) < self._size:
@@ -54,7 +54,7 @@ class Pool:
 
         def work() -> None:  # On a worker.
             try:
-                completion = partial(complete, resolve, function(*args))
+                completion = partial(complete, resolve, function(*args, **kwargs))
             except BaseException as error:  # Even SystemExit, or the promise would never settle.
                 completion = partial(complete, reject, as_reason(error))
             loop.call_from_thread(completion)

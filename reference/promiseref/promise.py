@@ -122,6 +122,9 @@ class Promise(Generic[T_co]):
         self._handled = False
         return self
 
+    def _abandon(self) -> None:
+        """A task's wait for this promise was cancelled. Subclasses free what it held."""
+
     def _resolving_functions(self) -> tuple[Settle, Settle]:
         """Make a `resolve` and a `reject`, of which only the first call counts."""
         locked_in = False

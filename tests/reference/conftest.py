@@ -2,7 +2,7 @@
 
 import pytest
 
-from promiseref import Fulfilled, Loop, Rejected, VirtualClock
+from promiseref import Fulfilled, Loop, Rejected, VirtualClock, spawn
 
 
 @pytest.fixture(autouse=True)
@@ -41,3 +41,15 @@ def throw():
         raise error
 
     return throw
+
+
+@pytest.fixture
+def run(loop):
+    """Run a function as a task, and the loop dry, and give the task's result."""
+
+    def run(function, *args):
+        result = loop.run_until(spawn(function, *args).promise)
+        loop.run()
+        return result
+
+    return run

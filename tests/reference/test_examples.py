@@ -29,11 +29,17 @@ OUTPUT = {
         "  page 8",
         "  page 9",
     ],
+    "crawler_group.py": [
+        "fetched: page 1, page 2, page 3, page 4, page 5, page 6, page 7, page 8, page 9",
+        "failed: /30 gave 404",
+        "gave up after 0 seconds",
+    ],
 }
 
 
 @pytest.mark.parametrize("name", OUTPUT)
-def test_example(capsys, name):
+def test_example(capsys, monkeypatch, name):
+    monkeypatch.syspath_prepend(ROOT / "examples")  # As when Python runs the file.
     runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
     assert capsys.readouterr().out.splitlines() == OUTPUT[name]
 

@@ -81,3 +81,8 @@ def test_an_error_leaves_the_block_without_waiting(outcome, throw):
 def test_a_bad_size_is_an_error(size):
     with pytest.raises(ValueError, match="whole number"):
         Pool(size)
+
+
+def test_keywords_go_to_the_function(loop):
+    with Pool() as pool:
+        assert loop.run_until(pool.submit(dict, function=1, self=2)) == {"function": 1, "self": 2}
