@@ -47,6 +47,14 @@ class Traits(TypedDict, total=False):
     unstarted: Literal["started", "dropped"]
     siblings: Literal["continue", "cancelled"]
     gather_results: Literal["records", "bare"]
+    cancellation: Literal["level", "edge"]
+    late_spawn: Literal["cancelled", "refused"]
+    unstarted_task: Literal["started", "dropped"]
+    lone_error: Literal["grouped", "bare"]
+    cancelled_timeout: Literal["quiet", "raises"]
+    shield_holds: Literal["outer", "all"]
+    spare_wake_ups: Literal["none", "after-cancel"]
+    zero_capacity: Literal["unbounded", "rendezvous"]
 
 
 class Observer(Protocol):

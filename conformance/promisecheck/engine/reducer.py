@@ -17,6 +17,7 @@ from promisecheck.model.program import (
     Program,
     Step,
     all_steps,
+    is_well_nested,
     map_texts,
     nodes,
     texts,
@@ -107,14 +108,6 @@ def resized(program: Program, change: Callable[[int], int]) -> Program:
     sized: list[Any] = [node for node in nodes(program) if hasattr(node, "size")]
     changes = {id(node): replace(node, size=max(change(node.size), 1)) for node in sized}
     return _swap(program, changes)  # type: ignore[no-any-return]
-
-
-def is_well_nested(part: object, outer: tuple[Step, ...] = ()) -> bool:
-    if isinstance(part, Step):
-        return part.fits_in(outer) and is_well_nested(astuple(part), (*outer, part))
-    if isinstance(part, Node):
-        part = astuple(part)
-    return not isinstance(part, tuple) or all(is_well_nested(item, outer) for item in part)
 
 
 def _cost(program: Program) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from promisecheck.model.layer import Layer
 
-NAMES = ("promise", "combinator", "executor", "loop", "pool", "limit")
+NAMES = ("promise", "combinator", "executor", "loop", "pool", "limit", "group", "sync")
 LAYERS: dict[str, Layer] = {
     name: import_module(f"{__package__}.{name}.layer").LAYER for name in NAMES
 }

@@ -65,7 +65,7 @@ class Layer:
     """Replacements that the reducer could not think of by dropping parts."""
     small_programs: Callable[[Scope, Random], Iterable[Program]] = _nothing
     with_cancels: Callable[[Program, Trace, Scope], Iterable[Program]] = _nothing
-    """One of the small programs, once for each moment at which its trace has something to cancel."""
+    """A small program, once for each moment at which its trace has something to cancel."""
 
     monitor: Callable[[Program, Trace, Scope], Judgement]
     blame: Callable[[Program, Scope], Rule | None]

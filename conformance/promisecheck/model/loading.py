@@ -7,13 +7,23 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec.structs import asdict, fields, replace
 
-from promisecheck.model.program import Name, Node, Pause, Program, Repeat, nodes, texts, weight
+from promisecheck.model.program import (
+    is_well_nested,
+    Name,
+    Node,
+    Pause,
+    Program,
+    Repeat,
+    nodes,
+    texts,
+    weight,
+)
 from promisecheck.model.values import CONSTANTS, KINDS, kind
 
 MAX_WEIGHT = 200_000
 POSITIVE_FIELDS = ("size", "n", "spread", "keep")
-UNSCOPED_FIELDS = ("name", "task", "twin")
-"""They name tasks and callbacks, which a step may speak of before they exist, or if none does."""
+UNSCOPED_FIELDS = ("name", "task", "twin", "block", "group", "event")
+"""They name what a step may speak of before it exists, or if it never does."""
 
 
 class InvalidProgram(Exception):
@@ -77,6 +87,8 @@ def _check(program: Program) -> None:
     steps = (each for step in program for each in (step.body if type(step) is Repeat else [step]))
     if any(isinstance(node, Pause) for step in steps for node in nodes(step)[1:]):
         raise InvalidProgram("idle, advance and turns may stand only at the top level")
+    if not is_well_nested(program):
+        raise InvalidProgram("a step stands where it may not, such as a wait outside any task")
     for node in nodes(program):
         for field, number in asdict(node).items():
             least = 1 if field in POSITIVE_FIELDS else 0

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from promisecheck.model.program import Value, wire_name
+from promisecheck.model.program import Name, Value, wire_name
 from promisecheck.model.trace import Event, Occurrence, Outcome, Threw, Uncaught
 
 TIMES = {0: "never", 1: "once", 2: "twice"}
@@ -111,6 +111,24 @@ class Measure(Base, frozen=True):
         return f"at {side} {self.bound:g} {self.unit}", f"{self.observed:g} {self.unit}"
 
 
+class Course(Base, frozen=True):
+    """A task, a wait or a block ended wrongly, or too soon, or not at all.
+
+    What the subjects did, in the order of the trace, is what no correct library does.
+    """
+
+    subjects: tuple[Name, ...]
+    expected: str
+    observed: str
+
+    @property
+    def about(self) -> tuple[Occurrence, ...]:
+        return tuple(Occurrence("", name, name) for name in self.subjects)
+
+    def words(self) -> tuple[str, str]:
+        return self.expected, self.observed
+
+
 class Error(Base, frozen=True):
     """The target let an error out."""
 
@@ -132,4 +150,6 @@ class NoEnd(Base, frozen=True):
         return "the program ends", str(self.event)
 
 
-Observation: TypeAlias = Order | Count | Outcomes | Detail | Manner | Measure | Error | NoEnd
+Observation: TypeAlias = (
+    Order | Count | Outcomes | Detail | Manner | Measure | Course | Error | NoEnd
+)

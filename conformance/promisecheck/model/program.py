@@ -148,6 +148,14 @@ def map_texts(part: Any, change: Callable[[str], str]) -> Any:
     return part
 
 
+def is_well_nested(part: object, outer: tuple[Step, ...] = ()) -> bool:
+    if isinstance(part, Step):
+        return part.fits_in(outer) and is_well_nested(astuple(part), (*outer, part))
+    if isinstance(part, Node):
+        part = astuple(part)
+    return not isinstance(part, tuple) or all(is_well_nested(item, outer) for item in part)
+
+
 def all_steps(program: Program) -> list[Step]:
     return [node for node in nodes(program) if isinstance(node, Step)]
 

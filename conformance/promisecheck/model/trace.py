@@ -21,7 +21,7 @@ EVENTS: list[type["Event"]] = []
 
 
 class Occurrence(Struct, frozen=True, gc=False):
-    """An event as a script can see it: its kind, and whom it is about. No subject means any."""
+    """An event as a script can see it: its kind, and whom it is about. Either may be any."""
 
     event: str
     subject: Name
@@ -31,7 +31,7 @@ class Occurrence(Struct, frozen=True, gc=False):
         return self.words
 
     def matches(self, event: "Event") -> bool:
-        return event.wire_name == self.event and self.subject in ("", event.subject)
+        return self.event in ("", event.wire_name) and self.subject in ("", event.subject)
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event", tag=wire_name):

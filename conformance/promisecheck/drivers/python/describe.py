@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from .run import Run
-from .vetting import FUNCTIONS, vet
+from .vetting import FUNCTIONS, TASK_PARTS, vet
 
 NAMESAKES = "deferred all any race co wrap loop pool parallel gather limiter advance"
 ADAPTER_FEATURES = {name: name for name in NAMESAKES.split()} | {
@@ -33,6 +33,8 @@ def describe_target(module: ModuleType, api: Any, layer: type[Run]) -> dict[str,
     features = [feature for feature, name in ADAPTER_FEATURES.items() if hasattr(api, name)]
     features += [feature for feature, name in STATIC_FEATURES.items() if has_static(promise, name)]
     features += [feature for feature, name in METHOD_FEATURES.items() if hasattr(promise, name)]
+    of_tasks = [name for name in TASK_PARTS if hasattr(api, name) and hasattr(api, "run_main")]
+    parts = [name for name in FUNCTIONS if getattr(module, name, None)] + of_tasks
     if getattr(api, "borrowed_futures", False) and "deferred" in features:
         features.remove("deferred")
     version = getattr(api, "version", None)  # It may be the function of importlib.metadata.
@@ -40,9 +42,9 @@ def describe_target(module: ModuleType, api: Any, layer: type[Run]) -> dict[str,
         "language": "python",
         "runtime": f"Python {platform.python_version()}",
         "version": None if version is None or callable(version) else str(version),
-        "features": features + layer.features(api),
+        "features": features + of_tasks + layer.features(api),
         "values": layer.VALUES,
         "traits": api.traits,
         "notes": notes,
-        "source": {"parts": {name: name for name in FUNCTIONS if getattr(module, name, None)}},
+        "source": {"parts": {name: name for name in parts}},
     }

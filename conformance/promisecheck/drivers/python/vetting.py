@@ -15,6 +15,37 @@ FUNCTIONS = (
     *("all", "all_settled", "any", "race", "co", "wrap", "run_coroutine"),
     *("loop", "pool", "limiter", "parallel", "gather", "advance", "turn"),
 )
+TASK_FUNCTIONS = (
+    *("run_main", "until_idle", "now", "start_task", "checkpoint", "sleep", "new_event"),
+    *("run_in_real_time", "current_task", "cancel_task", "cancel_natively", "cancel_scope"),
+    *(
+        "task_group",
+        "start_child",
+        "cancel_group",
+        "timeout",
+        "cancel_timeout",
+        "shield",
+        "shield_call",
+    ),
+    *("new_lock", "new_semaphore", "new_condition", "new_queue"),
+    *("put", "get", "put_nowait", "get_nowait", "close_sending", "close_receiving"),
+)
+TASK_PARTS = (
+    *TASK_FUNCTIONS,
+    "cancelled_error",
+    "timeout_error",
+    "would_block_error",
+    "closed_error",
+)
+"""These names mean something only in an adapter that has `run_main`."""
+COMPANIONS = {
+    "run_main": (*TASK_FUNCTIONS[1:7], "cancelled_error"),
+    "task_group": ("start_child",),
+    "timeout": ("timeout_error",),
+    "new_queue": ("put", "get", "put_nowait", "get_nowait", "would_block_error"),
+    "close_sending": ("closed_error",),
+    "close_receiving": ("close_sending",),
+}
 EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures")
 RENAME = "Rename the file, as it hides the module of that name."
 
@@ -62,14 +93,16 @@ def vet(module: ModuleType, api: Any) -> list[str]:
     namesake = sys.modules.get(Path(source.file).stem, module)
     if namesake is not module and is_second_copy(vars(namesake), source.file):
         raise CannotCheck(f"{source.file} imports itself", RENAME)
-    if not any(hasattr(api, name) for name in ("deferred", "loop", "pool")):
+    if not any(hasattr(api, name) for name in ("deferred", "loop", "pool", "run_main")):
         hint = (
             "A library needs an adapter. `promisecheck targets` lists the built-in ones, "
             "and `promisecheck init adapter.py` starts a new one."
         )
-        cause = f"{source.file} is no adapter, as it has none of deferred, loop and pool"
+        cause = f"{source.file} is no adapter, as it has none of deferred, loop, pool and run_main"
         raise CannotCheck(cause, "\n".join([*notes, hint]))
-    for name in FUNCTIONS:
+    if has_tasks := hasattr(api, "run_main"):
+        vet_tasks(api, source)
+    for name in FUNCTIONS + TASK_FUNCTIONS * has_tasks:
         if hasattr(api, name) and not callable(getattr(api, name)):
             cause = f"{name} cannot be called, at {source.place(name)}"
             raise CannotCheck(cause, "Export the function or class itself, or use another name.")
@@ -77,6 +110,15 @@ def vet(module: ModuleType, api: Any) -> list[str]:
         cause = f"traits is no dict of strings and numbers, at {source.place('traits')}"
         raise CannotCheck(cause, 'For example: traits = {"dispatch": "inline"}')
     return notes
+
+
+def vet_tasks(api: Any, source: Source) -> None:
+    hint = "docs/adapters.md lists the parts, under Tasks."
+    for name, companions in COMPANIONS.items():
+        if hasattr(api, name) and (missing := [x for x in companions if not hasattr(api, x)]):
+            raise CannotCheck(f"{name} needs {', '.join(missing)}, at {source.place(name)}", hint)
+    if not (hasattr(api, "cancel_task") or hasattr(api, "cancel_scope")):
+        raise CannotCheck(f"{source.file} has neither cancel_task nor cancel_scope", hint)
 
 
 def is_trait(item: tuple[object, object]) -> bool:
@@ -87,8 +129,9 @@ def is_trait(item: tuple[object, object]) -> bool:
 
 def misspellings(module: ModuleType, source: Source) -> Iterator[str]:
     """Names that nothing uses, and that are close to an export that is missing."""
-    missing = {name.lower(): name for name in EXPORTS if name not in vars(module)}
+    exports = EXPORTS + TASK_PARTS * hasattr(module, "run_main")
+    missing = {name.lower(): name for name in exports if name not in vars(module)}
     for name in source.lines:
-        if name not in source.used and name not in EXPORTS and not name.startswith("_"):
+        if name not in source.used and name not in exports and not name.startswith("_"):
             for close in get_close_matches(name.lower(), missing, n=1, cutoff=0.8):
                 yield f"{name} is ignored, at {source.place(name)}. Did you mean {missing[close]}?"

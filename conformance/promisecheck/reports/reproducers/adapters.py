@@ -20,6 +20,24 @@ def source_of(target: Target, exported: Source) -> Source:
     return Source(names, definitions, setup)
 
 
+def inlined(part: str, definitions: dict[str, str], args: list[str] | None = None) -> str:
+    """A part, or with `args` a call of it. An alias or a one-line function gives way to its code."""
+    call = "" if args is None else f"({', '.join(args)})"
+    for node in ast.walk(ast.parse(definitions.get(part, ""))):
+        match node:
+            case ast.Assign(targets=[ast.Name(name)], value=value) if name == part:
+                return ast.unparse(value) + call
+            case ast.FunctionDef(
+                name, parameters, [ast.Return(ast.expr() as code) | ast.Expr(code)]
+            ) if name == part:
+                given = dict(zip((each.arg for each in parameters.args), args or (), strict=True))
+                for each in ast.walk(code):
+                    if isinstance(each, ast.Name):
+                        each.id = given.get(each.id, each.id)
+                return ast.unparse(code)
+    return part + call
+
+
 def _definitions(path: Path) -> dict[str, str]:
     """The statement that binds each name of a module, after those of the modules beside it."""
     found: dict[str, str] = {}

@@ -14,11 +14,12 @@ MODULES = {
     "defaultdict": "collections",
     "import_module": "importlib",
     "run_path": "runpy",
-    "suppress": "contextlib",
+    "WeakSet": "weakref",
+    **dict.fromkeys(("contextmanager", "nullcontext", "suppress"), "contextlib"),
     **dict.fromkeys(("cache", "partial", "reduce"), "functools"),
 }
 IMPORTS = {name: f"from {module} import {name}" for name, module in MODULES.items()}
-IMPORTS |= {name: f"import {name}" for name in ("faulthandler", "threading", "time")}
+IMPORTS |= {name: f"import {name}" for name in ("faulthandler", "gc", "threading", "time")}
 OPENING = """\
 import os, sys, traceback
 

@@ -66,9 +66,12 @@ MAKERS = {
     "inert": ("{ then: 5 }", "SimpleNamespace(then=5)"),
     "symbol": ('Symbol("NAME")', ""),
     "bare": ("Object.create(null)", ""),
-    "falsyerror": ("", 'type("FalsyError", (Exception,), {"__bool__": lambda self: False})()'),
+    "falsyerror": (
+        "",
+        'type("FalsyError", (Exception,), {"__bool__": lambda self: False})("NAME")',
+    ),
     "stopiteration": ("", "StopIteration()"),
-    "baseerror": ("", "BaseException()"),
+    "baseerror": ("", 'BaseException("NAME")'),
 }
 """For each kind of value, an expression in which `NAME` stands for the value's name."""
 

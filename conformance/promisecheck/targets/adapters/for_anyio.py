@@ -1,25 +1,27 @@
-"""anyio's CapacityLimiter and worker threads, on asyncio."""
+"""anyio's task groups, primitives, CapacityLimiter and worker threads, on asyncio."""
 
 import asyncio
-from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
-from importlib import metadata
 
 import anyio
 
+from .anyio_tasks import *
 from .asyncio_futures import advance, deferred, limit_by, running, turn
+from .asyncio_runs import *
 from .awaited_pool import AwaitedPool
 from .futures import cancel, observe
-from .hints import Action, Limit, Traits
+from .hints import Action, Future, Limit, Traits
 
-with suppress(metadata.PackageNotFoundError):  # A checkout that is not installed has none.
-    version = metadata.version("anyio")
 borrowed_futures = True
-traits: Traits = {"reasons": "exceptions"}
+traits: Traits = {**TASK_TRAITS, "reasons": "exceptions"}
 
 # It imports its backend on first use, which in a program would look like a blocked loop.
 anyio.run(anyio.to_thread.run_sync, int)
+
+
+def cancel_natively(task: Future) -> None:
+    task.cancel()
 
 
 def limiter(n: int) -> Limit:

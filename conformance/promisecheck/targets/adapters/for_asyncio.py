@@ -4,11 +4,14 @@ import asyncio
 
 from .asyncio_futures import advance, deferred, limit_by, running, turn
 from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
+from .asyncio_sync import *
 from .futures import cancel, observe
 from .hints import Future, Limit, Task, Traits
 
 traits: Traits = {
     **TRAITS,
+    **TASK_TRAITS,
+    **SYNC_TRAITS,
     "overdue_timers": "by-deadline",
     "unstarted": "started",
     "siblings": "continue",

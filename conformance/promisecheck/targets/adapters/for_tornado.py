@@ -1,22 +1,25 @@
-"""Tornado's multi, gen.coroutine, IOLoop and Semaphore. Its futures and threads are asyncio's."""
+"""Tornado's multi, gen.coroutine, IOLoop, locks and queues. Its futures and tasks are asyncio's."""
 
 import logging
 from functools import partial
 from typing import Any
 
 import tornado
-from tornado import gen, locks
+from tornado import gen, locks, queues
 from tornado.ioloop import IOLoop
 from tornado.log import app_log
 
 from .asyncio_futures import advance, deferred, limit_by, running, turn
+from .asyncio_tasks import *
 from .futures import FUTURE_TRAITS, cancel, observe
 from .hints import Action, Callback, Future, GeneratorFunction, Limit, Traits
+from .queue_methods import *
 
 version = tornado.version
 borrowed_futures = True
 traits: Traits = {
     **FUTURE_TRAITS,
+    **TASK_TRAITS,
     "inputs": "promises",
     "all_failure": "after-all",
     "yieldables": "futures",
@@ -24,6 +27,12 @@ traits: Traits = {
     "late_cancel": "ignored",
 }
 wrap = gen.coroutine
+new_event = locks.Event
+new_lock = locks.Lock
+new_semaphore = locks.Semaphore
+new_condition = locks.Condition
+new_queue = queues.Queue
+would_block_error = (queues.QueueEmpty, queues.QueueFull)
 
 
 def all(inputs: list[Future]) -> Future:

@@ -1,4 +1,4 @@
-"""trio's CapacityLimiter and worker threads. It has no futures, so it borrows some."""
+"""trio's nurseries, primitives and worker threads. It has no futures, so it borrows some."""
 
 import concurrent.futures
 from collections.abc import Iterator
@@ -12,12 +12,38 @@ import trio.testing
 from .awaited_pool import AwaitedPool
 from .futures import cancel
 from .hints import Action, Callback, Deferred, Future, Limit, Observer, Task, Traits
+from .trio_runs import *
+from .trio_style import *
 
 version = trio.__version__
 borrowed_futures = True
 # trio runs the tasks of one turn in a random order.
-traits: Traits = {"reasons": "exceptions", "start_order": "by-turn"}
+traits: Traits = {
+    "reasons": "exceptions",
+    "start_order": "by-turn",
+    "cancelled_timeout": "raises",
+    "zero_capacity": "rendezvous",
+}
+checkpoint = trio.lowlevel.checkpoint
+sleep = trio.sleep
+task_group = trio.open_nursery
+cancel_scope = trio.CancelScope
+timeout = trio.fail_after
+timeout_error = trio.TooSlowError
+new_event = trio.Event
+new_lock = trio.Lock
+new_semaphore = trio.Semaphore
+new_condition = trio.Condition
+new_queue = trio.open_memory_channel
+would_block_error = trio.WouldBlock
+closed_error = (trio.ClosedResourceError, trio.BrokenResourceError, trio.EndOfChannel)
 nursery: Any = None
+if tuple(map(int, version.split(".")[:2])) < (0, 25):
+    traits["lone_error"] = "bare"
+
+
+def shield() -> object:
+    return trio.CancelScope(shield=True)
 
 
 @contextmanager
@@ -35,12 +61,12 @@ def running(observer: Observer) -> Iterator[Action]:
             queue.put(None)
             await trio.sleep_forever()
 
-    async def until_idle() -> None:
-        await trio.testing.wait_all_tasks_blocked()
+    async def stop_when_idle() -> None:
+        await until_idle()
         queue.put(None)
 
     def drain() -> None:
-        nursery.start_soon(until_idle)
+        nursery.start_soon(stop_when_idle)
         pump()
 
     trio.lowlevel.start_guest_run(

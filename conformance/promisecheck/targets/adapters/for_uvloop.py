@@ -7,11 +7,18 @@ import uvloop
 
 from .asyncio_futures import deferred, running_on
 from .asyncio_loops import TRAITS, Loop, Pool, all, all_settled, run_coroutine
+from .asyncio_sync import *
 from .futures import cancel, observe
-from .hints import Traits
+from .hints import CoroutineFunction, Traits
 
 version = uvloop.__version__
-traits: Traits = {**TRAITS, "timer_resolution": 0.001, "timer_ties": "in-order"}
+traits: Traits = {
+    **TRAITS,
+    **TASK_TRAITS,
+    **SYNC_TRAITS,
+    "timer_resolution": 0.001,
+    "timer_ties": "in-order",
+}
 
 
 class LoopUntilIdle(uvloop.Loop):  # type: ignore[misc]
@@ -35,6 +42,18 @@ class LoopUntilIdle(uvloop.Loop):  # type: ignore[misc]
 
 
 running = partial(running_on, LoopUntilIdle())
+
+
+class VirtualUvLoop(VirtualTime, uvloop.Loop):  # type: ignore[misc]
+    """libuv's clock cannot be moved, so here its timers are not used."""
+
+
+def run_main(main: CoroutineFunction) -> None:
+    run_on(VirtualUvLoop, main)
+
+
+def run_in_real_time(main: CoroutineFunction) -> None:
+    uvloop.run(main())
 
 
 class UvLoop(Loop):

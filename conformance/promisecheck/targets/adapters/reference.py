@@ -8,6 +8,7 @@ import promiseref
 from promiseref.errors import as_exception
 
 from .hints import Action, Callback, Observer, Traits
+from .reference_tasks import *
 
 Promise = promiseref.Promise
 deferred = Promise.with_resolvers

@@ -70,7 +70,7 @@ def cancel_task(task: promiseref.Task) -> None:
     task.cancel()
 
 
-def spawn(group: promiseref.TaskGroup, function: Callable[[], object]) -> promiseref.Task:
+def start_child(group: promiseref.TaskGroup, function: Callable[[], object]) -> promiseref.Task:
     return group.spawn(function)
 
 

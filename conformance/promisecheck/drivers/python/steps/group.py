@@ -1,0 +1,53 @@
+"""The steps of the group layer, beside those of tasks."""
+
+import gc
+from contextlib import suppress
+from typing import Any
+from weakref import WeakSet
+
+from ..run import Step
+from ..tasks import TaskRun
+
+
+class LayerRun(TaskRun):
+    def set_up(self) -> None:
+        super().set_up()
+        self.churned = 0
+        self.finished: WeakSet[Any] = WeakSet()
+
+    async def do_group(self, step: Step, task: str) -> None:
+        await self.block(step, task, self.api.task_group)
+
+    async def do_spawn(self, step: Step, task: str) -> None:
+        name, group = step["name"], step.get("group")
+        if not group:
+            await super().do_spawn(step, task)
+        elif group in self.blocks:
+            self.log("spawned", name=name, group=group)
+            function = self.function_of(name, step.get("body", ()))
+            try:
+                self.tasks[name] = self.api.start_child(self.blocks[group], function)
+            except RuntimeError:
+                self.log("refused", name=name)
+
+    async def do_shield_call(self, step: Step, task: str) -> None:
+        name = step["task"]
+        function = self.function_of(name, step.get("body", ()))
+        self.log("spawned", name=name)
+        await self.watched(
+            step["name"], task, "shield_call", lambda: self.api.shield_call(function), on=name
+        )
+
+    async def do_churn(self, step: Step, task: str) -> None:
+        async def child() -> None:
+            self.churned += 1
+            self.finished.add(self.api.current_task())
+
+        for _ in range(step["size"] if step["group"] in self.blocks else 0):
+            with suppress(RuntimeError):
+                self.api.start_child(self.blocks[step["group"]], child)
+
+    async def do_collect(self, step: Step, task: str) -> None:
+        await self.api.until_idle()
+        gc.collect()
+        self.log("collected", kept=len(self.finished), churned=self.churned)

@@ -1,0 +1,1 @@
+"""The group layer: task groups, timeouts and cancellation."""

@@ -1,0 +1,132 @@
+"""The events of tasks. Each task, wait and block begins, and then returns or raises."""
+
+import re
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal, NamedTuple, TypeAlias
+
+from promisecheck.model.program import Name, Value
+from promisecheck.model.scope import Scope
+from promisecheck.model.trace import Event, TargetEvent, Trace
+
+CANCELLED, TIMED_OUT = "Cancelled", "TimeoutError"
+"""How a trace spells the library's own classes for these."""
+
+Kind: TypeAlias = Literal[
+    "task", "group", "timeout", "cancel_scope", "shield",
+    "checkpoint", "sleep", "wait", "shield_call",
+    "hold", "await_notice", "put", "get",
+]  # fmt: skip
+
+
+class Spawned(Event, frozen=True):
+    """Logged before the call, which may start the task at once."""
+
+    name: Name
+    group: Name | None = None
+    wording = "{name} is spawned{group: in {group}}"
+
+
+class Refused(TargetEvent, frozen=True):
+    name: Name
+    wording = "{name} is refused"
+
+
+class Began(Event, frozen=True):
+    name: Name
+    task: Name
+    kind: Kind
+    on: Name = ""
+    """The event, the task or the primitive that it waits for."""
+    ms: int = 0
+    item: Value = ""
+    nowait: bool = False
+    wording = "{name} begins"
+
+
+class BodyEnded(Event, frozen=True):
+    """The program has come to the end of a block, which the library is now to leave."""
+
+    name: Name
+    exception: str = ""
+    wording = "the body of {name} ends{exception: with {exception}}"
+
+
+class Returned(TargetEvent, frozen=True):
+    name: Name
+    item: Value = ""
+    wording = "{name} returns{item: {item}}"
+
+
+class Raised(TargetEvent, frozen=True):
+    name: Name
+    exception: str
+    """A group of exceptions is a sorted list, such as `[Cancelled, [error2], error1]`."""
+    wording = "{name} raises {exception}"
+
+
+class Cancelled(Event, frozen=True):
+    """The program is about to cancel a task or a block."""
+
+    name: Name
+    native: bool = False
+    wording = "{name} is cancelled{native: natively}"
+
+
+class WasSet(Event, frozen=True):
+    name: Name
+    wording = "{name} is set"
+
+
+class Clocked(Event, frozen=True):
+    """Comes before the first event at each new time."""
+
+    ms: int
+    wording = "the time is {ms} ms"
+
+
+class Collected(TargetEvent, frozen=True):
+    kept: int
+    churned: int
+    wording = "the garbage is collected"
+
+
+class Thrown(NamedTuple):
+    """What an exception amounts to."""
+
+    is_cancel: bool = False
+    """It is one, or holds one."""
+    errors: tuple[Value, ...] = ()
+    """Its other leaves, sorted."""
+    nesting: str = ""
+    """How it is spelt without its cancels."""
+
+
+@lru_cache(maxsize=4096)
+def thrown(exception: str) -> Thrown:
+    leaves, groups = [], [list[str]()]
+    for token in re.findall(r"[][]|[^][, ]+", exception):
+        if token == "[":
+            groups.append([])
+        elif token != "]":
+            leaves.append(token)
+            groups[-1] += [token] * (token != CANCELLED)
+        elif len(groups) > 1 and (members := groups.pop()):
+            groups[-1].append(grouped(members))
+    errors = sorted(leaf for leaf in leaves if leaf != CANCELLED)
+    return Thrown(CANCELLED in leaves, tuple(errors), "".join(groups[0]))
+
+
+def grouped(members: list[str]) -> str:
+    return f"[{', '.join(sorted(members))}]"
+
+
+def story(trace: Trace, scope: Scope) -> Trace:
+    """Tasks may take their turns in any order, so between idle points this goes task by task."""
+    task_of = {event.name: event.task for event in trace if isinstance(event, Began)}
+    told = (event for event in trace if event.actor != "program")
+    return [
+        event
+        for _, turn in groupby(told, key=lambda event: event.actor == "idle")
+        for event in sorted(turn, key=lambda each: task_of.get(each.subject, str(each.subject)))
+    ]

@@ -1,0 +1,1 @@
+"""The sync layer: locks, semaphores, conditions, events and queues, under cancellation."""

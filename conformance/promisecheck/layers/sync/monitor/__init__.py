@@ -1,0 +1,1 @@
+"""Judges traces of the sync layer."""

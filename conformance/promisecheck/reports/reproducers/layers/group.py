@@ -1,0 +1,40 @@
+"""Prints the steps of the group layer, beside those of tasks."""
+
+from promisecheck.layers.group import events as e
+from promisecheck.layers.group import steps as s
+from promisecheck.model.program import Idle
+from promisecheck.reports.reproducers.layers.tasks import TaskPrinter
+
+
+class GroupPrinter(TaskPrinter):
+    helpers = {"finished": ("", "finished = WeakSet()")}
+
+    def print_group(self, step: s.Group) -> None:
+        self.print_block(step, self.call("task_group"), is_async=True)
+
+    def print_spawn(self, step: s.Spawn) -> None:
+        if not step.group:
+            return super().print_spawn(step)
+        self.define_task(step.name, step.body)
+        with self.captured() as call:
+            self.start(step, self.call("start_child", step.group, step.name))
+        is_refused = any(isinstance(x, e.Refused) and x.name == step.name for x in self.trace)
+        if not is_refused:
+            self.lines += call
+            return None
+        note = [f"log.append({self.quoted(step.name, ' is refused')})"]
+        return self.clauses({"try": call, "except RuntimeError": note * self.is_watched(step.name)})
+
+    def print_shield_call(self, step: s.ShieldCall) -> None:
+        self.define_task(step.task, step.body)
+        self.wait(step.name, self.call("shield_call", step.task))
+
+    def print_churn(self, step: s.Churn) -> None:
+        self.clauses({"async def child()": [f"finished.add({self.call('current_task')})"]})
+        with self.block("count", "_", step.size):
+            self.do(self.call("start_child", step.group, "child"))
+
+    def print_collect(self, step: s.Collect) -> None:
+        self.print_idle(Idle())
+        self.do("gc.collect()")
+        self.note(e.Collected, kept="len(finished)")

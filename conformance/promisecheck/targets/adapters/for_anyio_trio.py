@@ -1,0 +1,6 @@
+"""anyio's task groups and primitives, on trio."""
+
+from .anyio_tasks import *
+from .trio_runs import *
+
+traits = TASK_TRAITS

@@ -1,0 +1,19 @@
+"""quattro's task groups and cancel scopes."""
+
+from importlib import metadata
+from typing import Any
+
+import quattro
+
+from .asyncio_tasks import *
+from .hints import Traits
+
+version = metadata.version("quattro")
+traits: Traits = {**TASK_TRAITS, "cancelled_timeout": "raises"}
+task_group = quattro.TaskGroup
+cancel_scope = quattro.CancelScope
+timeout = quattro.fail_after
+
+
+def cancel_timeout(scope: Any) -> None:
+    scope.cancel()

@@ -1,0 +1,19 @@
+"""Runs a program's tasks on trio, with virtual time."""
+
+import trio
+import trio.testing
+
+from .hints import CoroutineFunction
+
+cancelled_error = trio.Cancelled
+current_task = trio.lowlevel.current_task
+start_task = trio.lowlevel.spawn_system_task
+until_idle = trio.testing.wait_all_tasks_blocked
+now = trio.current_time
+
+
+def run_main(main: CoroutineFunction) -> None:
+    # trio shuffles its tasks. These private names are how its own pytest plugin fixes the order.
+    trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING = True
+    trio._core._run._r.seed(0)
+    trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
