@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import asdict, fields, replace
 
 from promisecheck.model.program import (
-    is_well_nested,
     Name,
     Node,
     Pause,
     Program,
     Repeat,
+    is_well_nested,
     nodes,
     texts,
     weight,

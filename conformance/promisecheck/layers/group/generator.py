@@ -1,7 +1,7 @@
 """Decodes choices into programs of tasks. Each chunk adds a task, or something that `main` does."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.core.steps import Advance, Turns
@@ -10,12 +10,12 @@ from promisecheck.layers.group import steps as s
 from promisecheck.model.program import Idle, Name, Program, Step
 from promisecheck.model.scope import Scope
 
-T = TypeVar("T")
 Move: TypeAlias = Callable[[], Step]
 
 IDLE = Idle()
 TURNS = Turns(1), Turns(1), Turns(2), Turns(3)
-MAX_ROUNDS, MAX_DEPTH, STEPS_OF_A_TASK = 7, 5, 11
+MAX_ROUNDS, MAX_DEPTH = 6, 5
+CATCHES: tuple[s.Catches | None, ...] = (None, "all", "cancels", "errors")
 LONGEST_MS = 2 * s.TICK
 
 
@@ -39,7 +39,8 @@ class TaskGenerator(Choices):
         self.events: dict[Name, None] = {}
         self.has_timers = False
         self.nesting = self.pick((35, 55, 75))
-        self.guarding, self.lingering = self.pick((0, 30, 80)), self.pick((0, 50, 100))
+        self.guarding, self.lingering = self.pick((0, 30, 80)), self.pick((0, 0, 50, 100))
+        self.meddling = self.pick((0, 0, 15, 40)) * cancels
         self.nativeness = self.pick((0, 0, 50, 100)) * self.cancels_natively
         self.leaves = self.mix({self.checkpoint: (2, 4), self.wait: (1, 3), self.sleep: (0, 0, 2)})
         self.leaves += self.mix({self.set: (0, 1), self.cancel: (0, 0, 2) if cancels else (0,)})
@@ -79,14 +80,19 @@ class TaskGenerator(Choices):
 
     def round(self) -> list[Step]:
         steps: list[Step] = [self.root() for _ in range(self.new_tasks())]
-        steps += self.pick(([IDLE], [IDLE], [self.pick(TURNS)], []))
+        steps += self.pause(unless=25)
         if self.has_timers and self.chance(35):
-            steps += [IDLE, Advance(s.TICK), *self.pick(([], [], [IDLE], [self.pick(TURNS)]))]
-        self.fuel = 3
-        return steps + [self.pick(self.actions)() for _ in range(self.pick((1, 0, 1, 2)))]
+            steps += [IDLE, Advance(s.TICK), *self.pause(unless=50)]
+        self.fuel = 2
+        for _ in range(self.pick((1, 0, 1, 2))):
+            steps += self.meddled(self.pick(self.actions)())
+        return steps
+
+    def pause(self, unless: int) -> list[Step]:
+        return [] if self.chance(unless) else [self.pick(TURNS) if self.chance(40) else IDLE]
 
     def root(self) -> s.Spawn:
-        self.fuel = STEPS_OF_A_TASK
+        self.fuel = self.pick((4, 7, 11))
         self.roots.append(name := self.name("t"))
         return s.Spawn(name, self.within("task", name, self.task_body))
 
@@ -102,7 +108,7 @@ class TaskGenerator(Choices):
 
     def body(self) -> s.Body:
         body: s.Body = ()
-        for _ in range(self.pick((1, 1, 2, 2, 3))):
+        for _ in range(self.pick((1, 1, 2, 2, 3)) if self.fuel > 1 else 1):
             body = self.joined(body, self.steps())
         return body
 
@@ -113,7 +119,11 @@ class TaskGenerator(Choices):
         self.fuel -= 1
         if self.fuel > 0 and len(self.outer) < MAX_DEPTH and self.chance(self.nesting):
             return self.guarded(self.pick(self.blocks)())
-        return (self.pick(self.leaves)(),)
+        return self.meddled(self.pick(self.leaves)())
+
+    def meddled(self, step: Step) -> s.Body:
+        """A cancel does most harm right beside something else."""
+        return self.joined((step,), (self.cancel(),)) if self.chance(self.meddling) else (step,)
 
     def guarded(self, block: Step) -> s.Body:
         """What a block leaves behind shows only in a task that goes on after it."""
@@ -157,7 +167,7 @@ class TaskGenerator(Choices):
                 return s.Cancel(name)
 
     def attempt(self) -> Step:
-        body, catches = self.within("try", ""), self.pick((None, "all", "cancels", "errors"))
+        body, catches = self.within("try", ""), self.pick(CATCHES)
         has_cleanup = catches is None or self.chance(40)
         return s.Try(body, catches, s.Cleanup(self.within("try", "") if has_cleanup else ()))
 
@@ -177,7 +187,7 @@ class GroupGenerator(TaskGenerator):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         if scope.broken.isdisjoint((rules.CANCEL_STAYS_IN_BLOCK, rules.TIMEOUT_KEEPS_OUTER_CANCEL)):
-            self.durations.append(0)
+            self.durations += 0, 0
         odd = {"falsyerror": rules.FALSY_ERROR_COUNTS, "baseerror": rules.BASE_ERROR_COUNTS}
         self.errors += (k for k, rule in odd.items() if k in scope.values and scope.wants(rule))
         native = rules.NATIVE_CANCEL_IS_KEPT, rules.NATIVE_CANCEL_IS_HARMLESS
@@ -192,7 +202,7 @@ class GroupGenerator(TaskGenerator):
         return []
 
     def new_tasks(self) -> int:
-        return not self.roots or (len(self.roots) < 3 and self.chance(12))
+        return not self.roots or (len(self.roots) < 3 and self.chance(8))
 
     def task_body(self) -> s.Body:
         if not self.chance(50):

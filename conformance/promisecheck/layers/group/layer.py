@@ -1,6 +1,6 @@
 """The layer as the engine sees it."""
 
-from promisecheck.layers.group import events, rules, shapes, steps, traits
+from promisecheck.layers.group import events, moments, rules, shapes, steps, traits
 from promisecheck.layers.group.generator import GroupGenerator
 from promisecheck.layers.group.monitor.judge import GroupMonitor
 from promisecheck.layers.group.simpler import simpler
@@ -26,13 +26,15 @@ LAYER = Layer(
     needs_one_of=frozenset({"task_group"}),
     lacking="task groups",
     traits=traits.TRAITS,
-    budget=lambda scope: 4_000,
+    budget=lambda scope: 5_000,
     generator=GroupGenerator,
-    examples=lambda scope: scope.examples(rules_in(rules)),
+    examples=shapes.examples,
     shapes=shapes.shapes,
     simpler=simpler,
-    small_programs=lambda scope, random: shapes.small_programs(GroupGenerator(scope), random),
-    with_cancels=shapes.with_cancels,
+    small_programs=lambda scope, random: moments.small_programs(
+        shapes.examples(scope), GroupGenerator(scope), random
+    ),
+    with_cancels=moments.with_cancels,
     monitor=GroupMonitor.judge_run,
     blame=lambda program, scope: rules.ENDS_WITH_CHILDREN,
     story=events.story,

@@ -13,6 +13,7 @@ from promisecheck.model.program import Name, Node, Step, Value
 
 Body: TypeAlias = tuple[Step, ...]
 BlockKind: TypeAlias = Literal["scope", "timeout", "group"]
+Catches: TypeAlias = Literal["errors", "cancels", "all"]
 TICK = 250
 """Every duration is a multiple of so many milliseconds, which are exact as a float of seconds."""
 
@@ -129,7 +130,7 @@ class Try(InTask, frozen=True):
     """With `catches`, the cleanup is an `except` clause that swallows; without, a `finally`."""
 
     body: Body = ()
-    catches: Literal["errors", "cancels", "all"] | None = None
+    catches: Catches | None = None
     cleanup: Cleanup = Cleanup()
 
 

@@ -1,4 +1,4 @@
-"""Decodes choices into programs of the sync layer, in which tasks contend for a primitive or two."""
+"""Decodes choices into programs of the sync layer, in which tasks contend for a primitive."""
 
 from typing import get_args
 
@@ -12,7 +12,7 @@ from promisecheck.model.scope import Scope
 
 SHARES: dict[s.Primitive, int] = {"lock": 2, "semaphore": 1, "condition": 3, "queue": 4}
 CAPACITIES = {"semaphore": (1, 2, 2, 3), "queue": (1, 1, 2, 0, 0)}
-MOST_TASKS = 6
+MOST_TASKS = 5
 
 
 class SyncGenerator(TaskGenerator):
@@ -25,10 +25,10 @@ class SyncGenerator(TaskGenerator):
         self.wants_falsy = scope.wants(rules.FALSY_ITEM_COUNTS)
 
     def opening(self) -> list[Step]:
-        self.made = [self.make() for _ in range(1 + self.chance(12))]
-        self.nesting = self.pick((10, 25, 45))
+        self.made = [self.make() for _ in range(1 + self.chance(8))]
+        self.nesting = self.pick((0, 10, 25, 45))
         self.falsy_items = list(FALSY_ITEMS) if self.wants_falsy else []
-        self.puts = 0
+        self.puts = self.waiters = 0
         self.leaves += self.mix({self.fail: (0, 0, 1), self.use: (2, 4)})
         self.blocks += self.mix({self.use: (1,)})
         if self.has("clear"):
@@ -41,18 +41,28 @@ class SyncGenerator(TaskGenerator):
 
     def make(self) -> s.Make:
         kind = self.pick(self.kinds)
-        return s.Make(self.name("m"), kind, self.pick(CAPACITIES.get(kind, (1,))))
+        return s.Make(
+            self.name("m"),
+            kind,
+            self.pick(CAPACITIES.get(kind, (1,))) or int(not self.has("zero_capacity")),
+        )
 
     def new_tasks(self) -> int:
-        wanted = self.pick((1, 0, 1, 2) if self.roots else (2, 1, 3))
+        wanted = self.pick((1, 0, 1, 2) if self.roots else (2, 1, 2, 3))
         return min(wanted, MOST_TASKS - len(self.roots))
 
     def task_body(self) -> Body:
         """Each task uses a primitive, now and then within a block that may cancel it."""
         self.fuel = 5
-        before = self.steps() if self.chance(15) else ()
+        before = self.steps() if self.chance(self.nesting // 2) else ()
         use = self.pick(self.blocks)() if self.chance(self.nesting) else self.use()
-        after = (self.use(),) if self.chance(25) else self.steps() if self.chance(15) else ()
+        after = (
+            (self.use(),)
+            if self.chance(20)
+            else self.steps()
+            if self.chance(self.nesting // 2)
+            else ()
+        )
         return self.joined(before, (*self.guarded(use), *after))
 
     def body(self) -> Body:
@@ -83,17 +93,25 @@ class SyncGenerator(TaskGenerator):
         def body() -> Body:
             if made.kind != "condition":
                 return (
-                    self.body() if self.chance(35) else (self.pick((self.wait, self.checkpoint))(),)
+                    self.body()
+                    if self.chance(self.nesting + 10)
+                    else (self.pick((self.wait, self.checkpoint))(),)
                 )
-            first = self.steps() if self.chance(15) else (self.signal(made.id),)
-            return self.joined(first, self.steps() if self.chance(40) else ())
+            first = (
+                self.steps()
+                if self.chance(self.nesting // 2)
+                else self.meddled(self.signal(made.id))
+            )
+            return self.joined(first, self.steps() if self.chance(self.nesting + 10) else ())
 
         return s.Hold(self.name("h"), made.id, self.within("hold", made.id, body))
 
     def signal(self, condition: Name) -> Step:
         """Waiters come first, or there would be nobody to notify."""
-        if self.chance(20 if len(self.roots) < 3 else 70):
+        if self.chance(10 if self.waiters < 2 else 70):
+            self.waiters -= 1
             return s.Notify(condition, self.pick((1, 1, 1, 2, None)))
+        self.waiters += 1
         return s.AwaitNotice(self.name("w"), condition)
 
     def move_item(self, queue: Name, nowait: bool) -> Step:

@@ -1,7 +1,7 @@
 """The layer as the engine sees it."""
 
 from promisecheck.layers.group import events as of_tasks
-from promisecheck.layers.group.shapes import small_programs, with_cancels
+from promisecheck.layers.group.moments import small_programs, with_cancels
 from promisecheck.layers.sync import events, rules, shapes, steps, traits
 from promisecheck.layers.sync.generator import SHARES, SyncGenerator
 from promisecheck.layers.sync.monitor.judge import SyncMonitor
@@ -24,12 +24,14 @@ LAYER = Layer(
     needs_one_of=frozenset(f"new_{kind}" for kind in SHARES),
     lacking="lock, semaphore, condition or queue",
     traits=traits.TRAITS,
-    budget=lambda scope: 4_000,
+    budget=lambda scope: 5_000,
     generator=SyncGenerator,
-    examples=lambda scope: scope.examples(rules_in(rules)),
+    examples=shapes.examples,
     shapes=shapes.shapes,
     simpler=simpler,
-    small_programs=lambda scope, random: small_programs(SyncGenerator(scope), random),
+    small_programs=lambda scope, random: small_programs(
+        shapes.examples(scope), SyncGenerator(scope), random
+    ),
     with_cancels=with_cancels,
     monitor=SyncMonitor.judge_run,
     blame=lambda program, scope: rules.NO_STRAY_ERROR,

@@ -23,8 +23,8 @@ def waiter(number: int) -> Spawn:
     return task(number, Hold(f"h{number}", "m1", (AwaitNotice(f"w{number}", "m1"),)))
 
 
-def notifier(number: int, count: int | None = 1) -> Spawn:
-    return task(number, Hold(f"h{number}", "m1", (Notify("m1", count),)))
+def notifier(number: int, count: int | None = 1, *then: Step) -> Spawn:
+    return task(number, Hold(f"h{number}", "m1", (Notify("m1", count), *then)))
 
 
 def put(number: int, nowait: bool = False, item: str | None = None) -> Step:
@@ -123,7 +123,7 @@ NOTIFY_WAKES = only_with("new_condition")(
 NOTICE_SURVIVES_CANCEL = with_parts("new_condition")(
     "sync.notice-survives-cancel",
     "If a waiter that was notified raises a cancel, another is woken in its place.",
-    (CONDITION, waiter(1), IDLE, waiter(2), waiter(3), IDLE, Cancel("t1"), notifier(4)),
+    (CONDITION, waiter(1), IDLE, waiter(2), waiter(3), IDLE, notifier(4, 1, Cancel("t1"))),
 )
 _ONE_OF_TWO = CONDITION, waiter(1), waiter(2), waiter(3), IDLE, Cancel("t1"), IDLE, notifier(4)
 NO_SPARE_WAKE_UP = with_parts("new_condition")(
@@ -178,7 +178,7 @@ CANCELLED_GET_TAKES_NOTHING = with_parts("new_queue")(
 CANCELLED_PUT_ADDS_NOTHING = with_parts("new_queue")(
     "sync.cancelled-put-adds-nothing",
     "A put that raises a cancel adds no item, and holds up no other put.",
-    (QUEUE, put(1, True), put(2), IDLE, Cancel("t2"), IDLE, get(3, True), get(4, True)),
+    (QUEUE, put(1, True), put(2), IDLE, Cancel("t2"), get(3, True), get(4, True)),
     "trio, Cancellation and primitive operations",
 )
 CLOSING_WAKES_WAITERS = with_parts("close_sending")(

@@ -6,6 +6,7 @@ from random import Random
 from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.group.rules import IDLE
 from promisecheck.layers.group.steps import Wait
+from promisecheck.layers.sync import rules
 from promisecheck.layers.sync.rules import (
     CONDITION,
     LOCK,
@@ -20,7 +21,12 @@ from promisecheck.layers.sync.rules import (
 )
 from promisecheck.layers.sync.steps import Close, Make
 from promisecheck.model.program import Program, Repeat, Step
+from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
+
+
+def examples(scope: Scope) -> list[Program]:
+    return scope.examples(rules_in(rules))
 
 
 def shapes(scope: Scope, random: Random) -> Iterator[Program]:

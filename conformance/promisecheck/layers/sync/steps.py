@@ -18,7 +18,7 @@ class Make(Step, frozen=True):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return (f"new_{self.kind}",)
+        return f"new_{self.kind}", *["zero_capacity"] * (not self.capacity)
 
 
 class Hold(InTask, frozen=True):

@@ -9,6 +9,6 @@ SPARE_WAKE_UPS = Trait(
     "none",
     after_cancel=Departure(rules.FEW_SPARE_WAKE_UPS, (rules.NO_SPARE_WAKE_UP,)),
 )
-ZERO_CAPACITY = Trait("zero_capacity", "unbounded", "rendezvous")
+ZERO_CAPACITY = Trait("zero_capacity", None, "unbounded", "rendezvous")
 
 TRAITS = (CANCELLATION, SPARE_WAKE_UPS, ZERO_CAPACITY)

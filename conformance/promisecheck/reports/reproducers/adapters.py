@@ -21,7 +21,7 @@ def source_of(target: Target, exported: Source) -> Source:
 
 
 def inlined(part: str, definitions: dict[str, str], args: list[str] | None = None) -> str:
-    """A part, or with `args` a call of it. An alias or a one-line function gives way to its code."""
+    """A part, or with `args` a call of it. An alias or a one-liner gives way to its code."""
     call = "" if args is None else f"({', '.join(args)})"
     for node in ast.walk(ast.parse(definitions.get(part, ""))):
         match node:

@@ -2,20 +2,18 @@
 
 import asyncio
 from contextlib import closing
-from itertools import count
 from typing import Any
 
 from .hints import CoroutineFunction, Future
 
 cancelled_error = asyncio.CancelledError
 current_task = asyncio.current_task
-serials = count()
 
 
 class VirtualTime:
     """A base for any class of loop. Time jumps to the next timer when nothing else is left."""
 
-    busy, clock, idle, timers = False, 0.0, None, ()
+    busy, clock, idle, timers, tasks = False, 0.0, None, (), 0
 
     def time(self) -> float:
         return self.clock
@@ -33,8 +31,8 @@ class VirtualTime:
         return handle
 
     def each_turn(self: Any, turns: int = 0) -> None:
-        # Some libraries poll for as long as a cancelled task lives, so 200 turns count as idle.
-        is_idle, self.busy = not self.busy or turns == 200, False
+        # Some libraries poll while a cancelled task lives, so more turns than needed count as idle.
+        is_idle, self.busy = not self.busy or turns > 100 + 20 * self.tasks, False
         due = self.timers and min(timer[0] for timer in self.timers)
         if self.timers and (due <= self.clock or (is_idle and not self.idle)):
             self.clock = max(due, self.clock)
@@ -51,25 +49,22 @@ class VirtualTime:
 class NumberedTask(asyncio.Task[Any]):
     """Libraries keep tasks in sets, whose order would otherwise differ from run to run."""
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        self.serial = next(serials)
-        super().__init__(*args, **options)
+    def __init__(self, loop: Any, coroutine: Any, **options: Any) -> None:
+        loop.tasks += 1
+        self.serial: int = loop.tasks
+        super().__init__(coroutine, loop=loop, **options)
 
     def __hash__(self) -> int:
         return self.serial
 
 
-class SelectorLoop(VirtualTime, asyncio.SelectorEventLoop):
+class SelectorLoop(VirtualTime, asyncio.SelectorEventLoop):  # type: ignore[misc]
     pass
 
 
 def run_on(loop_class: type, main: CoroutineFunction) -> None:
-    global serials
-    serials = count()
     with closing(loop_class()) as loop:
-        loop.set_task_factory(
-            lambda loop, *args, **options: NumberedTask(*args, loop=loop, **options)
-        )
+        loop.set_task_factory(NumberedTask)
         loop.set_exception_handler(lambda *_: None)
         loop.call_soon(loop.each_turn)
         loop.run_until_complete(main())

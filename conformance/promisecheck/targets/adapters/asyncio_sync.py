@@ -7,7 +7,8 @@ from .asyncio_tasks import *
 from .hints import CoroutineFunction, Future, Traits
 from .queue_methods import *
 
-SYNC_TRAITS: Traits = {"spare_wake_ups": "after-cancel"}
+SYNC_TRAITS: Traits = {"spare_wake_ups": "after-cancel", "zero_capacity": "unbounded"}
+new_event = asyncio.Event
 new_lock = asyncio.Lock
 new_semaphore = asyncio.Semaphore
 new_condition = asyncio.Condition

@@ -8,7 +8,6 @@ from .hints import CoroutineFunction, Future, Traits
 
 TASK_TRAITS: Traits = {"cancellation": "edge", "late_spawn": "refused", "unstarted_task": "dropped"}
 sleep = asyncio.sleep
-new_event = asyncio.Event
 timeout_error = asyncio.TimeoutError
 
 if hasattr(asyncio, "timeout"):

@@ -1,5 +1,7 @@
 """aiotools' task groups, timeouts and shields."""
 
+import asyncio
+
 import aiotools
 
 from .asyncio_tasks import *
@@ -7,6 +9,7 @@ from .hints import Traits
 
 version = aiotools.__version__
 traits: Traits = {**TASK_TRAITS, "shield_holds": "all"}
+new_event = asyncio.Event
 task_group = aiotools.TaskGroup
 timeout = aiotools.timeout
 

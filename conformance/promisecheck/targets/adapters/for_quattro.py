@@ -1,5 +1,6 @@
 """quattro's task groups and cancel scopes."""
 
+import asyncio
 from importlib import metadata
 from typing import Any
 
@@ -10,6 +11,7 @@ from .hints import Traits
 
 version = metadata.version("quattro")
 traits: Traits = {**TASK_TRAITS, "cancelled_timeout": "raises"}
+new_event = asyncio.Event
 task_group = quattro.TaskGroup
 cancel_scope = quattro.CancelScope
 timeout = quattro.fail_after

@@ -20,6 +20,7 @@ borrowed_futures = True
 traits: Traits = {
     **FUTURE_TRAITS,
     **TASK_TRAITS,
+    "zero_capacity": "unbounded",
     "inputs": "promises",
     "all_failure": "after-all",
     "yieldables": "futures",

@@ -48,11 +48,11 @@ class VirtualUvLoop(VirtualTime, uvloop.Loop):  # type: ignore[misc]
     """libuv's clock cannot be moved, so here its timers are not used."""
 
 
-def run_main(main: CoroutineFunction) -> None:
+def run_main(main: CoroutineFunction) -> None:  # type: ignore[no-redef]
     run_on(VirtualUvLoop, main)
 
 
-def run_in_real_time(main: CoroutineFunction) -> None:
+def run_in_real_time(main: CoroutineFunction) -> None:  # type: ignore[no-redef]
     uvloop.run(main())
 
 

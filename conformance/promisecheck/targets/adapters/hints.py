@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from promisecheck.adapter import *  # noqa: F403
+    from promisecheck.adapter import *
 else:
 
     def __getattr__(name):

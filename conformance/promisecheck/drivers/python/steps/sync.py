@@ -15,6 +15,7 @@ class LayerRun(TaskRun):
         super().set_up()
         self.made: dict[str, Any] = {}
         self.spellings |= REFUSALS
+        self.refusals = [getattr(self.api, part) for part in REFUSALS if hasattr(self.api, part)]
 
     async def do_make(self, step: Step, task: str) -> None:
         kind, capacity = step["kind"], step.get("capacity", 1)
@@ -55,7 +56,7 @@ class LayerRun(TaskRun):
         async def at_once() -> Any:
             return call()
 
-        with suppress(*(getattr(self.api, part, ()) for part in REFUSALS)):
+        with suppress(*self.refusals):
             act = at_once if nowait else call
             await self.watched(step["name"], task, kind, act, on=of, nowait=nowait, **fields)
 

@@ -151,10 +151,9 @@ class BlockMonitor(TaskMonitor):
 
     def _check_children(self, group: Frame, event: End) -> None:
         for child in self._live_children(group):
-            if child.has_started or not self.possible_at(child):
+            if child.has_started:  # Any other is judged if it starts, or else at idle.
                 expected, observed = f"waits for {child.name}", f"ends before {child.name}"
                 raise broken(rules.WAITS_FOR_CHILDREN, expected, observed, group.name, child.name)
-            self.drop(child)
         if group.has_waited:
             self.exercised |= {rules.WAITS_FOR_CHILDREN, rules.ENDS_WITH_CHILDREN}
         self.exercised.add(rules.NO_STRAY_ERROR)

@@ -51,7 +51,7 @@ class TaskMonitor(Monitor):
     # Causes
 
     def add_cause(self, owner: Frame, rule: Rule, stage: Stage, is_native: bool = False) -> None:
-        """A block has one cause at most, as it cancels only once. A task has one for each request."""
+        """A block has one cause at most, as it cancels only once. A task has one a request."""
         if owner.causes and owner is not owner.task:
             if stage > (cause := owner.causes[0]).stage:
                 cause.rule, cause.stage = rule, stage

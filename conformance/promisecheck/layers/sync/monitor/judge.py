@@ -45,8 +45,9 @@ class SyncMonitor(BlockMonitor):
     def _own(self, violation: Violation) -> Violation | None:
         rule, observation, primitive = violation.rule, violation.observation, None
         if isinstance(observation, Course):
+            first = observation.subjects[0]
             uses = [self.uses[name] for name in observation.subjects if name in self.uses]
-            if not uses or self.frames.get(observation.subjects[0], None) in self.other_frames:
+            if not uses or (first in self.frames and first not in self.uses):
                 return None
             primitive = next(filter(None, (self.kinds.get(use.began.on) for use in uses)), None)
         if self.has_native_cancel:
@@ -54,10 +55,6 @@ class SyncMonitor(BlockMonitor):
         elif rule.layer != "sync":
             rule = blame.at_primitive(rule, self.has_cleared)
         return replace(violation, rule=rule)
-
-    @property
-    def other_frames(self) -> list[object]:
-        return [frame for frame in self.frames.values() if frame.kind != "hold"]
 
     def on_made(self, event: e.Made) -> None:
         name, kind, capacity = event.name, event.kind, event.capacity

@@ -29,7 +29,7 @@ def watch(name):
         raise
     log.append(f"{name} returns")"""
 SPELT_GROUP = """return f"[{', '.join(sorted(map(spelt, error.exceptions)))}]\""""
-IDLE_TURNS = 50
+FEWEST_TURNS, TURNS_PER_STEP = 20, 5
 
 
 class TaskPrinter(Printer):
@@ -102,7 +102,7 @@ class TaskPrinter(Printer):
         return f"assert {log} != {json.dumps(self.logged)}, {expected}"
 
     def _spelt(self) -> str:
-        """A function that words exceptions as the trace does, as far as the assertion needs that."""
+        """A function that words exceptions as the trace does, as far as the assertion needs."""
         text = " ".join(self.logged)
         with self.captured() as body:
             if "[" in text:
@@ -126,7 +126,7 @@ class TaskPrinter(Printer):
                 self.let(event, self.call("new_event"))
         cancelled = (x.name for x in self.nodes if isinstance(x, s.Cancel) and not x.native)
         self.in_scopes = [] if self.offers("cancel_task") else list(dict.fromkeys(cancelled))
-        scopes = (x.name for x in self.nodes if isinstance(x, s.CancelScope) or _is_scope(x))
+        scopes = filter(None, map(_scope_in, self.nodes))
         for scope in (*dict.fromkeys(scopes), *(f"scope_{name}" for name in self.in_scopes)):
             self.let(scope, self.call("cancel_scope"))
 
@@ -144,7 +144,8 @@ class TaskPrinter(Printer):
                 self.clauses({"try": script.assertion, "except AssertionError": stop})
             self.do("os._exit(0)  # Tasks may still be waiting.")
         run = self.call("run_in_real_time" if self.in_real_time else "run_main", "main")
-        turns = f"for _ in range({IDLE_TURNS}):\n        await {self.call('checkpoint')}"
+        count = FEWEST_TURNS + TURNS_PER_STEP * p.weight(self.program)
+        turns = f"for _ in range({count}):\n        await {self.call('checkpoint')}"
         helpers = {"spelt": self._spelt(), "watch": WATCH}
         helpers["idle"] = f"async def idle():\n    {turns}"
         assertion = [*(f"    {line}" for line in end), "", run]
@@ -164,12 +165,12 @@ class TaskPrinter(Printer):
 
     def define_task(self, name: p.Name, body: s.Body, is_root: bool = False) -> None:
         self.globals.append((own := p.nodes(body), []))
-        may_fail = any(isinstance(node, s.Raise | s.Timeout) for node in own)
-        may_fail |= any(
-            isinstance(x, e.Raised) and e.thrown(x.exception).errors and x.name == name
-            for x in self.trace
-        )
-        is_quiet = is_root and may_fail and self.finding
+        ends = (x.exception for x in self.trace if isinstance(x, e.Raised) and x.name == name)
+        may_fail = any(e.thrown(exception).errors for exception in ends)
+        if self.finding and not (self.offers("cancel_task") or self.offers("cancel_natively")):
+            # Where a task has no handle to keep its error, that would end the whole run.
+            may_fail |= any(isinstance(node, s.Raise | s.Timeout) for node in own)
+        is_quiet = is_root and may_fail
         with (
             self.captured() as lines,
             self.within("suppress(BaseException)") if is_quiet else nullcontext(),
@@ -268,8 +269,11 @@ def _handle(task: p.Name) -> str:
     return f"task{task[1:]}"
 
 
-def _is_scope(node: p.Node) -> bool:
-    return isinstance(node, s.CancelBlock) and node.kind == "scope"
+def _scope_in(node: p.Node) -> p.Name | None:
+    match node:
+        case s.CancelScope(name) | s.CancelBlock(name, "scope"):
+            return name
+    return None
 
 
 def _blocks_used_by(node: p.Node) -> list[p.Name | None]:
