@@ -48,6 +48,7 @@ class Traits(TypedDict, total=False):
     siblings: Literal["continue", "cancelled"]
     gather_results: Literal["records", "bare"]
     cancellation: Literal["level", "edge"]
+    woken_then_cancelled: Literal["returns", "raises"]
     late_spawn: Literal["cancelled", "refused"]
     unstarted_task: Literal["started", "dropped"]
     lone_error: Literal["grouped", "bare"]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, tee, zip_longest
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ class Kind(NamedTuple):
     """The one that each side breaks, unless that is the same."""
     events: tuple[type, ...] = ()
     """Otherwise, the kinds of the first events that differ."""
+    trait: str | None = None
+    """Or the trait that accounts for it."""
 
 
 @dataclass(frozen=True)
@@ -122,8 +124,8 @@ class Comparison:
 
     def _is_alike(self, kind: Kind, first: Kind) -> bool:
         """A reduction may slide into a kind that is known, which shows that it was nothing new."""
-        conforming = not kind.rules and not first.rules and kind.in_outcome == first.in_outcome
-        return conforming or kind == first or kind in self.found
+        conforming = kind.events and first.events and kind.in_outcome == first.in_outcome
+        return bool(conforming) or kind == first or kind in self.found
 
     def _is_steady(self, difference: Difference, repeats: int = 1) -> bool:
         runs = (self._run(difference.program, Runner.run) for _ in range(repeats))
@@ -145,11 +147,24 @@ class Comparison:
             return None
         in_outcome = _happenings(stories[0]) != _happenings(stories[1])
         rules = tuple(map(self._broken_by, runs, self.scopes))
-        if rules[0] is rules[1]:
-            kind = Kind(in_outcome, events=_first_to_differ(*stories))
-        else:
+        if rules[0] is not rules[1]:
             kind = Kind(in_outcome, rules)
+        elif not self.layer.leaves_order_free:
+            kind = Kind(in_outcome, events=_first_to_differ(*stories))
+        elif not rules[0] and (trait := self._trait_behind(runs)):
+            kind = Kind(in_outcome=True, trait=trait)
+        else:
+            return None
         return Difference(self.layer, kind, runs[0].program, left, right, timed_out)
+
+    def _trait_behind(self, runs: tuple[Run, ...]) -> str | None:
+        """One for which a side would break a rule, if it declared the other's value."""
+        for trait in self.layer.traits:
+            for run, own, other in zip(runs, self.scopes, self.scopes[::-1], strict=True):
+                scope = replace(own, traits={**own.traits, trait.name: trait.of(other)})
+                if trait.of(own) != trait.of(other) and self._broken_by(run, scope):
+                    return trait.name
+        return None
 
     def _broken_by(self, run: Run, scope: Scope) -> Rule | None:
         scope = scope.avoiding(*self.steering.scope.broken)

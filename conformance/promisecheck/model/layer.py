@@ -53,6 +53,8 @@ class Layer:
     """Layers whose steps its programs use too."""
     real_time: bool = False
     """Its programs run on the target's real schedulers, so no two runs need give the same trace."""
+    leaves_order_free: bool = False
+    """Two correct targets differ by scheduling alone, so `diff` shows only traits and rules."""
 
     budget: Callable[[Scope], int]
     """How many random programs a target gets by default."""

@@ -20,6 +20,12 @@ def side_by_side(difference: Difference, left: Check, right: Check) -> str:
     for check, rule in zip((left, right), difference.kind.rules, strict=False):
         if rule:
             lines.append(f"  {one_line(check.target.name)} departs from {rule.id} ({rule.profile})")
+    for trait in difference.layer.traits:
+        if trait.name == difference.kind.trait:
+            sides = (
+                f"{trait.of(x.scope(difference.layer))} on {x.target.name}" for x in (left, right)
+            )
+            lines.append(f"  {trait.name}: {one_line(', '.join(sides))}")
     hello = left.hello_in(difference.layer)
     snippet = snippet_of(difference.layer, difference.program, left.target, hello)
     lines += ["", indent(harmless(snippet), "    "), ""]

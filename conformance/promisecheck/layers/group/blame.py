@@ -41,12 +41,12 @@ def for_delivery(cause: Cause, task: Task) -> Rule:
 def for_no_cancel(place: Frame, around: Reach) -> Rule:
     """The rule that is broken if a cancel with no cause is raised here, and kept if none is."""
     task, outwards = place.task, list(place.outwards())
-    for cause in around.held:
+    for cause in (each for each in around.held if each not in task.spent):
         if _shields(place) == _shields(cause.owner):
             return rules.SHIELD_HOLDS_INNER
         is_nested = any(block.kind == "shield" and at > cause.since for at, block in task.left)
         return rules.SHIELDS_NEST if is_nested else rules.SHIELD_HOLDS
-    if around.seen:
+    if around.seen or around.held:
         return rules.CANCEL_COMES_ONCE
     for _, block in task.left:
         can_cancel = block.kind == "timeout" or (block.kind == "cancel_scope" and block.by_hand)

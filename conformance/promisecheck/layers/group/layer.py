@@ -26,6 +26,7 @@ LAYER = Layer(
     needs_one_of=frozenset({"task_group"}),
     lacking="task groups",
     traits=traits.TRAITS,
+    leaves_order_free=True,
     budget=lambda scope: 5_000,
     generator=GroupGenerator,
     examples=shapes.examples,

@@ -210,6 +210,19 @@ CANCEL_COMES_ONCE = special_case(
     _SWALLOWED,
     "asyncio, Task cancellation",
 )
+_TIE = task(WAIT), IDLE, Set("e1"), Cancel("t1")
+WAKE_UP_WINS = special_case(
+    "group.wake-up-wins",
+    "A wait that has been woken returns, even if its task is cancelled before it runs again.",
+    _TIE,
+    "trio, Cancellation and primitive operations",
+)
+CANCEL_WINS = special_case(
+    "group.cancel-wins",
+    "A wait that has been woken still raises, if its task is cancelled before it runs again.",
+    _TIE,
+    "asyncio, Task.cancel",
+)
 CANCEL_PASSES_BLOCKS = special_case(
     "group.cancel-passes-blocks",
     "A block absorbs no cancel but its own.",

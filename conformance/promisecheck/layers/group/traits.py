@@ -8,6 +8,9 @@ CANCELLATION = Trait(
     "level",
     edge=Departure(r.CANCEL_COMES_ONCE, (r.CANCEL_REPEATS,), adds=(r.TIMEOUT_KEEPS_OUTER_CANCEL,)),
 )
+WOKEN_THEN_CANCELLED = Trait(
+    "woken_then_cancelled", "returns", raises=Departure(r.CANCEL_WINS, (r.WAKE_UP_WINS,))
+)
 LATE_SPAWN = Trait(
     "late_spawn",
     "cancelled",
@@ -30,4 +33,12 @@ SHIELD_HOLDS = Trait(
     "shield_holds", "outer", all=Departure(r.SHIELD_HOLDS_INNER, (r.SHIELD_SPARES_INNER,))
 )
 
-TRAITS = (CANCELLATION, LATE_SPAWN, UNSTARTED_TASK, LONE_ERROR, CANCELLED_TIMEOUT, SHIELD_HOLDS)
+TRAITS = (
+    CANCELLATION,
+    WOKEN_THEN_CANCELLED,
+    LATE_SPAWN,
+    UNSTARTED_TASK,
+    LONE_ERROR,
+    CANCELLED_TIMEOUT,
+    SHIELD_HOLDS,
+)

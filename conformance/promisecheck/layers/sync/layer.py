@@ -24,6 +24,7 @@ LAYER = Layer(
     needs_one_of=frozenset(f"new_{kind}" for kind in SHARES),
     lacking="lock, semaphore, condition or queue",
     traits=traits.TRAITS,
+    leaves_order_free=True,
     budget=lambda scope: 5_000,
     generator=SyncGenerator,
     examples=shapes.examples,

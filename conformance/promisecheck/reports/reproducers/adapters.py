@@ -2,6 +2,7 @@
 
 import ast
 import json
+from functools import cache
 from pathlib import Path
 
 from promisecheck.model.target import Source, Target
@@ -38,6 +39,7 @@ def inlined(part: str, definitions: dict[str, str], args: list[str] | None = Non
     return part + call
 
 
+@cache
 def _definitions(path: Path) -> dict[str, str]:
     """The statement that binds each name of a module, after those of the modules beside it."""
     found: dict[str, str] = {}

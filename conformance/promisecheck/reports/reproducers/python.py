@@ -15,7 +15,7 @@ MODULES = {
     "import_module": "importlib",
     "run_path": "runpy",
     "WeakSet": "weakref",
-    **dict.fromkeys(("contextmanager", "nullcontext", "suppress"), "contextlib"),
+    **dict.fromkeys(("contextmanager", "suppress"), "contextlib"),
     **dict.fromkeys(("cache", "partial", "reduce"), "functools"),
 }
 IMPORTS = {name: f"from {module} import {name}" for name, module in MODULES.items()}

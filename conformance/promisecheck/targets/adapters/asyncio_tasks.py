@@ -6,7 +6,12 @@ from typing import Any
 from .asyncio_runs import *
 from .hints import CoroutineFunction, Future, Traits
 
-TASK_TRAITS: Traits = {"cancellation": "edge", "late_spawn": "refused", "unstarted_task": "dropped"}
+TASK_TRAITS: Traits = {
+    "cancellation": "edge",
+    "woken_then_cancelled": "raises",
+    "late_spawn": "refused",
+    "unstarted_task": "dropped",
+}
 sleep = asyncio.sleep
 timeout_error = asyncio.TimeoutError
 

@@ -13,7 +13,7 @@ now = trio.current_time
 
 
 def run_main(main: CoroutineFunction) -> None:
-    # trio shuffles its tasks. These private names are how its own pytest plugin fixes the order.
+    # trio shuffles its tasks. Only by these private names can each run have the same order.
     trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING = True
-    trio._core._run._r.seed(0)
+    trio._core._run._r.shuffle = list.reverse
     trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))

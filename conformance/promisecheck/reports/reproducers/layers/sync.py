@@ -32,7 +32,7 @@ class SyncPrinter(TaskPrinter):
         )
         with (
             self.watched(step.name),
-            self.within(step.of if has_lock else "nullcontext()", has_lock),
+            self.within(step.of, is_async=True) if has_lock else nullcontext(),
         ):
             if self.is_watched(step.name):
                 self.append("log", self.quoted(step.name, " holds"))
