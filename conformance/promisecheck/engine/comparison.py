@@ -125,7 +125,7 @@ class Comparison:
     def _is_alike(self, kind: Kind, first: Kind) -> bool:
         """A reduction may slide into a kind that is known, which shows that it was nothing new."""
         conforming = kind.events and first.events and kind.in_outcome == first.in_outcome
-        return bool(conforming) or kind == first or kind in self.found
+        return bool(conforming) or kind == first or (kind in self.found and not first.trait)
 
     def _is_steady(self, difference: Difference, repeats: int = 1) -> bool:
         runs = (self._run(difference.program, Runner.run) for _ in range(repeats))
@@ -158,13 +158,15 @@ class Comparison:
         return Difference(self.layer, kind, runs[0].program, left, right, timed_out)
 
     def _trait_behind(self, runs: tuple[Run, ...]) -> str | None:
-        """One for which a side would break a rule, if it declared the other's value."""
-        for trait in self.layer.traits:
-            for run, own, other in zip(runs, self.scopes, self.scopes[::-1], strict=True):
-                scope = replace(own, traits={**own.traits, trait.name: trait.of(other)})
-                if trait.of(own) != trait.of(other) and self._broken_by(run, scope):
-                    return trait.name
-        return None
+        """The only one for which a side would break a rule, if it declared the other's value."""
+        found = {
+            trait.name
+            for run, own, other in zip(runs, self.scopes, self.scopes[::-1], strict=True)
+            for trait in self.layer.traits
+            if (value := trait.of(other)) != trait.of(own)
+            and self._broken_by(run, replace(own, traits={**own.traits, trait.name: value}))
+        }
+        return found.pop() if len(found) == 1 else None
 
     def _broken_by(self, run: Run, scope: Scope) -> Rule | None:
         scope = scope.avoiding(*self.steering.scope.broken)

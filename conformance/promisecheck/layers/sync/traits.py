@@ -1,6 +1,5 @@
-"""The ways in which primitives differ."""
+"""The ways in which primitives differ. Those of cancellation, in the group layer, hold here too."""
 
-from promisecheck.layers.group.traits import CANCELLATION
 from promisecheck.layers.sync import rules
 from promisecheck.model.traits import Departure, Trait
 
@@ -11,4 +10,4 @@ SPARE_WAKE_UPS = Trait(
 )
 ZERO_CAPACITY = Trait("zero_capacity", None, "unbounded", "rendezvous")
 
-TRAITS = (CANCELLATION, SPARE_WAKE_UPS, ZERO_CAPACITY)
+TRAITS = (SPARE_WAKE_UPS, ZERO_CAPACITY)
