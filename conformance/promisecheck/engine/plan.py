@@ -12,7 +12,6 @@ from promisecheck.model.layer import CHUNK_BYTES, Decoder
 from promisecheck.model.program import Program
 
 MOVES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12, 16, 24)
-FEWEST_CANCELS = 300
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Plan:
     def __init__(self, steering: Steering, effort: Effort) -> None:
         self.layer, self.steering, self.seconds = steering.layer, steering, effort.seconds
         self.budget = effort.programs or self.layer.budget(steering.scope)
-        self.cancels = max(self.budget, FEWEST_CANCELS)
+        self.cancels = self.layer.cancels(self.budget)
         self.seed = f"{effort.seed} {self.layer.name}"
         self.random = Random(self.seed)
 

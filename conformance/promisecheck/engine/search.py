@@ -17,7 +17,7 @@ from promisecheck.model.target import CannotCheck
 from promisecheck.model.trace import Ending
 
 PROGRAMS_PER_HYPOTHESIS_EXAMPLE = 200
-CANCELS_PER_PROGRAM = 20
+SMALL_PROGRAMS_AT_ONCE = 20
 
 
 class Search:
@@ -55,8 +55,9 @@ class Search:
     def _cancel_at_every_moment(self, plan: Plan) -> None:
         """Run small programs to see their moments, and then again with a cancel at each."""
         left, small, runs = plan.cancels, plan.small_programs(), list[Run]()
-        while left and self._phase(islice(small, left // CANCELS_PER_PROGRAM + 10), runs.append):
+        while left and self._phase(islice(small, SMALL_PROGRAMS_AT_ONCE), runs.append):
             layer, scope = self.runner.layer, self.steering.scope
+            runs.sort(key=lambda run: len(run.trace))  # So a small effort still completes some.
             whole = (run for run in runs if run.ending is Ending.COMPLETED)
             reruns = (x for run in whole for x in layer.with_cancels(run.program, run.trace, scope))
             before = self.evidence.programs

@@ -66,6 +66,8 @@ class Layer:
     small_programs: Callable[[Scope, Random], Iterable[Program]] = _nothing
     with_cancels: Callable[[Program, Trace, Scope], Iterable[Program]] = _nothing
     """A small program, once for each moment at which its trace has something to cancel."""
+    cancels: Callable[[int], int] = lambda budget: max(budget, 300)
+    """How many of those go with so many random programs."""
 
     monitor: Callable[[Program, Trace, Scope], Judgement]
     blame: Callable[[Program, Scope], Rule | None]

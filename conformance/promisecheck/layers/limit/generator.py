@@ -10,10 +10,6 @@ from promisecheck.layers.limit import steps as s
 from promisecheck.model.program import Idle, Name, Program, Value
 from promisecheck.model.scope import Scope
 
-LIMITS = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
-EXTRA_TASKS = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)
-"""How many more tasks a batch has than slots."""
-BURSTS = (1, 1, 1, 2, 2, 3, 3, 4, 5, 9)
 MAX_TASKS = 30
 MAX_DEPTH = 2
 FALSY_ERROR = "falsyerror"
@@ -22,6 +18,11 @@ Steps: TypeAlias = list[s.LimitStep]
 
 
 class LimitGenerator(Choices):
+    limits: Sequence[int] = (1, 2, 1, 2, 3, 2, 3, 1, 2, 3, 4, 4, 5, 6, 8, 9)
+    extra_tasks: Sequence[int] = (1, 2, 0, 1, 2, 3, 3, 4, -1, -2, 5, 6, 9)
+    """How many more tasks a batch has than slots."""
+    bursts: Sequence[int] = (1, 1, 1, 2, 2, 3, 3, 4, 5, 9)
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.kinds: list[s.Kind] = [kind for kind in get_args(s.Kind) if kind in scope.features]
@@ -73,7 +74,7 @@ class LimitGenerator(Choices):
         if self.task_count >= MAX_TASKS:
             return []
         if self.limiters and not self.chance(10):
-            return self.maybe_soon(lambda: self.submit(self.pick(BURSTS)))
+            return self.maybe_soon(lambda: self.submit(self.pick(self.bursts)))
         if self.unfinished and not self.chance(30):
             return self.finish()
         return self.open(self.pick(self.kinds))
@@ -101,12 +102,12 @@ class LimitGenerator(Choices):
         return ()
 
     def open(self, kind: s.Kind) -> Steps:
-        n = self.pick(LIMITS)
+        n = self.pick(self.limits)
         if kind != "limiter":
             return [self.batch(kind, n)]
         limiter = s.Limiter(self.name("limit"), n)
         self.limiters.append(limiter.id)
-        return [limiter, *self.submit(max(1, n + self.pick(EXTRA_TASKS) - 1), limiter.id)]
+        return [limiter, *self.submit(max(1, n + self.pick(self.extra_tasks) - 1), limiter.id)]
 
     def submit(self, count: int, limiter: Name | None = None) -> Steps:
         limiter = limiter or self.pick(self.limiters)
@@ -121,7 +122,7 @@ class LimitGenerator(Choices):
         by_default = self.can_omit_n and self.chance(12)
         n = self.default if by_default else n
         fewest = 1 if rules.EMPTY_INPUT in self.scope.broken else 0
-        tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(EXTRA_TASKS))))
+        tasks = tuple(self.task() for _ in range(max(fewest, n + self.pick(self.extra_tasks))))
         # Which task a call of the one function is follows from the order of starts.
         one_function = START_ORDER.of(self.scope) != "by-turn" and self.chance(8)
         one_function &= not self.cancelling  # A cancelled call may skip a place in its list.

@@ -2,9 +2,10 @@
 
 from typing import get_args
 
-from promisecheck.layers.limit import blame, events, rules, shapes, steps, traits
+from promisecheck.layers.limit import blame, events, rules, steps, traits
 from promisecheck.layers.limit.generator import LimitGenerator
 from promisecheck.layers.limit.monitor.judge import LimitMonitor
+from promisecheck.layers.limit.shapes import cancels, fixed
 from promisecheck.layers.limit.simpler import simpler
 from promisecheck.model.layer import Layer
 from promisecheck.model.rule import rules_in
@@ -25,11 +26,14 @@ LAYER = Layer(
     traits=traits.TRAITS,
     budget=lambda scope: 3_000,
     generator=LimitGenerator,
-    examples=shapes.examples,
-    shapes=shapes.shapes,
+    examples=fixed.examples,
+    shapes=fixed.shapes,
     simpler=simpler,
+    small_programs=cancels.small_programs,
+    with_cancels=cancels.with_cancels,
+    cancels=lambda budget: max(budget // 3, 600),
     monitor=LimitMonitor.judge_run,
     blame=blame.for_death,
-    discover=shapes.discover,
-    times_out=shapes.times_out,
+    discover=fixed.discover,
+    times_out=fixed.times_out,
 )

@@ -96,6 +96,16 @@ class Cancel(core.Cancel, frozen=True):
     needs = ("cancel",)
 
 
+class CancelOwner(Step, frozen=True):
+    """Cancel the call that this task was handed to, if that has returned.
+
+    A task's name has no scope, so with this a body can cancel a call that is made after its own.
+    """
+
+    task: Name
+    needs = ("cancel_owner",)
+
+
 class Soon(Step, frozen=True):
     """Run `body` some jobs from now, in the midst of whatever the target is doing by then."""
 
@@ -151,6 +161,6 @@ class Release(Step, frozen=True):
 
 
 LimitStep: TypeAlias = (
-    core.CommonStep | Limiter | Submit | Batch | Finish | Cancel | Soon | Abandon
-    | Flood | Refill | Release | core.PauseStep
+    core.CommonStep | Limiter | Submit | Batch | Finish | Cancel | CancelOwner | Soon
+    | Abandon | Flood | Refill | Release | core.PauseStep
 )  # fmt: skip

@@ -23,7 +23,7 @@ Move: TypeAlias = Callable[[int], s.PoolStep]
 class PoolGenerator(Choices):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.sizes = [size] if (size := POOL_SIZE.of(scope)) else SIZES
+        self.sizes: Sequence[int] = [size] if (size := POOL_SIZE.of(scope)) else SIZES
         wanted = (ending for ending, rule in rules.DELIVERY.items() if scope.wants(rule))
         self.all_endings = [each for each in wanted if scope.can_run((s.Submit("t1", each),))]
         self.all_endings = self.all_endings or ["value"]

@@ -29,6 +29,7 @@ class Task:
 
     def __init__(self) -> None:
         self.called = False
+        self.owner: str | None = None
         self.ending: Step | None = None
         self.sharers: list[str] = []
         """The names of the tasks that end with this one's future, while that is pending."""
@@ -183,6 +184,10 @@ class Flood:
 
 
 class LayerRun(Run):
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        return super().features(api) + ["cancel_owner"] * hasattr(api, "cancel")
+
     def set_up(self) -> None:
         self.tasks: dict[str, Task] = defaultdict(Task)
         self.floods: dict[str, Flood] = {}
@@ -215,6 +220,8 @@ class LayerRun(Run):
             self.perform_body(step)
 
         self.calls[step["id"]] = future
+        for task in [step["task"]] if "task" in step else step.get("tasks", ()):
+            self.tasks[task["name"]].owner = step["id"]
         self.watch(future, record)
 
     def finish(self) -> None:
@@ -249,6 +256,10 @@ class LayerRun(Run):
         future = self.calls[step["call"]]
         self.log("cancelled", call=step["call"])
         self.api.cancel(future)
+
+    def do_cancel_owner(self, step: Step) -> None:
+        if call := self.tasks[step["task"]].owner:
+            self.do_cancel({"call": call})
 
     def do_abandon(self, step: Step) -> None:
         _, _, reject = self.api.deferred()

@@ -32,7 +32,11 @@ class LimitPrinter(DeferredPrinter):
         limits = {name: getattr(call, "limiter", call.id) for name, call in calls.items()}
         exceeded = limits[self.about[0].subject] if self.field == "running" else None
         self.counted = {name for name, limit in limits.items() if limit == exceeded}
-        self.cancellable = {name for name, x in calls.items() if s.Cancel(x.id) in self.nodes}
+        self.owners = {name: call.id for name, call in calls.items()}
+        cancelled = {self.owners.get(x.task, "") for x in self.nodes if type(x) is s.CancelOwner}
+        self.mentions.update(cancelled)
+        cancelled |= {x.name for x in self.nodes if type(x) is s.Cancel}
+        self.cancellable = {name for name, call in self.owners.items() if call in cancelled}
         self.cancellable |= {event.task for event in self.trace if isinstance(event, e.Interrupted)}
         if any(type(x) is s.Soon or getattr(x, "pace", "") == "next_job" for x in self.nodes):
             self._define_soon()
@@ -100,6 +104,10 @@ class LimitPrinter(DeferredPrinter):
     def print_finish(self, step: s.Finish) -> None:
         if step.task not in self.twins:
             self._end(step.task, step.ending, step.task in self.cancellable)
+
+    def print_cancel_owner(self, step: s.CancelOwner) -> None:
+        if step.task in self.owners:
+            self.cancel(self.owners[step.task])
 
     def print_soon(self, step: s.Soon) -> None:
         with self.captured() as body:

@@ -1,0 +1,1 @@
+"""The programs of the limit layer that are not drawn at random."""
