@@ -44,6 +44,8 @@ class Traits(TypedDict, total=False):
     pool_size: int
     start_order: Literal["submission", "by-turn"]
     default_limit: int
+    limiter_size: int
+    parallel_failure: Literal["first", "group", "group-if-several"]
     unstarted: Literal["started", "dropped"]
     siblings: Literal["continue", "cancelled"]
     gather_results: Literal["records", "bare"]

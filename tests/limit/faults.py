@@ -7,6 +7,7 @@ from support import TARGETS
 
 RING = TARGETS / "limit.cjs"
 SEMAPHORE = TARGETS / "semaphore.cjs"
+GROUPING = TARGETS / "grouping.cjs"
 CANCELLABLE = TARGETS / "cancellable_limit.py"
 
 
@@ -30,6 +31,7 @@ WORKERS = "for (let slot = 0; slot < n; slot++)"
 RECORD = "(error) => ({ isError: true, error })"
 STATE = "let active = 0;"
 REJECT = 'future.settle("rejected", call.value)'
+GROUP = "new AggregateError(errors)"
 CANCELS_SIBLINGS = REJECT, f"{REJECT}\n            future.on_cancel()"
 
 FAULTS = {
@@ -63,6 +65,7 @@ FAULTS = {
         ENQUEUE, ENQUEUE + "if (n === 3 && queue.length === 2) setTimeout(() => queue.x());"
     ),
     "limit.many-tasks": ring("this.length--;", "this.length -= this.length === 200 ? 2 : 1;"),
+    "limit.failures-in-a-group": Fault(GROUPING, [(GROUP, "new AggregateError([errors[0]])")]),
     "limit.default-limit": ring("DEFAULT_LIMIT = 5", "DEFAULT_LIMIT = 6"),
     "limit.unstarted-as-declared": ring("stopped = true;", ""),
     "limit.siblings-as-declared": cancellable(*CANCELS_SIBLINGS),

@@ -1,4 +1,4 @@
-"""A correct semaphore on asyncio that hands a freed slot to the next in line, for tests to break."""
+"""A correct semaphore on asyncio that hands a slot to the next in line, for tests to break."""
 
 import asyncio
 from collections import deque

@@ -4,6 +4,9 @@ from promisecheck.layers.limit.steps import BatchKind, How, Kind
 from promisecheck.model.program import Name, Value
 from promisecheck.model.trace import Event, Outcome, State, TargetEvent
 
+GROUP = "a group of "
+"""How the words for a group of errors begin, in every language."""
+
 
 class Opened(Event, frozen=True):
     limiter: Name
@@ -59,12 +62,17 @@ class Settled(TargetEvent, frozen=True):
     state: State
     value: Value = ""
     items: tuple[str, ...] | None = None
-    """In place of `value`, the list that a batch gave. A record is `value 1` or `error 1`."""
+    """In place of `value`, the list that a batch gave. A record is `value 1` or `error 1`.
+
+    Beside a `value` that is a group of errors, those in it and in any groups within it.
+    """
     wording = "{call} settles"
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.state, self.value or f"[{', '.join(self.items or ())}]")
+        if self.items is None:
+            return Outcome(self.state, self.value)
+        return Outcome(self.state, f"{GROUP * (self.state == 'rejected')}[{', '.join(self.items)}]")
 
     def __str__(self) -> str:
         return f"{self.call} {self.outcome}"

@@ -1,13 +1,16 @@
 """Decodes choices into programs of the limit layer."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import TypeAlias, get_args
+
+from msgspec.structs import replace
 
 from promisecheck.layers.core.choices import Choices, fails_with_anything
 from promisecheck.layers.core.traits import START_ORDER
 from promisecheck.layers.limit import rules, traits
 from promisecheck.layers.limit import steps as s
-from promisecheck.model.program import Idle, Name, Program, Value
+from promisecheck.model.program import Idle, Name, Program, Repeat, Step, Value
 from promisecheck.model.scope import Scope
 
 MAX_TASKS = 30
@@ -15,6 +18,21 @@ MAX_DEPTH = 2
 FALSY_ERROR = "falsyerror"
 
 Steps: TypeAlias = list[s.LimitStep]
+
+
+def fitted(program: Program, scope: Scope) -> Program:
+    """For a limiter of one size. Where that has slots to spare, tasks that never end hold them."""
+    size = traits.LIMITER_SIZE.of(scope)
+
+    def fit(step: Step) -> Program:
+        if isinstance(step, s.Flood) and step.kind == "limiter":
+            return (replace(step, n=size, size=max(1, step.size + size - (step.n or 0))),)
+        if not isinstance(step, s.Limiter):
+            return (step,)
+        holders = Repeat(size - step.n, (s.Submit("holder1", step.id, s.Task("hold1")),))
+        return replace(step, n=size), *((holders, Idle()) if size > step.n else ())
+
+    return tuple(chain.from_iterable(map(fit, program))) if size else program
 
 
 class LimitGenerator(Choices):
@@ -43,7 +61,7 @@ class LimitGenerator(Choices):
             while self.unfinished:
                 steps += self.finish()
                 steps += self.pause()
-        return tuple(steps)
+        return fitted(tuple(steps), self.scope)
 
     def start(self, chunk: bytes) -> None:
         super().start(chunk)
@@ -105,6 +123,8 @@ class LimitGenerator(Choices):
         n = self.pick(self.limits)
         if kind != "limiter":
             return [self.batch(kind, n)]
+        if traits.LIMITER_SIZE.of(self.scope) and (self.limiters or self.depth):
+            return self.submit(1) if self.limiters else []  # A second one might share its slots.
         limiter = s.Limiter(self.name("limit"), n)
         self.limiters.append(limiter.id)
         return [limiter, *self.submit(max(1, n + self.pick(self.extra_tasks) - 1), limiter.id)]

@@ -122,6 +122,13 @@ MANY_TASKS = Rule(
     last_resort=True,
 )
 
+FAILURES_IN_A_GROUP = only_with("parallel", "parallel_failure")(
+    "limit.failures-in-a-group",
+    "Once a task has failed and none runs, `parallel` has been rejected with a group of its tasks' "
+    "reasons, each once, as the `parallel_failure` trait declares.",
+    (_batch("parallel", 2, _T1, _T2), Idle(), _FAIL_1, _FAIL_2),
+    last_resort=True,
+)
 DEFAULT_LIMIT = only_with("default_limit")(
     "limit.default-limit",
     "Given no `n`, `parallel` and `gather` keep the limit that the `default_limit` trait declares.",

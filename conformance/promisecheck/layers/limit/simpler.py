@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from promisecheck.layers.core.choices import fails_with_anything
 from promisecheck.layers.limit.steps import ROUND_SIZES, Batch, Ending, Flood, Limiter, Soon
-from promisecheck.layers.limit.traits import DEFAULT_LIMIT
+from promisecheck.layers.limit.traits import DEFAULT_LIMIT, LIMITER_SIZE
 from promisecheck.model.program import Node
 from promisecheck.model.scope import Scope
 from promisecheck.model.values import kind, plainer
@@ -16,6 +16,8 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
     match node:
         case Ending():
             yield from _endings(node, scope)
+        case Limiter() | Flood(kind="limiter") if LIMITER_SIZE.of(scope):
+            return
         case Limiter():
             yield from (replace(node, n=n) for n in range(1, node.n))
         case Soon():
@@ -23,7 +25,7 @@ def simpler(node: Node, scope: Scope) -> Iterator[Node]:
         case Batch():
             yield from _batches(node, scope)
         case Flood():
-            limit = node.n or DEFAULT_LIMIT.of(scope)
+            limit = node.n or DEFAULT_LIMIT.of(scope) or 1
             for n in (n for n in (*ROUND_SIZES, limit) if n <= limit):
                 yield replace(node, n=n)
                 yield replace(node, n=n, size=n + 2)

@@ -1,7 +1,6 @@
 """aiometer's run_all, on asyncio."""
 
 from functools import partial
-from typing import Any
 
 import aiometer
 
@@ -11,15 +10,13 @@ from .hints import Future, Task, Traits
 
 version = aiometer.__version__
 borrowed_futures = True
-traits: Traits = {"reasons": "exceptions", "unstarted": "dropped", "siblings": "cancelled"}
+traits: Traits = {
+    "reasons": "exceptions",
+    "unstarted": "dropped",
+    "siblings": "cancelled",
+    "parallel_failure": "group-if-several",
+}
 
 
 def parallel(tasks: list[Task], n: int) -> Future:
-    async def run() -> Any:
-        try:
-            return await aiometer.run_all([partial(call, task) for task in tasks], max_at_once=n)
-        except BaseException as error:
-            # A task group reports its failures together, in a class that varies by release.
-            raise getattr(error, "exceptions", [error])[0] from None
-
-    return spawn(run())
+    return spawn(aiometer.run_all([partial(call, task) for task in tasks], max_at_once=n))

@@ -11,6 +11,9 @@ export class LayerRun extends Run {
   tasks = new Map();
   floods = new Map();
 
+  /** Once the program is over, how any task that starts ends. @type {Step | undefined} */
+  lastEnding;
+
   /** @type {() => Deferred} */
   deferred = this.api.deferred ?? foreignDeferred;
 
@@ -22,11 +25,22 @@ export class LayerRun extends Run {
 
   /** @param {Step[] | undefined} body */
   performBody(body) {
-    if (body) this.attempt(() => this.perform(body));
+    if (body && !this.lastEnding) this.attempt(() => this.perform(body));
   }
 
   async finish() {
     for (const flood of this.floods.values()) flood.tally();
+    if (this.api.traits?.limiter_size) await this.vacate();
+  }
+
+  /** Ends every task, as the next program may get the very same limiter. */
+  async vacate() {
+    const { length } = this.trace;
+    this.lastEnding = { how: "ok", value: "undefined" };
+    for (const task of this.tasks.values()) this.attempt(() => task.end(this, this.lastEnding));
+    for (const flood of this.floods.values()) this.attempt(() => flood.release());
+    await this.drain();
+    this.trace.length = length;
   }
 }
 
@@ -42,10 +56,17 @@ function soon(jobs, code) {
   EnginePromise.resolve().then(jobs > 1 ? () => soon(jobs - 1, code) : code);
 }
 
-/** Spells each result of a batch, if it gave a list. @param {LayerRun} run @param {string} state @param {any} value */
+/** Those of a group and of the groups in it. @param {any} group @returns {any[] | undefined} */
+function errorsIn(group) {
+  if (group?.name !== "AggregateError" || !Array.isArray(group.errors)) return undefined;
+  return group.errors.flatMap((/** @type {any} */ error) => errorsIn(error) ?? [error]);
+}
+
+/** Spells each result of a batch's list, or each error of its group. @param {LayerRun} run @param {string} state @param {any} value */
 function itemsOf(run, state, value) {
-  if (state !== "fulfilled" || !Array.isArray(value)) return undefined;
-  return Array.from(value, (item) => {
+  const items = state === "fulfilled" ? value : errorsIn(value);
+  if (!Array.isArray(items)) return undefined;
+  return Array.from(items, (item) => {
     if (item?.isError === false) return `value ${run.show(item.value)}`;
     return item?.isError === true ? `error ${run.show(item.error)}` : run.show(item);
   });
@@ -55,7 +76,8 @@ function itemsOf(run, state, value) {
 function logOutcome(run, { step, id, body }, promise) {
   watch(promise, (state, value) => {
     const items = step === "batch" ? itemsOf(run, state, value) : undefined;
-    run.log({ event: "settled", call: id, state, items, value: items ? "" : run.show(value) });
+    const shown = items && state === "fulfilled" ? "" : run.show(value);
+    run.log({ event: "settled", call: id, state, items, value: shown });
     run.performBody(body);
   });
 }
@@ -77,7 +99,7 @@ class Task {
     run.log({ event: "started", task: name });
     if (this.called) return run.deferred().promise;
     this.called = true;
-    this.ending = ending ?? this.ending;
+    this.ending = ending ?? this.ending ?? run.lastEnding;
     run.performBody(body);
     const shared = run.tasks.get(twin);
     if (!this.ending && shared?.sharers.length) {
@@ -191,7 +213,8 @@ class Flood {
     seen.pending++;
     watch(promise, (state, value) => {
       const items = this.limit ? undefined : itemsOf(run, state, value);
-      outcomes[number - 1] = `${state} ${items ? `[${runs(items)}]` : run.show(value)}`;
+      const group = state === "rejected" ? "a group of " : "";
+      outcomes[number - 1] = `${state} ${items ? `${group}[${runs(items)}]` : run.show(value)}`;
       seen.pending--;
     });
   }

@@ -11,8 +11,16 @@ from ..show import runs
 Settle = Callable[[Any], object]
 
 
+def errors_in(group: Any) -> list[Any] | None:
+    """Those of a group and of the groups in it. Libraries had such classes before Python did."""
+    if not isinstance(getattr(group, "exceptions", None), list | tuple):
+        return None
+    found = ((error, errors_in(error)) for error in group.exceptions)
+    return [each for error, inner in found for each in ([error] if inner is None else inner)]
+
+
 def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str] | None:
-    """Spell each result of a batch, if it gave a list."""
+    """Spell each result of a batch, if it gave a list, or each error, if it gave a group."""
 
     def spelt(item: Any) -> str:
         is_error = getattr(item, "is_error", None)
@@ -20,8 +28,8 @@ def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str]
             return f"value {show(item.value)}"
         return f"error {show(item.error)}" if is_error is True else show(item)
 
-    is_list = state == "fulfilled" and isinstance(value, list | tuple)
-    return list(map(spelt, value)) if is_list else None
+    items = value if state == "fulfilled" else errors_in(value)
+    return list(map(spelt, items)) if isinstance(items, list | tuple) else None
 
 
 class Task:
@@ -40,7 +48,7 @@ class Task:
         run.note("started", task=task["name"])
         if self.called:
             return run.api.deferred()[0]
-        self.called, self.ending = True, task.get("ending", self.ending)
+        self.called, self.ending = True, task.get("ending", self.ending or run.last_ending)
         run.perform_body(task)
         twin = run.tasks.get(task.get("twin", ""))
         if not self.ending and twin and twin.sharers:
@@ -175,7 +183,8 @@ class Flood:
 
     def record(self, index: int, state: str, value: object) -> None:
         items = None if self.kind == "limiter" else items_of(self.show, state, value)
-        shown = self.show(value) if items is None else f"[{runs(items)}]"
+        group = "a group of " if state == "rejected" else ""
+        shown = self.show(value) if items is None else f"{group}[{runs(items)}]"
         self.outcomes[index] = f"{state} {shown}"
         self.seen["pending"] -= 1
 
@@ -194,6 +203,8 @@ class LayerRun(Run):
         self.calls: dict[str, Any] = {}
         self.over = False
         """From now on, whatever happens is the adapter clearing up."""
+        self.last_ending: Step | None = None
+        """Once it is set, any task that starts ends so."""
 
     def note(self, event: str, **fields: object) -> None:
         if not self.over:
@@ -215,7 +226,7 @@ class LayerRun(Run):
     def log_outcome(self, step: Step, future: Any) -> None:
         def record(state: str, value: object) -> None:
             items = items_of(self.show, state, value) if step["step"] == "batch" else None
-            shown = self.show(value) if items is None else ""
+            shown = self.show(value) if items is None or state == "rejected" else ""
             self.note("settled", call=step["id"], state=state, items=items, value=shown)
             self.perform_body(step)
 
@@ -228,6 +239,17 @@ class LayerRun(Run):
         for each in self.floods.values():
             each.tally()
         self.over, self.watches_reports = True, False
+        if "limiter_size" in self.api.traits:
+            self.attempt(self.vacate)
+
+    def vacate(self) -> None:
+        """End every task, as the next program may get the very same limiter."""
+        self.last_ending = {"how": "ok", "value": "undefined"}
+        for task in list(self.tasks.values()):
+            task.end(self, self.last_ending)
+        for each in self.floods.values():
+            each.release(None, False)
+        self.drain()
 
     def do_limiter(self, step: Step) -> None:
         self.log("opened", limiter=step["id"], n=step["n"])

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from promisecheck.layers.limit.events import Flooded, Settled, Started, Tallied
+from promisecheck.layers.limit.events import GROUP, Flooded, Settled, Started, Tallied
 from promisecheck.model.observation import Count, Detail, Order, Outcomes
 from promisecheck.model.trace import Occurrence, Outcome
 
@@ -25,13 +25,15 @@ def early_start(tally: Tallied) -> Order | Detail | None:
     return _as_reported(tally, "overtaken")
 
 
-def wrong_outcome(flood: Flooded, tally: Tallied, bare: bool) -> Outcomes | Detail | None:
+def wrong_outcome(
+    flood: Flooded, tally: Tallied, bare: bool, groups: bool
+) -> Outcomes | Detail | None:
     if not tally.outcomes:
         return _as_reported(tally, "wrong")
     if flood.kind == "limiter":
         return _wrong_call(flood, tally.outcomes)
     state, _, value = tally.outcomes.partition(" ")
-    return _unlike(flood, _batch_outcome(flood, bare), state, value)
+    return _unlike(flood, _batch_outcome(flood, bare, groups), state, value)
 
 
 def _wrong_call(flood: Flooded, outcomes: str) -> Outcomes | None:
@@ -55,10 +57,10 @@ def _task_outcome(flood: Flooded, number: int) -> Outcome:
     return Outcome("rejected" if fails else "fulfilled", str(number))
 
 
-def _batch_outcome(flood: Flooded, bare: bool) -> Outcome:
+def _batch_outcome(flood: Flooded, bare: bool, groups: bool) -> Outcome:
     size, first, last = flood.size, _task_outcome(flood, 1), _task_outcome(flood, flood.size)
     if flood.kind == "parallel" and last.state == "rejected":
-        return last
+        return Outcome("rejected", f"{GROUP}[{last.value}]") if groups else last
     labels = {} if bare or flood.kind == "parallel" else LABELS
     usual, final = (labels.get(each.state, "") for each in (first, last))
     runs = [_run(usual, size)] if usual == final else [_run(usual, size - 1), f"{final}{size}"]

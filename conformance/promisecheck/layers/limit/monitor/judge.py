@@ -11,15 +11,16 @@ from promisecheck.layers.limit import rules, traits
 from promisecheck.layers.limit.blame import FEW
 from promisecheck.layers.limit.monitor import floods
 from promisecheck.layers.limit.monitor.state import Call, Slots, TaskState
-from promisecheck.layers.limit.steps import How, Kind
+from promisecheck.layers.limit.steps import How, Kind, Soon
 from promisecheck.model.observation import Count, Error, Measure, Observation, Order
-from promisecheck.model.program import Name, Value
-from promisecheck.model.rule import Rule
+from promisecheck.model.program import Name, Program, Value, nodes
+from promisecheck.model.rule import Judgement, Rule
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import HandledLate, Idled, Threw, Uncaught, Unhandled
+from promisecheck.model.trace import HandledLate, Idled, Threw, Trace, Uncaught, Unhandled
 
 SPARING_THE_SLOTS = (rules.STARTS_IN_ORDER, rules.PASSES_OUTCOME, rules.RESULTS_IN_INPUT_ORDER)
 """Once one of these is known to be broken, we go on past it, as every count still holds."""
+LEAST_GROUP = {"group": 1, "group-if-several": 2}
 
 
 class LimitMonitor(Monitor):
@@ -28,6 +29,10 @@ class LimitMonitor(Monitor):
         self.unstarted, self.siblings = traits.UNSTARTED.of(scope), traits.SIBLINGS.of(scope)
         self.strict_order = START_ORDER.of(scope) == "submission"
         self.bare = traits.GATHER_RESULTS.of(scope) == "bare"
+        self.least_group = LEAST_GROUP.get(traits.PARALLEL_FAILURE.of(scope))
+        self.has_soon = False
+        self.still_at: int | None = None
+        """The last event by which only tasks had ended since an idle point, with no job between."""
         self.slots: Named[Slots] = Named()
         self.floods: Named[tuple[e.Flooded, Slots]] = Named()
         self.calls: Named[Call] = Named()
@@ -36,10 +41,16 @@ class LimitMonitor(Monitor):
         self.idled_at: int | None = None
         self.any_failed = self.any_waited = self.any_cancelled = self.any_violation = False
 
+    @classmethod
+    def judge_run(cls, program: Program, trace: Trace, scope: Scope) -> Judgement:
+        monitor = cls(scope)
+        monitor.has_soon = bool(monitor.least_group) and Soon in map(type, nodes(program))
+        return monitor.judge(trace)
+
     # What the program does
 
     def on_opened(self, event: e.Opened) -> None:
-        self.slots[event.limiter] = Slots("limiter", event.n)
+        self.slots[event.limiter] = self._new_slots("limiter", event.n)
 
     def on_submitted(self, event: e.Submitted) -> None:
         self._call(event.call, self.slots[event.limiter], (event.task,))
@@ -56,8 +67,12 @@ class LimitMonitor(Monitor):
 
     def on_ended(self, event: e.Ended) -> None:
         task = self.tasks[event.task]
+        if self.still_at == self.now - 1 and not self.has_soon:
+            self.still_at = self.now
         if event.how != "ok":
             task.call.failures.append(task)
+            if self.still_at == self.now:
+                task.call.plain_failures.append(task)
         self._end(task, event.how, event.value)
 
     def on_cancelled(self, event: e.Cancelled) -> None:
@@ -66,7 +81,10 @@ class LimitMonitor(Monitor):
         self._excuse_waiting_tasks(call)
 
     def _new_slots(self, kind: Kind, n: int | None) -> Slots:
-        return Slots(kind, n or traits.DEFAULT_LIMIT.of(self.scope), by_default=n is None)
+        if kind == "limiter":
+            n = traits.LIMITER_SIZE.of(self.scope) or n
+        least_group = self.least_group if kind == "parallel" else None
+        return Slots(kind, n or traits.DEFAULT_LIMIT.of(self.scope), n is None, least_group)
 
     def _call(self, name: Name, slots: Slots, tasks: tuple[Name, ...]) -> None:
         call = self.calls[name] = Call(name, slots, self.turn, unended=len(tasks))
@@ -90,7 +108,9 @@ class LimitMonitor(Monitor):
         if how == "cancel":
             self.any_cancelled = slots.cancelled = True
             call.task_cancelled |= task in call.failures
-        if slots.kind == "parallel" and call.failed_in is None:
+        # A task group takes a cancelled task for no failure, and goes on with the others.
+        is_failure = how != "cancel" or not slots.least_group
+        if slots.kind == "parallel" and call.failed_in is None and is_failure:
             call.failed_in = self.turn
             if self.unstarted == "dropped" and slots.waiting:
                 self.exercised.add(rules.UNSTARTED_AS_DECLARED)
@@ -140,7 +160,7 @@ class LimitMonitor(Monitor):
         undue = Count(e.Interrupted.named(task.name), 0, 1)
         if call.cancelled:
             pass
-        elif call.failed_in is None:
+        elif call.failed_in is None and not (slots.least_group and call.task_cancelled):
             collects = slots.kind == "gather" and call.task_cancelled
             rule = rules.GATHER_SURVIVES_CANCEL if collects else rules.CANCEL_SPARES_OTHERS
             self._flag_once(slots, rule, undue)
@@ -193,7 +213,7 @@ class LimitMonitor(Monitor):
                 self._check_order_by_turn(slots)
         self._check_reports()
         self.turn += 1
-        self.idled_at = self.now
+        self.idled_at = self.still_at = self.now
         if self.calls or self.floods:
             self.exercised.add(rules.NEVER_THROWS)
 
@@ -279,12 +299,12 @@ class LimitMonitor(Monitor):
         if tally.pending < pending:
             rule = slots.result_rule() if slots.failed else rules.WAITS_FOR_TASKS
             measure(rule, "pending", pending, tally.pending, "pending")
-        if wrong := floods.wrong_outcome(flood, tally, self.bare):
+        if wrong := floods.wrong_outcome(flood, tally, self.bare, slots.least_group == 1):
             self._flag_once(slots, slots.result_rule(), wrong)
         if tally.waiting and not given_up and not self._is_full(slots):
             unused = min(slots.n - tally.running, tally.waiting)
             measure(slots.idle_rule(), "unused", 0, unused, "waiting for a slot that is free")
-        if tally.pending > pending:
+        if tally.pending > (1 if slots.least_group and tally.running else pending):
             measure(slots.result_rule(), "pending", pending, tally.pending, "pending")
         if slots.many and not unended:
             self.exercised.add(rules.MANY_TASKS)

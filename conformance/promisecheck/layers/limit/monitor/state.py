@@ -1,9 +1,10 @@
 """What a monitor knows of tasks, of the calls that own them and of the slots that they share."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from promisecheck.layers.limit import rules
-from promisecheck.layers.limit.events import Settled, Started
+from promisecheck.layers.limit.events import GROUP, Settled, Started
 from promisecheck.layers.limit.steps import How, Kind
 from promisecheck.model.observation import Outcomes
 from promisecheck.model.program import Name, Value
@@ -19,6 +20,8 @@ class Slots:
     kind: Kind
     n: int
     by_default: bool = False
+    least_group: int | None = None
+    """For a `parallel` that gives groups of errors, the fewest that it puts in one."""
     many: bool = False
     """A flood so large that its size takes the blame, until a small one fails too."""
     waiting: list["TaskState"] = field(default_factory=list)
@@ -52,6 +55,8 @@ class Slots:
             return rules.PASSES_OUTCOME
         if not self.failed:
             return rules.RESULTS_IN_INPUT_ORDER
+        if self.least_group:
+            return rules.FAILURES_IN_A_GROUP
         return rules.GATHER_RECORDS_ERRORS if self.kind == "gather" else rules.FAILURE_REJECTS
 
     def _special_rule(self) -> Rule | None:
@@ -72,6 +77,8 @@ class Call:
     unended: int = 0
     failures: list["TaskState"] = field(default_factory=list)
     """The tasks that the program made fail, and not those that the target cancelled."""
+    plain_failures: list["TaskState"] = field(default_factory=list)
+    """Those that the target cannot have missed by cancelling their tasks."""
     failed_in: int | None = None
     """The turn in which the first task failed, if this is a `parallel`."""
     cancelled: bool = False
@@ -81,15 +88,16 @@ class Call:
 
     @property
     def decided(self) -> bool:
-        return not self.unended or self.failed_in is not None
+        waits_for_siblings = self.slots.least_group and self.slots.running
+        return not self.unended or (self.failed_in is not None and not waits_for_siblings)
 
     def allows(self, settled: Settled, bare: bool) -> bool:
         """`bare` says that `gather` gives values and errors as they are, and not records."""
         kind = self.slots.kind
         if settled.state == "rejected":
             # Each library has an error of its own for cancellation.
-            is_a_reason = any(task.value == settled.value for task in self.failures)
-            is_a_reason |= any(task.how == "cancel" for task in self.failures)
+            is_a_reason = any(task.how == "cancel" for task in self.failures)
+            is_a_reason |= self._is_made_of_failures(settled)
             return self.cancelled or (kind != "gather" and is_a_reason)
         if kind == "gather" and settled.items is not None and len(settled.items) == len(self.tasks):
             pairs = zip(self.tasks, settled.items, strict=True)
@@ -98,6 +106,15 @@ class Call:
             return False
         values = tuple(task.value for task in self.tasks)
         return values == ((settled.value,) if kind == "limiter" else settled.items)
+
+    def _is_made_of_failures(self, settled: Settled) -> bool:
+        least, group = self.slots.least_group, settled.items
+        if not least:
+            return any(task.value == settled.value for task in self.failures)
+        owed = Counter(task.value for task in self.plain_failures)
+        given = Counter((settled.value,) if group is None else group)
+        has_its_form = least > 1 if group is None else len(group) >= least
+        return has_its_form and owed <= given <= Counter(task.value for task in self.failures)
 
     def rule(self) -> Rule:
         """The rule that says how it settles."""
@@ -120,12 +137,25 @@ class Call:
         if self.cancelled:
             expected.append(Outcome("rejected", ANY_ERROR))
         elif kind != "gather":
-            expected += (Outcome("rejected", task.record(bare=True)) for task in self.failures)
+            expected += (Outcome("rejected", reason) for reason in self._reasons())
         if not self.unended and (kind == "gather" or all(task.how == "ok" for task in self.tasks)):
             items = ", ".join(task.record(bare or kind != "gather") for task in self.tasks)
             expected.append(Outcome("fulfilled", items if kind == "limiter" else f"[{items}]"))
         observed = (self.settled.outcome,) if self.settled else ()
         return Outcomes(Settled.named(self.name), tuple(expected), observed)
+
+    def _reasons(self) -> list[Value]:
+        """In words, what it might be rejected with."""
+        least, owed = self.slots.least_group, self.plain_failures
+        if not least or self.task_cancelled:
+            return [task.record(bare=True) for task in self.failures]
+        fits_alone = least > 1 and len(owed) < least
+        reasons = [task.value for task in owed or self.failures if fits_alone]
+        if len(self.failures) >= least:
+            free = " or ".join(task.value for task in self.failures if task not in owed)
+            parts = [task.value for task in owed] + [f"any of {free}"] * bool(free)
+            reasons.append(GROUP + " and ".join(parts))
+        return reasons
 
 
 @dataclass(eq=False, slots=True)

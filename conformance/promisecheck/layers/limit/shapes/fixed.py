@@ -15,6 +15,7 @@ from promisecheck.layers.core.choices import fails_with_anything, with_odd_value
 from promisecheck.layers.core.sizes import LARGEST, at_every_size
 from promisecheck.layers.limit import rules, traits
 from promisecheck.layers.limit.events import Settled, Started
+from promisecheck.layers.limit.generator import fitted
 from promisecheck.layers.limit.steps import Abandon, Batch, Flood, Kind, Refill, Release, Task
 from promisecheck.model.program import Idle, Program
 from promisecheck.model.rule import rules_in
@@ -30,7 +31,7 @@ MODEST = 2000
 
 
 def examples(scope: Scope) -> Iterator[Program]:
-    usable = scope.examples(rules_in(rules))
+    usable = [fitted(example, scope) for example in scope.examples(rules_in(rules))]
     yield from usable
     if fails_with_anything(scope):
         for program in usable:
@@ -46,16 +47,24 @@ def times_out(run: Callable[[Program], Trace], scope: Scope) -> bool | None:
     """One task never ends, and one waits for its slot. So all that is due is the first start."""
     tasks = Task("t1"), Task("t2")
     probes = (
-        rules.limited(1, *tasks) if kind == "limiter" else (Batch(NAME, kind, 1, tasks),)
+        fitted(rules.limited(1, *tasks), scope)
+        if kind == "limiter"
+        else (Batch(NAME, kind, 1, tasks),)
         for kind in SHAPES
         if kind in scope.features
     )
     traces = (run((*probe, *[IDLE] * 10)) for probe in probes)  # An interval needs its ticks.
-    counts = [sum(isinstance(event, Started | Settled) for event in trace) for trace in traces]
+    ours = {NAME, "p2", "t1", "t2"}
+    seen = ([x.subject for x in trace if isinstance(x, Started | Settled)] for trace in traces)
+    counts = [sum(name in ours for name in names) for names in seen]
     return max(counts) > 1 or (False if all(counts) else None)
 
 
 def shapes(scope: Scope, random: Random) -> Iterator[Program]:
+    return (fitted(program, scope) for program in _shapes(scope, random))
+
+
+def _shapes(scope: Scope, random: Random) -> Iterator[Program]:
     floods = {kind: _floods(kind, scope) for kind in SHAPES if kind in scope.features}
     in_volume = "volume" in scope.features
     # First, since how deep a stack can go varies: only far past that does a failure always recur.

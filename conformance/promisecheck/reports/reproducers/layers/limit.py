@@ -4,21 +4,30 @@ A task is a plain function. If the script has to settle its promise, that is a d
 """
 
 from collections.abc import Callable
+from functools import partial, reduce
 
 from promisecheck.layers.limit import events as e
 from promisecheck.layers.limit import steps as s
 from promisecheck.model.observation import Order, Outcomes
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Unhandled
+from promisecheck.model.trace import Outcome, Unhandled
+from promisecheck.reports.reproducers.assertion import Wrapped, parsed
 from promisecheck.reports.reproducers.layers.deferreds import DeferredPrinter
 
 SOON = "(jobs, code) => queueMicrotask(jobs > 1 ? () => soon(jobs - 1, code) : code)"
 RUNNING = "started.filter((t) => !ended.includes(t)).length", "sum(t not in ended for t in started)"
 VERBS = {"ok": "resolve", "fail": "reject"}
+IS_GROUP = '{0}?.name === "AggregateError"', 'hasattr({0}, "exceptions")'
+ERRORS_IN = (
+    f"const errors = (e) => ({IS_GROUP[0].format('e')} ? e.errors.flatMap(errors) : [e]);",
+    "def errors(e):\n    return sum(map(errors, e.exceptions), []) "
+    f"if {IS_GROUP[1].format('e')} else [e]",
+)
 
 
 class LimitPrinter(DeferredPrinter):
+    helpers = DeferredPrinter.helpers | {"errors": ERRORS_IN}
     lists = ("started", "ended", "settled", "held")
     writes_out_repeats = True
     flood: s.Flood | None = None
@@ -264,4 +273,28 @@ class LimitPrinter(DeferredPrinter):
     def asserted(self, violation: Violation) -> str | None:
         if self._checks_each:
             return self.say("assert alike", "log", "[]")
+        seen = violation.observation
+        if isinstance(seen, Outcomes) and any(x and e.GROUP in x.value for x in seen.expected):
+            return self.say("assert", self.say("not", f"({self._outcome_is(seen.observed)})"))
         return super().asserted(violation)
+
+    def _outcome_is(self, observed: tuple[Outcome, ...]) -> str:
+        """Many groups may be right, so a script can only rule out what was seen."""
+        states = ",".join(outcome.state for outcome in observed)
+        tests = [self.say("equals", self.say("states", "log"), f'"{states}"')]
+        if states == "rejected":
+            reason = self.wrappers["rejected with"].inner.format("log[0]")
+            is_group, tree = self.either(*IS_GROUP).format(reason), parsed(observed[0].value)
+            items = list(tree.inner) if isinstance(tree, Wrapped) else [tree]
+            tests.append(
+                is_group if isinstance(tree, Wrapped) else self.say("not", f"({is_group})")
+            )
+            tests.append(self.say("equals", self.length(f"errors({reason})"), len(items)))
+            for index, item in enumerate(map(str, items)):
+                value = (
+                    f"numbered({item})"
+                    if self.assertion.numbers_errors and item.isdigit()
+                    else item
+                )
+                tests.append(self.assertion.has_value(f"errors({reason})[{index}]", value))
+        return reduce(partial(self.say, "and"), tests)
