@@ -37,6 +37,8 @@ def small_programs(scope: Scope, random: Random) -> Iterator[Program]:
     if "cancel_owner" not in scope.features:
         return
     decode = SmallGenerator(scope)
+    if "limiter" in decode.kinds:  # Only there can one waiting task be cancelled by itself.
+        decode.kinds += ["limiter"] * 3
     while True:
         yield decode([random.randbytes(CHUNK_BYTES) for _ in range(2 + random.choice(MOVES))])
 
