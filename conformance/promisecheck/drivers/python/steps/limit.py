@@ -11,8 +11,16 @@ from ..show import runs
 Settle = Callable[[Any], object]
 
 
+def errors_in(group: Any) -> list[Any] | None:
+    """Those of a group and of the groups in it. Libraries had such classes before Python did."""
+    if not isinstance(getattr(group, "exceptions", None), list | tuple):
+        return None
+    found = ((error, errors_in(error)) for error in group.exceptions)
+    return [each for error, inner in found for each in ([error] if inner is None else inner)]
+
+
 def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str] | None:
-    """Spell each result of a batch, if it gave a list."""
+    """Spell each result of a batch, if it gave a list, or each error, if it gave a group."""
 
     def spelt(item: Any) -> str:
         is_error = getattr(item, "is_error", None)
@@ -20,8 +28,8 @@ def items_of(show: Callable[[object], str], state: str, value: Any) -> list[str]
             return f"value {show(item.value)}"
         return f"error {show(item.error)}" if is_error is True else show(item)
 
-    is_list = state == "fulfilled" and isinstance(value, list | tuple)
-    return list(map(spelt, value)) if is_list else None
+    items = value if state == "fulfilled" else errors_in(value)
+    return list(map(spelt, items)) if isinstance(items, list | tuple) else None
 
 
 class Task:
@@ -29,6 +37,7 @@ class Task:
 
     def __init__(self) -> None:
         self.called = False
+        self.owner: str | None = None
         self.ending: Step | None = None
         self.sharers: list[str] = []
         """The names of the tasks that end with this one's future, while that is pending."""
@@ -39,7 +48,7 @@ class Task:
         run.note("started", task=task["name"])
         if self.called:
             return run.api.deferred()[0]
-        self.called, self.ending = True, task.get("ending", self.ending)
+        self.called, self.ending = True, task.get("ending", self.ending or run.last_ending)
         run.perform_body(task)
         twin = run.tasks.get(task.get("twin", ""))
         if not self.ending and twin and twin.sharers:
@@ -174,7 +183,8 @@ class Flood:
 
     def record(self, index: int, state: str, value: object) -> None:
         items = None if self.kind == "limiter" else items_of(self.show, state, value)
-        shown = self.show(value) if items is None else f"[{runs(items)}]"
+        group = "a group of " if state == "rejected" else ""
+        shown = self.show(value) if items is None else f"{group}[{runs(items)}]"
         self.outcomes[index] = f"{state} {shown}"
         self.seen["pending"] -= 1
 
@@ -183,12 +193,18 @@ class Flood:
 
 
 class LayerRun(Run):
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        return super().features(api) + ["cancel_owner"] * hasattr(api, "cancel")
+
     def set_up(self) -> None:
         self.tasks: dict[str, Task] = defaultdict(Task)
         self.floods: dict[str, Flood] = {}
         self.calls: dict[str, Any] = {}
         self.over = False
         """From now on, whatever happens is the adapter clearing up."""
+        self.last_ending: Step | None = None
+        """Once it is set, any task that starts ends so."""
 
     def note(self, event: str, **fields: object) -> None:
         if not self.over:
@@ -210,17 +226,30 @@ class LayerRun(Run):
     def log_outcome(self, step: Step, future: Any) -> None:
         def record(state: str, value: object) -> None:
             items = items_of(self.show, state, value) if step["step"] == "batch" else None
-            shown = self.show(value) if items is None else ""
+            shown = self.show(value) if items is None or state == "rejected" else ""
             self.note("settled", call=step["id"], state=state, items=items, value=shown)
             self.perform_body(step)
 
         self.calls[step["id"]] = future
+        for task in [step["task"]] if "task" in step else step.get("tasks", ()):
+            self.tasks[task["name"]].owner = step["id"]
         self.watch(future, record)
 
     def finish(self) -> None:
         for each in self.floods.values():
             each.tally()
         self.over, self.watches_reports = True, False
+        if "limiter_size" in self.api.traits:
+            self.attempt(self.vacate)
+
+    def vacate(self) -> None:
+        """End every task, as the next program may get the very same limiter."""
+        self.last_ending = {"how": "ok", "value": "undefined"}
+        for task in list(self.tasks.values()):
+            task.end(self, self.last_ending)
+        for each in self.floods.values():
+            each.release(None, False)
+        self.drain()
 
     def do_limiter(self, step: Step) -> None:
         self.log("opened", limiter=step["id"], n=step["n"])
@@ -249,6 +278,10 @@ class LayerRun(Run):
         future = self.calls[step["call"]]
         self.log("cancelled", call=step["call"])
         self.api.cancel(future)
+
+    def do_cancel_owner(self, step: Step) -> None:
+        if call := self.tasks[step["task"]].owner:
+            self.do_cancel({"call": call})
 
     def do_abandon(self, step: Step) -> None:
         _, _, reject = self.api.deferred()
