@@ -39,11 +39,14 @@ JUDGES = {
     "combinators": ("combinator",),
     "errors": ("promise", "combinator", "executor"),
     "executor": ("executor",),
+    "group": ("group",),
     "jobs": ("promise",),
     "limit": ("limit",),
     "loop": ("loop", "promise", "pool"),
     "pool": ("pool",),
     "promise": ("promise", "combinator", "executor"),
+    "sync": ("sync",),
+    "tasks": ("group", "sync"),
 }
 """For each module, the layers that have rules on it."""
 DEFAULT = Effort()

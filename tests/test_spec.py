@@ -22,7 +22,7 @@ def test_each_example_keeps_every_rule(target, name):
     layer = LAYERS[name]
     with open_driver(target, layer) as driver:
         has_layer = layer.needs_one_of & driver.hello().features
-        assert has_layer or (target, name) == ("node", "limit")
+        assert has_layer or (target == "node" and name in ("limit", "group", "sync"))
         if has_layer:
             scope = scope_of(driver, layer, Profile.EXACT)
             for rule in set(filter(scope.allows, layer.rules)) - set(layer.left_out(scope)):

@@ -6,11 +6,14 @@ from promisecheck import adapter
 from promisecheck.targets.adapters import (
     for_aioitertools,
     for_aiometer,
+    for_aiotools,
     for_anyio,
+    for_anyio_trio,
     for_asyncio,
     for_concurrent_futures,
     for_multiprocessing,
     for_promise,
+    for_quattro,
     for_tornado,
     for_trio,
     for_twisted,
@@ -43,3 +46,5 @@ bare_pools: list[adapter.HasPool] = [for_concurrent_futures, for_multiprocessing
 limiters: list[adapter.HasLimiter] = [for_anyio, for_asyncio, for_tornado, for_trio, for_twisted]
 parallels: list[adapter.HasParallel] = [for_aioitertools, for_aiometer, for_asyncio, for_twisted]
 gathers: list[adapter.HasGather] = [for_aioitertools, for_asyncio, for_twisted, reference]
+groups: list[adapter.HasTaskGroup] = [for_aiotools, for_anyio, for_asyncio, for_quattro, reference]
+queues: list[adapter.HasQueue] = [for_anyio_trio, for_tornado, for_trio, for_uvloop, reference]

@@ -24,14 +24,17 @@ from promisecheck.targets import BUILTINS
 from support import check, command, open_driver, scope_of, with_release
 
 LAYERS_OF = {
-    "asyncio": "promise combinator executor loop pool limit",
+    "asyncio": "promise combinator executor loop pool limit group sync",
     "concurrent.futures": "promise pool",
     "multiprocessing": "pool",
-    "uvloop": "promise combinator executor loop pool",
+    "uvloop": "promise combinator executor loop pool group sync",
     "twisted": "promise combinator executor loop pool limit",
-    "tornado": "combinator executor loop limit",
-    "anyio": "pool limit",
-    "trio": "pool limit",
+    "tornado": "combinator executor loop limit sync",
+    "anyio": "pool limit group sync",
+    "anyio-trio": "group sync",
+    "trio": "pool limit group sync",
+    "quattro": "group",
+    "aiotools": "group",
     "promise": "promise combinator",
     "aiometer": "limit",
     "aioitertools": "limit",
@@ -41,7 +44,10 @@ NEWEST_AND_OLDER = {
     "twisted": ("26.10.0", "22.10.0"),
     "tornado": ("6.6.2", "6.2"),
     "anyio": ("4.17.0", "3.7.1"),
+    "anyio-trio": ("4.17.0",),
     "trio": ("0.35.0", "0.22.2"),
+    "quattro": ("26.1.0",),
+    "aiotools": ("2.2.4", "2.1.0"),
     "promise": ("2.3",),  # The one before needs a Python older than 3.10.
     "aiometer": ("1.0.0", "0.4.0"),
     "aioitertools": ("0.13.0", "0.11.0"),
@@ -54,6 +60,12 @@ def bare(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bare é")
     venv.create(folder, symlinks=True)
     return folder
+
+
+def release_of(library, version):
+    if library == "anyio-trio":
+        return with_release(f"anyio=={version}", f"trio=={NEWEST_AND_OLDER['trio'][0]}")
+    return with_release(f"{library}=={version}")
 
 
 def assert_has_its_layers(library, env=None):
@@ -74,7 +86,7 @@ def test_the_standard_library_has_just_its_own_layers(library):
     ("library", "version"), [(name, v) for name, both in NEWEST_AND_OLDER.items() for v in both]
 )
 def test_a_release_has_just_its_own_layers(library, version):
-    output = assert_has_its_layers(library, with_release(f"{library}=={version}"))
+    output = assert_has_its_layers(library, release_of(library, version))
     assert f"version {version}," in output
 
 
@@ -82,7 +94,7 @@ def test_a_release_has_just_its_own_layers(library, version):
 def test_a_missing_library_gets_the_command_that_installs_it(library, bare):
     done = invoke("run", library, "--python", bare, cwd=bare)
     assert done.exit_code == 2
-    assert f"{bare}/bin/python' -m pip install {library}," in done.stderr
+    assert f"{bare}/bin/python' -m pip install {BUILTINS[library].package}," in done.stderr
 
 
 def test_a_script_needs_no_promisecheck(bare):
@@ -105,7 +117,7 @@ def test_a_script_quotes_what_its_adapter_imports(bare):
 )
 def test_a_script_runs_in_each_layer_of_a_built_in_target(name, monkeypatch, tmp_path):
     if name in NEWEST_AND_OLDER:
-        release = with_release(f"{name}=={NEWEST_AND_OLDER[name][0]}")
+        release = release_of(name, NEWEST_AND_OLDER[name][0])
         monkeypatch.setenv("PYTHONPATH", release["PYTHONPATH"])
     elif name in ("deno", "bun"):
         need(name)

@@ -158,13 +158,16 @@ class Comparison:
         return Difference(self.layer, kind, runs[0].program, left, right, timed_out)
 
     def _trait_behind(self, runs: tuple[Run, ...]) -> str | None:
-        """The only one for which a side would break a rule, if it declared the other's value."""
+        """The only one for which a side would break its rule, if it declared the other's value."""
         found = {
             trait.name
             for run, own, other in zip(runs, self.scopes, self.scopes[::-1], strict=True)
             for trait in self.layer.traits
             if (value := trait.of(other)) != trait.of(own)
-            and self._broken_by(run, replace(own, traits={**own.traits, trait.name: value}))
+            and (
+                rule := self._broken_by(run, replace(own, traits={**own.traits, trait.name: value}))
+            )
+            and (rule in trait.rules or not trait.departures)
         }
         return found.pop() if len(found) == 1 else None
 

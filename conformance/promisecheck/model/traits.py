@@ -34,6 +34,11 @@ class Trait:
         self.departures = {value.replace("_", "-"): each for value, each in departures.items()}
         self.words = [word for word in (default, *others, *self.departures) if type(word) is str]
 
+    @property
+    def rules(self) -> set[Rule]:
+        """Those among which it chooses."""
+        return {rule for each in self.departures.values() for rule in (each.rule, *each.replaces)}
+
     def of(self, scope: Scope) -> Any:
         """The value in force. Promises/A+ knows no dialects."""
         heeded = scope.profile is not Profile.APLUS

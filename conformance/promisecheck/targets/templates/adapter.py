@@ -44,3 +44,4 @@ def cancel(future):
 #   co, wrap, run_coroutine         generators and coroutines
 #   limiter, parallel, gather       bounded concurrency
 #   loop, pool                      timers, and worker threads
+#   run_main, task_group, new_lock  task groups, cancellation and synchronisation

@@ -17,6 +17,7 @@ from promisecheck.model.trace import Event, until_idle
 from promisecheck.reports.reproducers import adapters
 from promisecheck.reports.reproducers.printer import Printer
 from promisecheck.reports.reproducers.script import Script
+from promisecheck.reports.reproducers.writer import Unprintable
 
 WATCH = """\
 @contextmanager
@@ -119,6 +120,8 @@ class TaskPrinter(Printer):
     # The whole
 
     def prologue(self) -> None:
+        if not self.is_python:
+            raise Unprintable(self.program)
         self.globals: list[tuple[list[p.Node], list[str]]] = [(self.nodes, [])]
         """For each function at hand, its steps, and its variables that others need too."""
         for event in dict.fromkeys(getattr(node, "event", None) for node in self.nodes):
