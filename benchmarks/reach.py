@@ -139,7 +139,7 @@ def main(name: str = "promise", target_name: str = "node", count: str | None = N
     with Runner(target, layer) as driver:
         for program, trace, *_ in driver.run_all(programs):
             reach.add(program, trace, layer.judge(program, trace, scope).exercised)
-    # The rules on sizes have a stage of their own.
+    # The rules on sizes have a phase of their own.
     reach.show([rule for rule in rules if weight(rule.example) < 1000])
 
 

@@ -1,5 +1,7 @@
 """`promisecheck diff`."""
 
+import re
+
 import pytest
 
 from gate.commands import command
@@ -34,6 +36,18 @@ def test_targets_with_no_layer_in_common_are_refused():
     done = command("diff", "npm:p-limit", "npm:lie")
     assert done.returncode == 2
     assert "nothing in common to compare\nnpm:p-limit has: limiter\n" in done.stderr
+
+
+def test_tasks_differ_by_trait_and_never_by_their_order():
+    done = command("diff", "asyncio", "reference", "--layer", "group", *QUICK)
+    assert set(re.findall(r"(?m)^  (\w+): (\w+) on asyncio, (\w+) on reference", done.stdout)) == {
+        ("cancellation", "edge", "level"),
+        ("late_spawn", "refused", "cancelled"),
+        ("unstarted_task", "dropped", "started"),
+        ("woken_then_cancelled", "raises", "returns"),
+    }
+    for difference in done.stdout.split("DIFFERENT ")[1:]:
+        assert re.match(r".*\n  (\w+: |asyncio departs from)", difference), difference
 
 
 @pytest.mark.releases

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import ROOT, TESTS, check
+from support import ROOT, TESTS, check, with_release
 
 PAGES = [ROOT / "README.md", ROOT / "SPEC.md", *sorted(ROOT.glob("docs/*.md"))]
 LINT = """
@@ -35,8 +35,9 @@ def shell(line, folder):
 def test_the_commands_give_a_verdict(page, tmp_path):
     (tmp_path / "node_modules").symlink_to(TESTS / "node_modules")
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    trio = with_release("trio==0.35.0")["PYTHONPATH"]
     for line in (line for line in lines if "TARGET" not in line):
-        done = shell(line, tmp_path)
+        done = shell(f"export PYTHONPATH={shlex.quote(trio)}; {line}", tmp_path)
         finds_bugs = re.search(r"when|lie --json|diff|^node order", line) and ">" not in line
         assert done.returncode == bool(finds_bugs), (line, done.stdout, done.stderr)
 

@@ -19,6 +19,11 @@ EXEMPT = {
         ("pool.Pool.__init__", "raise ValueError("),
         ("pool.Pool.submit", 'raise RuntimeError("the pool is shut down'),
         ("promise.Promise.__init__", "raise TypeError("),
+        ("sync.Condition.wait", "raise RuntimeError("),
+        ("sync.Queue.__init__", "raise ValueError("),
+        ("sync.Semaphore.__init__", "raise ValueError("),
+        ("tasks.CancelScope.__enter__", "raise RuntimeError("),
+        ("tasks.current_task", "raise RuntimeError("),
     ],
     "How a promise is printed is no behaviour of a program.": [
         ("promise.Promise.__repr__", "result ="),
@@ -52,13 +57,24 @@ EXEMPT = {
         ("loop.current_loop", "current.loop = Loop()"),
         ("loop.current_loop", "current.loop._queue ="),
     ],
-    "`sleep` and `thread` are conveniences, which the specification does not have.": [
+    "Ctrl-C is left free.": [
+        ("group.TaskGroup.__aexit__", "return False"),
+        ("tasks.Task._end", "raise ending.reason"),
+    ],
+    "The rules speak of tasks that wait at the library's own waits, each made for one task.": [
+        ("loop._Sleep._abandon", "from if self._waiters == 0"),
+        ("loop._Sleep.then", "left ="),
+        ("loop._Sleep.then", "self._timer, self._freed ="),
+        ("tasks.Task.__await__", "return"),
+        ("tasks._Wait._settled", "from if not self._decided"),
+    ],
+    "What becomes of the error of a task in no group is left free.": [
+        ("tasks.Task._end", "from if self._on_end is not None or"),
+    ],
+    "`thread` is a convenience, which the specification does not have.": [
         ("limit.thread", "if not isinstance(n, int)"),
         ("limit.thread", "raise ValueError("),
         ("limit.thread", "return"),
-        ("loop.sleep", "current_loop().call_later("),
-        ("loop.sleep", "promise, resolve, _ ="),
-        ("loop.sleep", "return promise"),
     ],
 }
 

@@ -16,18 +16,19 @@ def test_the_rules_and_the_outcomes_of_their_examples_are_current():
     assert re.findall(r"<!-- rules: (\w+) -->", text) == list(LAYERS)
 
 
-@pytest.mark.parametrize("name", LAYERS)
-@pytest.mark.parametrize("target", ["reference", "node"])
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [("reference", name) for name in LAYERS]
+    + [("node", name) for name in ("promise", "combinator", "executor", "loop", "pool")],
+)
 def test_each_example_keeps_every_rule(target, name):
     layer = LAYERS[name]
     with open_driver(target, layer) as driver:
-        has_layer = layer.needs_one_of & driver.hello().features
-        assert has_layer or (target == "node" and name in ("limit", "group", "sync"))
-        if has_layer:
-            scope = scope_of(driver, layer, Profile.EXACT)
-            for rule in set(filter(scope.allows, layer.rules)) - set(layer.left_out(scope)):
-                judgement = layer.judge(rule.example, driver.trace(rule.example), scope)
-                assert (rule.id, judgement.violations) == (rule.id, [])
+        assert layer.needs_one_of & driver.hello().features
+        scope = scope_of(driver, layer, Profile.EXACT)
+        for rule in set(filter(scope.allows, layer.rules)) - set(layer.left_out(scope)):
+            judgement = layer.judge(rule.example, driver.trace(rule.example), scope)
+            assert (rule.id, judgement.violations) == (rule.id, [])
 
 
 def test_explain_shows_a_rule_with_its_example_and_the_order_of_events():

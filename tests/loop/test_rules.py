@@ -41,7 +41,11 @@ def test_a_rule_catches_its_fault(suffix, rule, edit, tmp_path):
 
 
 def test_the_reference_passes_on_a_real_clock(tmp_path):
-    edits = (VIRTUAL, "self.loop = promiseref.Loop()"), ("from .hints", "from promisecheck.adapter")
+    edits = [
+        (VIRTUAL, "self.loop = promiseref.Loop()"),
+        ("from .hints", "from promisecheck.adapter"),
+        ("from .reference_tasks import *", ""),
+    ]
     adapter = mutant(ADAPTERS / "reference.py", tmp_path, *edits)
     run = check(adapter, "--layer", "loop", "--programs", 100)
     assert run.having("pass") == RULE_IDS, run.output
