@@ -46,7 +46,7 @@ COMPANIONS = {
     "close_sending": ("closed_error",),
     "close_receiving": ("close_sending",),
 }
-EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures")
+EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures", "borrowed_events")
 RENAME = "Rename the file, as it hides the module of that name."
 
 

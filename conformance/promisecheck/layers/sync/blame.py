@@ -1,17 +1,18 @@
-"""Says which of this layer's rules is broken by what the monitor of tasks has seen."""
+"""Says which of this layer's rules is at stake in what the monitor of tasks has seen."""
 
 from promisecheck.layers.group import rules as of_tasks
 from promisecheck.layers.sync import rules
 from promisecheck.layers.sync.steps import Primitive
 from promisecheck.model.rule import Rule
 
-AFTER_NATIVE_CANCEL: dict[Primitive | None, Rule] = {
-    None: rules.NATIVE_CANCEL_SPARES_SLOTS,
-    "lock": rules.NATIVE_CANCEL_SPARES_SLOTS,
-    "semaphore": rules.NATIVE_CANCEL_SPARES_SLOTS,
-    "condition": rules.NATIVE_CANCEL_SPARES_NOTICES,
-    "queue": rules.NATIVE_CANCEL_SPARES_ITEMS,
-}
+
+def for_native_cancel(primitive: Primitive | None) -> Rule:
+    """So that what only a native cancel breaks hides nothing else. None stands for an event."""
+    if primitive == "condition":
+        return rules.NATIVE_CANCEL_SPARES_NOTICES
+    if primitive == "queue":
+        return rules.NATIVE_CANCEL_SPARES_ITEMS
+    return rules.NATIVE_CANCEL_SPARES_SLOTS
 
 
 def at_primitive(rule: Rule, has_cleared: bool) -> Rule:

@@ -9,6 +9,8 @@ WOULD_BLOCK, CLOSED = "WouldBlock", "Closed"
 
 
 class Made(Event, frozen=True):
+    """Logged before the call, which throws if it refuses the capacity."""
+
     name: Name
     kind: Primitive
     capacity: int

@@ -16,6 +16,8 @@ LAYER = Layer(
     step_type=steps.SyncStep,
     event_type=events_in(of_tasks, events),
     features={
+        "own_events": "events of its own",
+        "shield": "shields",
         "clear": "events that can be cleared",
         "close_sending": "queues that can be closed",
         "close_receiving": "queues whose receiving end can be closed",

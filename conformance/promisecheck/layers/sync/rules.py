@@ -1,14 +1,15 @@
 """The rules of the sync layer."""
 
 from promisecheck.layers.group.rules import IDLE, special_case, with_parts
-from promisecheck.layers.group.steps import Cancel, Checkpoint, Set, Spawn, Wait
+from promisecheck.layers.group.steps import Cancel, Checkpoint, Set, Shield, Spawn, Wait
 from promisecheck.layers.sync.steps import AwaitNotice, Clear, Close, Get, Hold, Make, Notify, Put
-from promisecheck.model.program import Program, Step
-from promisecheck.model.rule import Rule, only_with
+from promisecheck.model.program import Program, Step, Value
+from promisecheck.model.rule import only_with
 
 LOCK, SEMAPHORE = Make("m1", "lock"), Make("m1", "semaphore", 2)
 CONDITION, QUEUE = Make("m1", "condition"), Make("m1", "queue")
-OPEN = Set("e1")
+ZERO_QUEUE = Make("m1", "queue", 0)
+OPEN, CLOSE = Set("e1"), Close("m1", "sending")
 
 
 def task(number: int, *body: Step) -> Spawn:
@@ -27,20 +28,26 @@ def notifier(number: int, count: int | None = 1, *then: Step) -> Spawn:
     return task(number, Hold(f"h{number}", "m1", (Notify("m1", count), *then)))
 
 
-def put(number: int, nowait: bool = False, item: str | None = None) -> Step:
-    step = Put(f"w{number}", "m1", nowait, item)
-    return step if nowait else task(number, step)
+def put(number: int, item: Value | None = None) -> Spawn:
+    return task(number, Put(f"w{number}", "m1", item=item))
 
 
-def get(number: int, nowait: bool = False) -> Step:
-    step = Get(f"w{number}", "m1", nowait)
-    return step if nowait else task(number, step)
+def get(number: int) -> Spawn:
+    return task(number, Get(f"w{number}", "m1"))
 
 
-def _gives_up(made: Make, native: bool = False) -> Program:
+def put_nowait(number: int) -> Put:
+    return Put(f"w{number}", "m1", nowait=True)
+
+
+def get_nowait(number: int) -> Get:
+    return Get(f"w{number}", "m1", nowait=True)
+
+
+def _gives_up(made: Make) -> Program:
     """The first to wait for a slot is cancelled."""
-    first = made, *(holder(4 + number) for number in range(made.capacity)), IDLE
-    return *first, holder(1), IDLE, holder(2), IDLE, Cancel("t1", native), OPEN
+    holders = (holder(3 + number) for number in range(made.capacity))
+    return made, *holders, IDLE, holder(1), IDLE, holder(2), IDLE, Cancel("t1"), OPEN
 
 
 # All primitives
@@ -55,15 +62,20 @@ NO_STRAY_ERROR = special_case(
     "A primitive that is used rightly raises no error, and lets those of a holder out unchanged.",
     (task(1, Wait("w1", "e1")), IDLE, OPEN),
 )
+SHIELDED_WAIT_IS_SERVED = with_parts("shield")(
+    "sync.shielded-wait-is-served",
+    "A cancel that a shield holds off does not make a primitive pass over the wait behind it.",
+    (task(1, Shield("s1", (Wait("w1", "e1"),))), IDLE, Cancel("t1"), IDLE, OPEN),
+)
 
 # Events
 
-EVENT_WAKES_ALL = Rule(
+EVENT_WAKES_ALL = only_with("own_events")(
     "sync.event-wakes-all",
     "A wait for an event returns once it has been set, and not before.",
     (task(1, Wait("w1", "e1")), task(2, Wait("w2", "e1")), IDLE, OPEN),
 )
-CLEAR_SPARES_WOKEN = with_parts("clear")(
+CLEAR_SPARES_WOKEN = with_parts("own_events", "clear")(
     "sync.clear-spares-the-woken",
     "Clearing an event holds up later waits, and none that were there when it was set.",
     (task(1, Wait("w1", "e1")), IDLE, OPEN, Clear("e1"), task(2, Wait("w2", "e1"))),
@@ -148,12 +160,12 @@ ITEM_ARRIVES = only_with("new_queue")(
 ITEM_ARRIVES_ONCE = only_with("new_queue")(
     "sync.item-arrives-once",
     "A get gives an item that was put, and that no other get has given.",
-    (QUEUE, get(1), get(2), put(3)),
+    (QUEUE, get(1), get(2), put(3), IDLE, put(4)),
 )
 ITEMS_KEEP_ORDER = only_with("new_queue")(
     "sync.items-keep-their-order",
     "Items come out in the order in which they went in.",
-    (Make("m1", "queue", 2), put(1, True), put(2, True), get(3, True), get(4, True)),
+    (Make("m1", "queue", 2), put_nowait(1), put_nowait(2), get_nowait(3), get_nowait(4)),
 )
 QUEUE_KEEPS_BOUND = only_with("new_queue")(
     "sync.queue-keeps-its-bound",
@@ -173,36 +185,53 @@ FALSY_ITEM_COUNTS = with_parts("new_queue")(
 CANCELLED_GET_TAKES_NOTHING = with_parts("new_queue")(
     "sync.cancelled-get-takes-nothing",
     "A get that raises a cancel takes no item, and holds up no other get.",
-    (QUEUE, get(1), IDLE, get(2), IDLE, Cancel("t1"), put(3, True)),
+    (QUEUE, get(1), IDLE, get(2), IDLE, Cancel("t1"), put_nowait(3)),
 )
 CANCELLED_PUT_ADDS_NOTHING = with_parts("new_queue")(
     "sync.cancelled-put-adds-nothing",
     "A put that raises a cancel adds no item, and holds up no other put.",
-    (QUEUE, put(1, True), put(2), IDLE, Cancel("t2"), get(3, True), get(4, True)),
+    (QUEUE, put_nowait(1), put(2), IDLE, Cancel("t2"), IDLE, get_nowait(3), get_nowait(4)),
     "trio, Cancellation and primitive operations",
+)
+ZERO_IS_REFUSED = only_with("new_queue")(
+    "sync.zero-capacity-is-refused",
+    "A capacity of 0 is an error, unless the trait zero_capacity says what it means.",
+    (ZERO_QUEUE,),
+)
+ZERO_IS_UNBOUNDED = with_parts("new_queue", "zero_capacity=unbounded")(
+    "sync.zero-capacity-is-unbounded",
+    "A queue with a capacity of 0 always has room.",
+    (ZERO_QUEUE, put_nowait(1), put(2)),
+    "asyncio, Queue",
+)
+ZERO_IS_RENDEZVOUS = with_parts("new_queue", "zero_capacity=rendezvous")(
+    "sync.zero-capacity-is-a-rendezvous",
+    "A queue with a capacity of 0 holds nothing: a put returns only once a get has its item.",
+    (ZERO_QUEUE, put(1), IDLE, get(2)),
+    "trio, Buffering in channels",
 )
 CLOSING_WAKES_WAITERS = with_parts("close_sending")(
     "sync.closing-wakes-waiters",
     "Nobody goes on waiting at a queue that has been closed.",
-    (QUEUE, get(1), IDLE, Close("m1")),
+    (QUEUE, get(1), IDLE, CLOSE),
 )
 CLOSED_QUEUE_REFUSES = with_parts("close_sending")(
     "sync.closed-queue-refuses",
     "A queue says that it is closed just when it is, and a put that it refuses adds no item.",
-    (QUEUE, Close("m1"), put(1)),
+    (QUEUE, CLOSE, put(1)),
 )
 CLOSING_KEEPS_ITEMS = with_parts("close_sending")(
     "sync.closing-keeps-items",
     "What a queue holds when it is closed for sending can still be got.",
-    (QUEUE, put(1, True), Close("m1"), get(2)),
+    (QUEUE, put_nowait(1), CLOSE, get(2)),
 )
 
 # Cancels by the runtime under the library
 
-NATIVE_CANCEL_SPARES_SLOTS = with_parts("cancel_natively", "new_lock")(
+NATIVE_CANCEL_SPARES_SLOTS = with_parts("cancel_natively")(
     "sync.native-cancel-spares-slots",
     "The rules of locks, semaphores and events hold in a program that has a native cancel.",
-    _gives_up(LOCK, native=True),
+    (task(1, Wait("w1", "e1")), task(2, Wait("w2", "e1")), IDLE, Cancel("t1", native=True), OPEN),
 )
 NATIVE_CANCEL_SPARES_NOTICES = with_parts("cancel_natively", "new_condition")(
     "sync.native-cancel-spares-conditions",

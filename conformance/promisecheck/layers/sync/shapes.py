@@ -6,27 +6,18 @@ from random import Random
 from promisecheck.layers.core.sizes import EDGES
 from promisecheck.layers.group.rules import IDLE
 from promisecheck.layers.group.steps import Wait
-from promisecheck.layers.sync import rules
-from promisecheck.layers.sync.rules import (
-    CONDITION,
-    LOCK,
-    OPEN,
-    QUEUE,
-    get,
-    holder,
-    notifier,
-    put,
-    task,
-    waiter,
-)
-from promisecheck.layers.sync.steps import Close, Make
+from promisecheck.layers.sync import rules as r
+from promisecheck.layers.sync.steps import Make
+from promisecheck.layers.sync.traits import TRAITS
 from promisecheck.model.program import Program, Repeat, Step
 from promisecheck.model.rule import rules_in
 from promisecheck.model.scope import Scope
+from promisecheck.model.traits import of_other_dialects
 
 
 def examples(scope: Scope) -> list[Program]:
-    return scope.examples(rules_in(rules))
+    left_out = of_other_dialects(TRAITS, scope)
+    return scope.examples(rule for rule in rules_in(r) if rule not in left_out)
 
 
 def shapes(scope: Scope, random: Random) -> Iterator[Program]:
@@ -37,12 +28,13 @@ def _crowds(size: int) -> Iterator[Program]:
     def many(step: Step) -> Program:
         return Repeat(size, (step,)), IDLE
 
-    yield *many(task(1, Wait("w1", "e1"))), OPEN
-    yield LOCK, *many(holder(1)), OPEN
-    yield Make("m1", "semaphore", size), *many(holder(1)), holder(2), IDLE, OPEN
+    yield *many(r.task(1, Wait("w1", "e1"))), r.OPEN
+    yield r.LOCK, *many(r.holder(1)), r.OPEN
+    yield Make("m1", "semaphore", size), *many(r.holder(1)), r.holder(2), IDLE, r.OPEN
     for count in (None, size):
-        yield CONDITION, *many(waiter(1)), waiter(2), IDLE, notifier(3, count)
-    yield QUEUE, *many(put(1)), *many(get(2))
-    yield QUEUE, *many(get(1)), *many(put(2))
-    yield QUEUE, *many(get(1)), Close("m1")
-    yield Make("m1", "queue", size), *many(put(1, True)), put(2, True), *many(get(3, True))
+        yield r.CONDITION, *many(r.waiter(1)), r.waiter(2), IDLE, r.notifier(3, count)
+    yield r.QUEUE, *many(r.put(1)), *many(r.get(2))
+    yield r.QUEUE, *many(r.get(1)), *many(r.put(2))
+    yield r.QUEUE, *many(r.get(1)), r.CLOSE
+    filled = Make("m1", "queue", size), *many(r.put_nowait(1))
+    yield *filled, r.put_nowait(2), *many(r.get_nowait(3))

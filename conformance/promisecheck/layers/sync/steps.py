@@ -8,6 +8,7 @@ from promisecheck.model.program import Name, Step, Value
 
 Primitive: TypeAlias = Literal["lock", "semaphore", "condition", "queue"]
 End: TypeAlias = Literal["sending", "receiving"]
+FALSY_ITEMS = ("0", "false", '""', "undefined")
 
 
 class Make(Step, frozen=True):
@@ -18,7 +19,7 @@ class Make(Step, frozen=True):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return f"new_{self.kind}", *["zero_capacity"] * (not self.capacity)
+        return (f"new_{self.kind}",)
 
 
 class Hold(InTask, frozen=True):
@@ -74,7 +75,8 @@ class Put(Get, frozen=True):
 
 class Close(Step, frozen=True):
     of: Name
-    end: End = "sending"
+    end: End
+    """It has no default, which the reducer would take for a simpler form of the other."""
 
     @property
     def needs(self) -> tuple[str, ...]:

@@ -8,6 +8,11 @@ SPARE_WAKE_UPS = Trait(
     "none",
     after_cancel=Departure(rules.FEW_SPARE_WAKE_UPS, (rules.NO_SPARE_WAKE_UP,)),
 )
-ZERO_CAPACITY = Trait("zero_capacity", None, "unbounded", "rendezvous")
+ZERO_CAPACITY = Trait(
+    "zero_capacity",
+    None,
+    unbounded=Departure(rules.ZERO_IS_UNBOUNDED, (rules.ZERO_IS_REFUSED,)),
+    rendezvous=Departure(rules.ZERO_IS_RENDEZVOUS, (rules.ZERO_IS_REFUSED,)),
+)
 
 TRAITS = (SPARE_WAKE_UPS, ZERO_CAPACITY)

@@ -11,6 +11,13 @@ REFUSALS = {"would_block_error": "WouldBlock", "closed_error": "Closed"}
 
 
 class LayerRun(TaskRun):
+    @classmethod
+    def features(cls, api: Any) -> list[str]:
+        found = super().features(api)
+        if hasattr(api, "new_event") and not getattr(api, "borrowed_events", False):
+            found.append("own_events")
+        return found
+
     def set_up(self) -> None:
         super().set_up()
         self.made: dict[str, Any] = {}
@@ -19,14 +26,15 @@ class LayerRun(TaskRun):
 
     async def do_make(self, step: Step, task: str) -> None:
         kind, capacity = step["kind"], step.get("capacity", 1)
-        args = [capacity] if kind in ("semaphore", "queue") else []
-        made = self.made[step["id"]] = getattr(self.api, f"new_{kind}")(*args)
-        has_no_lock = kind == "condition" and not hasattr(made, "__aenter__")
-        self.log("made", name=step["id"], kind=kind, capacity=0 if has_no_lock else capacity)
+        self.log("made", name=step["id"], kind=kind, capacity=capacity)
+        make = getattr(self.api, f"new_{kind}")
+        self.made[step["id"]] = make(capacity) if kind in ("semaphore", "queue") else make()
 
     async def do_hold(self, step: Step, task: str) -> None:
         made = self.made[step["of"]]
-        manager = made if hasattr(made, "__aenter__") else nullcontext()
+        manager = (
+            made if hasattr(made, "__aenter__") else nullcontext()
+        )  # A condition with no lock.
         await self.block(step, task, lambda: manager, on=step["of"])
 
     async def do_await_notice(self, step: Step, task: str) -> None:
@@ -36,7 +44,10 @@ class LayerRun(TaskRun):
     async def do_notify(self, step: Step, task: str) -> None:
         condition, count = self.made[step["of"]], step.get("count", 1)
         self.log("notified", name=step["of"], count=count)
-        condition.notify(count) if count else condition.notify_all()
+        if count is None:
+            condition.notify_all()
+        else:
+            condition.notify(count)
 
     async def do_clear(self, step: Step, task: str) -> None:
         self.log("cleared", name=step["event"])
@@ -51,7 +62,8 @@ class LayerRun(TaskRun):
 
     async def use_queue(self, step: Step, task: str, *args: object, **fields: object) -> None:
         kind, of, nowait = step["step"], step["of"], "nowait" in step
-        call = partial(getattr(self.api, kind + "_nowait" * nowait), self.made[of], *args)
+        part = getattr(self.api, f"{kind}_nowait" if nowait else kind)
+        call = partial(part, self.made[of], *args)
 
         async def at_once() -> Any:
             return call()
@@ -61,6 +73,6 @@ class LayerRun(TaskRun):
             await self.watched(step["name"], task, kind, act, on=of, nowait=nowait, **fields)
 
     async def do_close(self, step: Step, task: str) -> None:
-        end = step.get("end", "sending")
+        end = step["end"]
         self.log("closed", name=step["of"], end=end)
         getattr(self.api, f"close_{end}")(self.made[step["of"]])

@@ -1,133 +1,107 @@
-"""The monitor of the sync layer. It follows tasks and cancels as that of the group layer does."""
-
-from math import inf
+"""The monitor of the sync layer. It keeps what is due to a primitive, under this layer's rules."""
 
 from msgspec.structs import replace
 
-from promisecheck.layers.core.monitor import Named
 from promisecheck.layers.group import events as of_tasks
-from promisecheck.layers.group.monitor.blocks import BlockMonitor, End
+from promisecheck.layers.group import rules as task_rules
 from promisecheck.layers.group.monitor.state import Wait
-from promisecheck.layers.sync import blame, rules, traits
-from promisecheck.layers.sync import events as e
-from promisecheck.layers.sync.monitor.queues import Queue
-from promisecheck.layers.sync.monitor.slots import Condition, Slots
-from promisecheck.layers.sync.steps import Primitive
+from promisecheck.layers.sync import blame, rules
+from promisecheck.layers.sync.monitor.primitives import AT_PRIMITIVE, PrimitiveMonitor
 from promisecheck.model.observation import Course
 from promisecheck.model.program import Name
-from promisecheck.model.rule import Judgement, Violation
+from promisecheck.model.rule import Judgement, Rule, Violation
 from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Trace
-
-AT_PRIMITIVE = frozenset({"wait", "hold", "await_notice", "put", "get"})
+from promisecheck.model.trace import Idled, Trace
 
 
-class SyncMonitor(BlockMonitor):
+class SyncMonitor(PrimitiveMonitor):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.kinds: dict[Name, Primitive] = {}
-        self.slots: Named[Slots] = Named()
-        self.conditions: Named[Condition] = Named()
-        self.queues: Named[Queue] = Named()
-        self.uses: Named[Wait] = Named()
-        """Each wait at a primitive, also once it has ended."""
-        self.has_cleared = False
+        self.judged_kinds = AT_PRIMITIVE
+        if "own_events" in scope.features:
+            self.judged_kinds |= {"wait"}
+        self.uses: dict[Name, Wait] = {}
+        """Each wait at one of the library's primitives, also once it has ended."""
+        self.shielded: set[Wait] = set()
+        """Those that were blocked at an idle point, while a shield held off a cancel."""
 
     def judge(self, trace: Trace) -> Judgement:
         """What goes wrong away from any primitive ends the trace, and is for the group layer."""
         judgement = super().judge(trace)
-        violations = list(filter(None, map(self._own, judgement.violations)))
-        exercised = {rule for rule in judgement.exercised if rule.layer == "sync"}
-        if self.has_native_cancel and exercised:
-            exercised.update(map(blame.AFTER_NATIVE_CANCEL.__getitem__, self.kinds.values()))
-        return Judgement(violations, exercised)
+        violations = [
+            replace(violation, rule=self._blamed(violation, trace))
+            for violation in judgement.violations
+            if self._is_at_primitive(violation)
+        ]
+        return Judgement(violations, {rule for rule in judgement.exercised if rule.layer == "sync"})
 
-    def _own(self, violation: Violation) -> Violation | None:
-        rule, observation, primitive = violation.rule, violation.observation, None
-        if isinstance(observation, Course):
-            first = observation.subjects[0]
-            uses = [self.uses[name] for name in observation.subjects if name in self.uses]
-            if not uses or (first in self.frames and first not in self.uses):
-                return None
-            primitive = next(filter(None, (self.kinds.get(use.began.on) for use in uses)), None)
-        if self.has_native_cancel:
-            rule = blame.AFTER_NATIVE_CANCEL[primitive]
-        elif rule.layer != "sync":
-            rule = blame.at_primitive(rule, self.has_cleared)
-        return replace(violation, rule=rule)
-
-    def on_made(self, event: e.Made) -> None:
-        name, kind, capacity = event.name, event.kind, event.capacity
-        self.kinds[name] = kind
-        if kind == "queue":
-            is_unbounded = not capacity and traits.ZERO_CAPACITY.of(self.scope) == "unbounded"
-            self.queues[name] = Queue(inf if is_unbounded else capacity, self.exercised)
-        elif kind == "condition":
-            condition = Condition(kind, capacity or inf, self.exercised)
-            condition.allows_spares = traits.SPARE_WAKE_UPS.of(self.scope) != "none"
-            self.slots[name] = self.conditions[name] = condition
-        else:
-            self.slots[name] = Slots(kind, capacity, self.exercised)
+    # What is exercised, whatever the primitive
 
     def on_began(self, event: of_tasks.Began) -> None:
         super().on_began(event)
-        if event.kind in AT_PRIMITIVE:
-            wait = self.uses[event.name] = self.waits[event.name]
-            if event.kind == "hold":
-                self.slots[event.on].ask(event.name)
-            elif event.kind == "await_notice":
-                self.conditions[event.on].begin_wait(wait)
-            elif event.kind != "wait":
-                self.queues[event.on].begin(wait)
+        if event.kind in self.judged_kinds:
+            self.uses[event.name] = self.waits[event.name]
 
-    def on_held(self, event: e.Held) -> None:
-        self.forget(wait := self.waits.pop(event.name))
-        self.slots[wait.began.on].take(wait.task.name, event.name)
-        self.enter(wait.began)
+    def on_raised(self, event: of_tasks.Raised) -> None:
+        wait = self.uses.get(event.name)
+        if wait and not wait.until and event.exception == of_tasks.CANCELLED:
+            self.exercised.add(rules.CANCELS_PASS_THROUGH)
+            if any(cause.is_native for cause in wait.task.causes):
+                self.exercised.add(blame.for_native_cancel(self.kinds.get(wait.began.on)))
+        super().on_raised(event)
 
-    def on_body_ended(self, event: of_tasks.BodyEnded) -> None:
-        super().on_body_ended(event)
-        if hold := self.uses.get(event.name):
-            del self.slots[hold.began.on].holders[hold.task.name]
-
-    def on_notified(self, event: e.Notified) -> None:
-        self.conditions[event.name].notify(event.count)
-
-    def on_cleared(self, event: e.Cleared) -> None:
-        self.has_cleared |= event.name in self.set_events
-        self.set_events.discard(event.name)
-
-    def on_closed(self, event: e.Closed) -> None:
-        self.queues[event.name].closed.setdefault(event.end, self.now)
-
-    def end_wait(self, wait: Wait, event: End, outcome: of_tasks.Thrown) -> None:
-        kind, on = wait.began.kind, wait.began.on
-        refusals = (e.CLOSED, e.WOULD_BLOCK)[: 1 + wait.began.nowait] if on in self.queues else ()
-        exception = getattr(event, "exception", "")
-        if kind not in AT_PRIMITIVE or kind == "wait" or exception not in ("", *refusals):
-            super().end_wait(wait, event, outcome)
-        if kind in AT_PRIMITIVE:
-            self.exercised.add(
-                rules.CANCELS_PASS_THROUGH if outcome.is_cancel else rules.NO_STRAY_ERROR
-            )
-        if kind == "hold":
-            self.slots[on].give_up(event.name)
-        elif kind == "await_notice":
-            self.conditions[on].end_wait(wait, returns=not exception)
-        elif kind in ("put", "get"):
-            self.queues[on].end(wait, event)
-        elif kind == "wait" and not exception:
-            is_clear = on not in self.set_events
-            self.exercised.add(rules.CLEAR_SPARES_WOKEN if is_clear else rules.EVENT_WAKES_ALL)
+    def on_returned(self, event: of_tasks.Returned) -> None:
+        if wait := self.uses.get(event.name):
+            self.exercised.add(rules.NO_STRAY_ERROR)
+            if wait.began.kind == "wait" and wait.since < self.idle_since:
+                is_set = wait.began.on in self.set_events
+                self.exercised.add(rules.EVENT_WAKES_ALL if is_set else rules.CLEAR_SPARES_WOKEN)
+        super().on_returned(event)
 
     def check_waiting(self, wait: Wait) -> None:
-        """A wait on a condition cannot end, even by a cancel, while another task has the lock."""
-        if wait.began.kind != "await_notice" or self.conditions[wait.began.on].is_free:
-            super().check_waiting(wait)
+        super().check_waiting(wait)
+        if wait.began.name in self.uses and self._is_shielded(wait):
+            self.shielded.add(wait)
 
-    def on_idled(self, event: object) -> None:
-        super().on_idled(event)
-        for slots in self.slots.values():
-            slots.rest()
-        for queue in self.queues.values():
-            queue.rest()
+    def forget(self, wait: Wait) -> None:
+        super().forget(wait)
+        if wait in self.shielded and not self.possible_at(wait.task.top):
+            self.exercised.add(rules.SHIELDED_WAIT_IS_SERVED)
+
+    # What is broken
+
+    def _is_at_primitive(self, violation: Violation) -> bool:
+        if violation.rule.layer == "sync" or not isinstance(violation.observation, Course):
+            return True
+        first = violation.observation.subjects[0]
+        if first in self.uses:
+            return True
+        if block := self.frames.get(first):
+            # An error from within, and from no wait, is that of a step such as `set` or `close`.
+            is_from_within = block is block.task or bool(block.body and block.body.errors)
+            return violation.rule is task_rules.NO_STRAY_ERROR and is_from_within
+        # A wait that misses a cancel names those that may have swallowed it.
+        return bool(self._uses_in(violation))
+
+    def _blamed(self, violation: Violation, trace: Trace) -> Rule:
+        rule, uses = violation.rule, self._uses_in(violation)
+        if self.has_native_cancel:
+            named = [use.began.on for use in uses] or self.kinds
+            return blame.for_native_cancel(next(filter(None, map(self.kinds.get, named)), None))
+        if rule.layer != "sync":
+            rule = blame.at_primitive(rule, self.has_cleared)
+        is_left_waiting = (
+            isinstance(trace[violation.at], Idled) and rule is not rules.CANCELS_PASS_THROUGH
+        )
+        if is_left_waiting and rule not in self.scope.broken and any(map(self._is_shielded, uses)):
+            return rules.SHIELDED_WAIT_IS_SERVED
+        return rule
+
+    def _uses_in(self, violation: Violation) -> list[Wait]:
+        observation = violation.observation
+        subjects = observation.subjects if isinstance(observation, Course) else ()
+        return [self.uses[name] for name in subjects if name in self.uses]
+
+    def _is_shielded(self, wait: Wait) -> bool:
+        """Whether it still waits, behind a shield that holds off a cancel."""
+        return wait.began.name in self.waits and bool(self.around(wait.task.top).held)

@@ -1,7 +1,7 @@
 """Prints the steps of the sync layer, beside those of tasks."""
 
 from ast import literal_eval
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 from promisecheck.layers.group.events import Returned
 from promisecheck.layers.sync import events as e
@@ -20,20 +20,24 @@ class SyncPrinter(TaskPrinter):
         if isinstance(event, Returned) and event.item:
             item = literal_eval(self.use(event.item))
             return [f"{event.name} gets {item!r}", f"{event.name} returns"]
+        if isinstance(event, e.Made):
+            return [f"{event.name} begins", f"{event.name} returns"]
         return super().entries(event)
 
     def print_make(self, step: s.Make) -> None:
-        args = [step.capacity] * (step.kind in ("semaphore", "queue"))
-        self.let(step.id, self.call(f"new_{step.kind}", *args))
+        args = [step.capacity] if step.kind in ("semaphore", "queue") else []
+        call = self.call(f"new_{step.kind}", *args)
+        if self.is_watched(step.id):  # The library should have refused.
+            with self.within("suppress(Exception)"), self.watched(step.id):
+                self.do(call)
+        else:
+            self.let(step.id, call)
 
     def print_hold(self, step: s.Hold) -> None:
-        has_lock = s.Make(step.of, "condition") not in self.nodes or self.offers(
-            "async new_condition"
-        )
-        with (
-            self.watched(step.name),
-            self.within(step.of, is_async=True) if has_lock else nullcontext(),
-        ):
+        is_condition = s.Make(step.of, "condition") in self.nodes
+        has_lock = not is_condition or self.offers("async new_condition")
+        holding = self.within(step.of, is_async=True) if has_lock else nullcontext()
+        with self.watched(step.name), holding:
             if self.is_watched(step.name):
                 self.append("log", self.quoted(step.name, " holds"))
             self.print_steps(step.body)
@@ -48,26 +52,31 @@ class SyncPrinter(TaskPrinter):
         self.do(f"{step.event}.clear()")
 
     def print_put(self, step: s.Put) -> None:
-        self._use_queue(step, "put", self.use(step.item) if step.item else self.quoted(step.name))
+        item = self.use(step.item) if step.item else self.quoted(step.name)
+        with self._unless_refused(step), self.watched(step.name):
+            self.do(self._queue_call("put", step, item))
 
     def print_get(self, step: s.Get) -> None:
-        self._use_queue(step, "get")
-
-    def _use_queue(self, step: s.Get, part: str, *args: str) -> None:
-        call = self.call(f"{part}_nowait", step.of, *args)
-        call = call if step.nowait else f"await {self.call(part, step.of, *args)}"
-        is_closed = s.Close in map(type, self.nodes)
-        refusals = ["would_block_error"] * step.nowait + ["closed_error"] * is_closed
-        classes = ", ".join(self.constant(each).strip("()") for each in refusals)
-        with (
-            self.within(f"suppress({classes})") if classes else nullcontext(),
-            self.watched(step.name),
-        ):
-            if part == "get" and self.is_watched(step.name):
-                self.let("item", call)
+        with self._unless_refused(step), self.watched(step.name):
+            if self.is_watched(step.name):
+                self.let("item", self._queue_call("get", step))
                 self.append("log", self.quoted(step.name, " gets {item!r}"))
             else:
-                self.do(call)
+                self.do(self._queue_call("get", step))
 
     def print_close(self, step: s.Close) -> None:
         self.do(self.call(f"close_{step.end}", step.of))
+
+    def _queue_call(self, part: str, step: s.Get, *args: str) -> str:
+        if step.nowait:
+            return self.call(f"{part}_nowait", step.of, *args)
+        return f"await {self.call(part, step.of, *args)}"
+
+    def _unless_refused(self, step: s.Get) -> AbstractContextManager[None]:
+        refusals = []
+        if step.nowait:
+            refusals.append("would_block_error")
+        if s.Close in map(type, self.nodes):
+            refusals.append("closed_error")
+        classes = ", ".join(self.constant(part).strip("()") for part in refusals)
+        return self.within(f"suppress({classes})") if classes else nullcontext()
