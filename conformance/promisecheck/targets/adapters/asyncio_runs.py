@@ -22,6 +22,10 @@ class VirtualTime:
         self.busy = True
         return super().call_soon(*call, context=context)  # type: ignore[misc]
 
+    def call_soon_threadsafe(self, *call: Any, context: Any = None) -> Any:
+        self.busy = True
+        return super().call_soon_threadsafe(*call, context=context)  # type: ignore[misc]
+
     def call_later(self, delay: float, *call: Any, context: Any = None) -> Any:
         return self.call_at(self.clock + delay, *call, context=context)
 
