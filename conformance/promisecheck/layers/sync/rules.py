@@ -124,7 +124,7 @@ SEMAPHORE_SURVIVES_CANCEL = with_parts("new_semaphore")(
 
 CONDITION_KEEPS_LOCK = only_with("new_condition", "async new_condition")(
     "sync.condition-keeps-its-lock",
-    "A wait on a condition frees its lock, and has it again when it ends, even by a cancel.",
+    "A condition has a sound lock. A wait frees it, and has it again on ending, even by a cancel.",
     (CONDITION, waiter(1), IDLE, holder(2), IDLE, Cancel("t1"), IDLE, OPEN),
 )
 NOTIFY_WAKES = only_with("new_condition")(

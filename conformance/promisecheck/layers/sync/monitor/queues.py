@@ -75,7 +75,7 @@ class Queue:
         self._check_was_put(item)
         if event.exception == CANCELLED:
             self.cancelled_puts.append(event.name)
-        elif event.exception == WOULD_BLOCK and not self.puts:
+        elif event.exception == WOULD_BLOCK and not self._is_contended:
             self._check_full(event.name, event)
 
     def _store(self, item: Item, event: Returned) -> None:
@@ -118,9 +118,15 @@ class Queue:
                 self._check_order(out_before, item, event)
         elif event.exception == CANCELLED:
             self.cancelled_gets.append(event.name)
-        elif "receiving" not in self.closed and len(self.stored) > len(self.gets):
+        elif event.exception == CLOSED or not self._is_contended:
+            self._check_empty(event)
+
+    def _check_empty(self, event: Raised) -> None:
+        if "receiving" in self.closed:
+            return
+        if len(self.stored) > len(self.gets):
             raise self._missed_item(event.name, event)
-        elif self.cancelled_puts and not self.closed:
+        if self.cancelled_puts:
             self.exercised.add(rules.CANCELLED_PUT_ADDS_NOTHING)
 
     def _take(self, get: Wait, event: Returned) -> Item:
@@ -155,6 +161,11 @@ class Queue:
         return broken(rule, f"gives the item of {puts[0]}", observed, get, *given)
 
     # Both
+
+    @property
+    def _is_contended(self) -> bool:
+        """A call that does not wait may then be refused, as it is the turn of one that does."""
+        return bool(self.puts or self.gets)
 
     def _check_closing(self, wait: Wait, event: Returned | Raised) -> None:
         exception = event.exception if isinstance(event, Raised) else ""
