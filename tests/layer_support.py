@@ -16,13 +16,13 @@ class Enough(BaseException):
     """Not an Exception, which a check would take for an error in the layer."""
 
 
-def open_check(target, profile, *layers):
+def open_check(target, profile, *layers, **runtime):
     """The first layer's child is the one that says hello, which spares the start of another."""
     ours = {layer.name: layer for layer in layers}
-    return Check(targets.resolve(str(target)), Profile(profile), ours | LAYERS | ours)
+    return Check(targets.resolve(str(target), **runtime), Profile(profile), ours | LAYERS | ours)
 
 
-def search_until(enough, check, layer, programs=None):
+def search_until(enough, check, layer, programs=None, seed=0):
     """Searches a layer in this process, until `enough` holds of its findings by rule id."""
 
     def found():
@@ -34,7 +34,7 @@ def search_until(enough, check, layer, programs=None):
 
     check.on_progress = on_progress
     with suppress(Enough):
-        check.search(layer, Effort(programs=programs), Known())
+        check.search(layer, Effort(seed, programs), Known())
     assert not check.evidence[layer.name].error
     return found()
 
