@@ -1,7 +1,7 @@
 """Runs a program as tasks, for the layers `group` and `sync`."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, ClassVar
 
@@ -32,9 +32,10 @@ class TaskRun(Run):
         found = ["advance", "turns"]
 
         async def probe() -> None:
-            found.extend(["clear"] * hasattr(api.new_event(), "clear"))
+            if hasattr(api.new_event(), "clear"):
+                found.append("clear")
             for part, args in MANAGERS.items():
-                if hasattr(api, part) and hasattr(getattr(api, part)(*args), "__aenter__"):
+                if hasattr(api, part) and _needs_async_with(getattr(api, part)(*args)):
                     found.append(f"async {part}")
 
         if hasattr(api, "run_main"):
@@ -43,15 +44,19 @@ class TaskRun(Run):
 
     def set_up(self) -> None:
         api = self.api
-        self.events, self.scopes = Lazy(api.new_event), Lazy(lambda: api.cancel_scope())
+        self.events = Lazy(api.new_event)
+        self.scopes = Lazy(lambda: api.cancel_scope())  # Not every adapter has that part.
         self.tasks: dict[str, Any] = {}
         self.roots: set[str] = set()
         self.blocks: dict[str, Any] = {}
         """What each has given to `as`."""
         self.shields: list[Any] = []
         self.spellings = {"cancelled_error": "Cancelled", "timeout_error": "TimeoutError"}
-        self.ms, self.start = 0, None
-        self.live, self.over = 0, False
+        self.start = None
+        """The target's time at the first `advance`, before which none passes."""
+        self.ms = 0
+        self.live = 0
+        self.over = False
 
     def execute(self, request: dict[str, Any]) -> list[dict[str, Any]]:
         trace, steps = self.trace, request["steps"]
@@ -82,9 +87,11 @@ class TaskRun(Run):
         for event in self.events.values():
             event.set()
         for scope in (*self.scopes.values(), *self.shields):
-            getattr(scope, "cancel", int)()
-        for name in self.roots if hasattr(self.api, "cancel_task") else ():
-            self.api.cancel_task(self.tasks[name])
+            if hasattr(scope, "cancel"):
+                scope.cancel()
+        if hasattr(self.api, "cancel_task"):
+            for name in self.roots:
+                self.api.cancel_task(self.tasks[name])
         await self.api.sleep(60)
 
     def log(self, event: str, **fields: object) -> Any:
@@ -149,10 +156,7 @@ class TaskRun(Run):
         async def task() -> None:
             self.live += 1
             try:
-                if name in self.in_scopes:
-                    with self.scopes[name]:
-                        await self.watched(name, name, "task", partial(self.run, body, name))
-                else:
+                with self.scopes[name] if name in self.in_scopes else nullcontext():
                     await self.watched(name, name, "task", partial(self.run, body, name))
             except BaseException:
                 if name not in self.roots:  # Nobody awaits one of those.
@@ -174,7 +178,8 @@ class TaskRun(Run):
         self.log("paused")
 
     async def do_advance(self, step: Step, task: str) -> None:
-        self.start = self.api.now() if self.start is None else self.start
+        if self.start is None:
+            self.start = self.api.now()
         await self.api.sleep(step["ms"] / 1000)
         self.log("paused")
 
@@ -201,7 +206,7 @@ class TaskRun(Run):
         raise self.get(step["error"])
 
     async def do_try(self, step: Step, task: str) -> None:
-        cleanup = step.get("cleanup", {}).get("body", ())
+        cleanup = _cleanup_of(step)
         catches = {"errors": Exception, "cancels": self.api.cancelled_error, "all": BaseException}
         try:
             await self.run(step.get("body", ()), task)
@@ -255,4 +260,18 @@ def _cancelled_in(steps: Iterable[Step]) -> Iterator[str]:
         if step["step"] == "cancel" and "native" not in step:
             yield step["task"]
         yield from _cancelled_in(step.get("body", ()))
-        yield from _cancelled_in([*step["cleanup"].get("body", ())] if "cleanup" in step else ())
+        yield from _cancelled_in(_cleanup_of(step))
+
+
+def _cleanup_of(step: Step) -> Iterable[Step]:
+    body: Iterable[Step] = step.get("cleanup", {}).get("body", ())
+    return body
+
+
+def _needs_async_with(manager: Any) -> bool:
+    """Where both forms work, that one is deprecated, and later releases would fail a script."""
+    if not hasattr(manager, "__aenter__"):
+        return False
+    with suppress(Exception), manager:
+        return False
+    return True

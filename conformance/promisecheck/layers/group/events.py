@@ -65,6 +65,9 @@ class Raised(TargetEvent, frozen=True):
     wording = "{name} raises {exception}"
 
 
+End: TypeAlias = Returned | Raised
+
+
 class Cancelled(Event, frozen=True):
     """The program is about to cancel a task or a block."""
 
@@ -101,6 +104,13 @@ class Thrown(NamedTuple):
     nesting: str = ""
     """How it is spelt without its cancels."""
 
+    @property
+    def wording(self) -> str:
+        return f"raises {self.nesting or 'no error'}"
+
+
+NOTHING = Thrown()
+
 
 @lru_cache(maxsize=4096)
 def thrown(exception: str) -> Thrown:
@@ -110,7 +120,8 @@ def thrown(exception: str) -> Thrown:
             groups.append([])
         elif token != "]":
             leaves.append(token)
-            groups[-1] += [token] * (token != CANCELLED)
+            if token != CANCELLED:
+                groups[-1].append(token)
         elif len(groups) > 1 and (members := groups.pop()):
             groups[-1].append(grouped(members))
     errors = sorted(leaf for leaf in leaves if leaf != CANCELLED)

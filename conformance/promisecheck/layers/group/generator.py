@@ -7,6 +7,7 @@ from promisecheck.layers.core.choices import Choices
 from promisecheck.layers.core.steps import Advance, Turns
 from promisecheck.layers.group import rules
 from promisecheck.layers.group import steps as s
+from promisecheck.layers.group.blame import ODD_ERRORS
 from promisecheck.model.program import Idle, Name, Program, Step
 from promisecheck.model.scope import Scope
 
@@ -14,7 +15,7 @@ Move: TypeAlias = Callable[[], Step]
 
 IDLE = Idle()
 TURNS = Turns(1), Turns(1), Turns(2), Turns(3)
-MAX_ROUNDS, MAX_DEPTH = 6, 5
+MAX_ROUNDS, MAX_DEPTH, MOST_ROOTS = 6, 5, 3
 CATCHES: tuple[s.Catches | None, ...] = (None, "all", "cancels", "errors")
 LONGEST_MS = 2 * s.TICK
 
@@ -38,22 +39,34 @@ class TaskGenerator(Choices):
         self.scopes: list[Name] = []
         self.events: dict[Name, None] = {}
         self.has_timers = False
-        self.nesting = self.pick((35, 55, 75))
-        self.guarding, self.lingering = self.pick((0, 30, 80)), self.pick((0, 0, 50, 100))
-        self.meddling = self.pick((0, 0, 15, 40)) * cancels
-        self.nativeness = self.pick((0, 0, 50, 100)) * self.cancels_natively
-        self.leaves = self.mix({self.checkpoint: (2, 4), self.wait: (1, 3), self.sleep: (0, 0, 2)})
-        self.leaves += self.mix({self.set: (0, 1), self.cancel: (0, 0, 2) if cancels else (0,)})
-        self.blocks = self.mix({self.attempt: (1, 2)})
-        for block, feature in (self.timeout, "timeout"), (self.shield, "shield"):
-            self.blocks += self.mix({block: (0, 0, 2, 4)}) * self.has(feature)
-        self.blocks += self.mix({self.cancel_scope: (0, 0, 2)}) * self.has("cancel_scope")
-        self.actions = self.mix({self.set: (1, 3), self.cancel: (1, 3) if cancels else (0,)})
+        self.choose_mix(cancels)
         program = self.opening()
         for chunk in chunks[1:MAX_ROUNDS]:
             self.load(chunk + chunk[::-1])
             program += self.round()
         return (*program, *self.ending())
+
+    def choose_mix(self, cancels: bool) -> None:
+        self.nesting = self.pick((35, 55, 75))
+        """The chance that a step is a block."""
+        self.guarding = self.pick((0, 30, 80))
+        """That a block's errors are caught."""
+        self.lingering = self.pick((0, 0, 50, 100))
+        """That a task ends with one more wait."""
+        self.meddling = self.pick((0, 0, 15, 40) if cancels else (0,))
+        """That a cancel follows a step."""
+        self.nativeness = self.pick((0, 0, 50, 100) if self.cancels_natively else (0,))
+        """That a cancel is native."""
+        self.leaves = self.mix({self.checkpoint: (2, 4), self.wait: (1, 3), self.sleep: (0, 0, 2)})
+        self.leaves += self.mix({self.set: (0, 1)})
+        self.leaves += self.mix({self.cancel: (0, 0, 2)}, cancels)
+        self.blocks = self.mix({self.attempt: (1, 2)})
+        self.blocks += self.mix({self.timeout: (0, 0, 2, 4)}, self.has("timeout"))
+        self.blocks += self.mix({self.shield: (0, 0, 2, 4)}, self.has("shield"))
+        self.blocks += self.mix({self.cancel_scope: (0, 0, 2)}, self.has("cancel_scope"))
+        self.actions = self.mix({self.set: (1, 3)})
+        """What `main` does."""
+        self.actions += self.mix({self.cancel: (1, 3)}, cancels)
 
     # What a layer adds
 
@@ -71,12 +84,17 @@ class TaskGenerator(Choices):
     def ending(self) -> list[Step]:
         """Let all come to its end that can."""
         steps: list[Step] = [IDLE, *map(s.Set, self.events)] if self.events else []
-        return steps + [IDLE, Advance(LONGEST_MS)] * self.has_timers
+        return steps + self.time_runs_out()
+
+    def time_runs_out(self) -> list[Step]:
+        return [IDLE, Advance(LONGEST_MS)] if self.has_timers else []
 
     # Parts
 
-    def mix(self, weights: dict[Move, tuple[int, ...]]) -> list[Move]:
-        return [move for move, options in weights.items() for _ in range(self.pick(options))]
+    def mix(self, weights: dict[Move, tuple[int, ...]], is_allowed: bool = True) -> list[Move]:
+        """Each move as often as one of its weights says."""
+        moves = [move for move, options in weights.items() for _ in range(self.pick(options))]
+        return moves if is_allowed else []
 
     def round(self) -> list[Step]:
         steps: list[Step] = [self.root() for _ in range(self.new_tasks())]
@@ -89,11 +107,14 @@ class TaskGenerator(Choices):
         return steps
 
     def pause(self, unless: int) -> list[Step]:
-        return [] if self.chance(unless) else [self.pick(TURNS) if self.chance(40) else IDLE]
+        if self.chance(unless):
+            return []
+        return [self.pick(TURNS) if self.chance(40) else IDLE]
 
     def root(self) -> s.Spawn:
         self.fuel = self.pick((4, 7, 11))
-        self.roots.append(name := self.name("t"))
+        name = self.name("t")
+        self.roots.append(name)
         return s.Spawn(name, self.within("task", name, self.task_body))
 
     def within(self, kind: str, name: Name, make: Callable[[], s.Body] | None = None) -> s.Body:
@@ -113,6 +134,7 @@ class TaskGenerator(Choices):
         return body
 
     def joined(self, first: s.Body, second: s.Body) -> s.Body:
+        """Nothing follows a `raise`."""
         return first if first and isinstance(first[-1], s.Raise) else first + second
 
     def steps(self) -> s.Body:
@@ -144,7 +166,8 @@ class TaskGenerator(Choices):
         return s.Sleep(self.name("w"), self.pick((s.TICK, LONGEST_MS)))
 
     def wait(self) -> Step:
-        self.events[event := self.event()] = None
+        event = self.event()
+        self.events[event] = None
         return s.Wait(self.name("w"), event)
 
     def set(self) -> Step:
@@ -172,14 +195,17 @@ class TaskGenerator(Choices):
         return s.Try(body, catches, s.Cleanup(self.within("try", "") if has_cleanup else ()))
 
     def timeout(self) -> Step:
-        self.has_timers, name = True, self.name("d")
+        self.has_timers = True
+        name = self.name("d")
         return s.Timeout(name, self.pick(self.durations), self.within("timeout", name))
 
     def shield(self) -> Step:
-        return s.Shield(name := self.name("s"), self.within("shield", name))
+        name = self.name("s")
+        return s.Shield(name, self.within("shield", name))
 
     def cancel_scope(self) -> Step:
-        self.scopes.append(name := self.name("s"))
+        name = self.name("s")
+        self.scopes.append(name)
         return s.CancelScope(name, self.within("scope", name))
 
 
@@ -187,9 +213,10 @@ class GroupGenerator(TaskGenerator):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         if scope.broken.isdisjoint((rules.CANCEL_STAYS_IN_BLOCK, rules.TIMEOUT_KEEPS_OUTER_CANCEL)):
-            self.durations += 0, 0
-        odd = {"falsyerror": rules.FALSY_ERROR_COUNTS, "baseerror": rules.BASE_ERROR_COUNTS}
-        self.errors += (k for k, rule in odd.items() if k in scope.values and scope.wants(rule))
+            self.durations += [0, 0]
+        for kind, rule in ODD_ERRORS.items():
+            if kind in scope.values and scope.wants(rule):
+                self.errors.append(kind)
         native = rules.NATIVE_CANCEL_IS_KEPT, rules.NATIVE_CANCEL_IS_HARMLESS
         self.cancels_natively = any(map(scope.wants, native))
 
@@ -197,30 +224,54 @@ class GroupGenerator(TaskGenerator):
         self.groups: list[Name] = []
         self.leaves += self.mix({self.fail: (2, 0, 4), self.late_child: (0, 0, 2)})
         self.blocks += self.mix({self.group: (3, 1, 5)})
-        self.blocks += self.mix({self.shield_call: (0, 0, 1)}) * self.has("shield_call")
+        self.blocks += self.mix({self.shield_call: (0, 0, 1)}, self.has("shield_call"))
         self.actions += self.mix({self.late_child: (0, 0, 1)})
+        self.depth_left = self.pick((0, 0, 0, 0, 0, 0, 3, 4))
+        """How many more blocks are to stand one right within another."""
+        self.is_deep = self.depth_left > 0
         return []
 
     def new_tasks(self) -> int:
-        return not self.roots or (len(self.roots) < 3 and self.chance(8))
+        is_wanted = not self.roots or (len(self.roots) < MOST_ROOTS and self.chance(8))
+        return int(is_wanted)
 
     def task_body(self) -> s.Body:
-        if not self.chance(50):
+        if self.depth_left or not self.chance(50):
             return self.body()
         return self.guarded(self.group())
 
+    def body(self) -> s.Body:
+        """In a deep program each block is followed by a wait, for the next one out to cancel.
+
+        So whatever an inner block leaves behind in its task, the outer ones have to work with.
+        """
+        if not self.is_deep or sum(kind == "task" for kind, _ in self.outer) > 1:
+            return super().body()
+        if not self.depth_left:
+            return (self.wait(),)
+        self.depth_left -= 1
+        block = self.pick(self.blocks)()
+        return s.Try((block,), self.pick(("errors", "errors", "all"))), self.wait()
+
+    def ending(self) -> list[Step]:
+        """Waits are ended by their events, or first by the timeouts around them."""
+        is_time_first = self.is_deep or self.chance(25)
+        return (self.time_runs_out() if is_time_first else []) + super().ending()
+
     def group(self) -> Step:
-        self.groups.append(name := self.name("g"))
+        name = self.name("g")
+        self.groups.append(name)
 
         def body() -> s.Body:
             children = tuple(self.child(name) for _ in range(self.pick((1, 2, 1, 2, 3, 0))))
-            return children + (self.body() if self.chance(65) else ())
+            return children + (self.body() if self.depth_left or self.chance(65) else ())
 
         return s.Group(name, self.within("group", name, body))
 
     def child(self, group: Name) -> Step:
         self.fuel -= 1
-        return s.Spawn(name := self.name("t"), self.within("task", name), group)
+        name = self.name("t")
+        return s.Spawn(name, self.within("task", name), group)
 
     def late_child(self) -> Step:
         """Into any group, by whichever task."""
@@ -232,4 +283,4 @@ class GroupGenerator(TaskGenerator):
 
     def shield_call(self) -> Step:
         name, task = self.name("w"), self.name("t")
-        return s.ShieldCall(name, task, self.within("call", task))
+        return s.ShieldCall(name, task, self.within("task", task))

@@ -61,7 +61,8 @@ def _timeline(program: Program, trace: Trace) -> Timeline:
     for step in program:
         events: Trace = ()
         if isinstance(step, Pause):
-            events, start = trace[start : (end := next(ends, len(trace)))], end + 1
+            end = next(ends, len(trace))
+            events, start = trace[start:end], end + 1
         while isinstance(step, Idle) and timeline and timeline[-1] == (TURN, []):
             timeline.pop()
         timeline.append((step, events))
@@ -70,13 +71,16 @@ def _timeline(program: Program, trace: Trace) -> Timeline:
 
 def _woken(trace: Trace) -> list[Name]:
     """The tasks that went on after a wait that had outlasted a turn."""
-    turn, began, woken = 0, dict[Name, tuple[int, e.Began]](), dict[Name, None]()
+    turn = 0
+    latest: dict[Name, tuple[int, e.Began]] = {}
+    woken: dict[Name, None] = {}
     for event in trace:
-        turn += isinstance(event, Paused | Idled)
-        if isinstance(event, e.Began):
-            began[event.task] = turn, event
+        if isinstance(event, Paused | Idled):
+            turn += 1
+        elif isinstance(event, e.Began):
+            latest[event.task] = turn, event
         elif event.actor == "target":
-            for task, (since, wait) in began.items():
+            for task, (since, wait) in latest.items():
                 if wait.name == event.subject and since < turn and wait.kind != "checkpoint":
                     woken[task] = None
     return list(woken)
@@ -84,20 +88,22 @@ def _woken(trace: Trace) -> list[Name]:
 
 def _between_turns(timeline: Timeline, scope: Scope) -> Iterator[Program]:
     """`main` cancels each live task and open scope, after each of its steps and each turn."""
-    steps, targets = [step for step, _ in timeline], dict[Name, list[Step]]()
+    steps = [step for step, _ in timeline]
     ending = {x.subject for _, events in timeline for x in events if x.actor == "target"}
-    for index, (step, events) in enumerate(timeline):
+    cancels: dict[Name, list[Step]] = {}
+    for index, (step, events) in enumerate(timeline[:-1]):
         for event in [e.Spawned(step.name)] if isinstance(step, s.Spawn) else events:
             match event:
                 case e.Spawned(name, group) if name in ending or group:
-                    is_native = not group and "cancel_natively" in scope.features
-                    targets[name] = [s.Cancel(name), *[s.Cancel(name, native=True)] * is_native]
+                    cancels[name] = [s.Cancel(name)]
+                    if not group and "cancel_natively" in scope.features:
+                        cancels[name].append(s.Cancel(name, native=True))
                 case e.Began(name, kind="cancel_scope"):
-                    targets[name] = [s.CancelBlock(name, "scope")]
+                    cancels[name] = [s.CancelBlock(name, "scope")]
                 case e.Returned(name) | e.Raised(name) | e.Refused(name):
-                    targets.pop(name, None)
+                    cancels.pop(name, None)
         before, after = steps[: index + 1], _hurried(steps[index + 1 :])
-        for cancel in chain(*targets.values()) if after else ():
+        for cancel in chain(*cancels.values()):
             yield *before, cancel, *after
 
 

@@ -33,6 +33,7 @@ MOST_KEPT = 2
 IDLE, TIME_PASSES = Idle(), Advance(TICK)
 WAIT, AGAIN, CHECKPOINT = Wait("w1", "e1"), Wait("w2", "e2"), Checkpoint("w3")
 FAIL, FAIL_TOO = Raise("error1"), Raise("error2")
+FAILS_WHEN_CANCELLED = Try((WAIT,), None, Cleanup((FAIL,)))
 
 
 def task(*body: Step) -> Spawn:
@@ -53,7 +54,8 @@ def timeout(*body: Step, ms: int = TICK) -> Timeout:
 
 def cancelled(*body: Step, then: Body = (), native: bool = False) -> Program:
     """A task that is cancelled where it first waits."""
-    return task(*body), IDLE, Cancel("t1", native), *[IDLE] * bool(then), *then
+    program = task(*body), IDLE, Cancel("t1", native)
+    return (*program, IDLE, *then) if then else program
 
 
 def with_parts(*features: str) -> partial[Rule]:
@@ -96,13 +98,7 @@ FINISHED_TASK_IS_FREED = with_parts("current_task")(
 ERRORS_COME_OUT_ONCE = Rule(
     "group.errors-come-out-once",
     "A group raises each error of its body and of its children exactly once, in any order.",
-    (
-        task(
-            group(
-                child(Try((WAIT,), None, Cleanup((FAIL_TOO,)))), child(CHECKPOINT, FAIL, name="t3")
-            )
-        ),
-    ),
+    (task(group(child(FAILS_WHEN_CANCELLED), child(CHECKPOINT, FAIL_TOO, name="t3"))),),
 )
 ERRORS_KEEP_NESTING = special_case(
     "group.errors-keep-nesting",
@@ -128,7 +124,7 @@ BASE_ERROR_COUNTS = special_case(
 BLOCKS_PASS_ERRORS = with_parts("timeout")(
     "group.blocks-pass-errors",
     "A timeout, a scope or a shield lets its body's errors out unchanged.",
-    (task(timeout(Try((WAIT,), None, Cleanup((FAIL,))))), IDLE, TIME_PASSES),
+    (task(timeout(FAILS_WHEN_CANCELLED)), IDLE, TIME_PASSES),
 )
 NO_STRAY_ERROR = special_case(
     "group.no-stray-error",
@@ -158,18 +154,15 @@ CANCEL_REACHES_CHILDREN = special_case(
     "When a group is cancelled from outside, so are its children.",
     cancelled(group(child(WAIT))),
 )
-_LATE_SPAWN = cancelled(
-    group(child(Try((WAIT,), "cancels", Cleanup((Spawn("t3", (AGAIN,), "g1"),)))))
-)
 LATE_CHILD_IS_CANCELLED = special_case(
     "group.late-child-is-cancelled",
     "A group that is being cancelled accepts a spawn, and cancels that task too.",
-    _LATE_SPAWN,
+    cancelled(group(child(Try((WAIT,), "cancels", Cleanup((child(AGAIN, name="t3"),)))))),
 )
 LATE_SPAWN_IS_REFUSED = special_case(
     "group.late-spawn-is-refused",
     "A group that is being cancelled refuses a spawn.",
-    cancelled(group(child(Try((WAIT,), "cancels"), AGAIN)), then=(Spawn("t3", (), "g1"),)),
+    cancelled(group(child(Try((WAIT,), "cancels"), AGAIN)), then=(child(name="t3"),)),
     "asyncio, Task groups",
 )
 _CANCELLED_EARLY = (task(group(child(CHECKPOINT), Cancel("t2"))),)
@@ -231,7 +224,7 @@ CANCEL_PASSES_BLOCKS = special_case(
 CANCEL_SURVIVES_ERRORS = special_case(
     "group.cancel-survives-errors",
     "If a group raises errors in place of a cancel from outside, the next wait raises that cancel.",
-    cancelled(Try((group(child(Try((WAIT,), None, Cleanup((FAIL,))))),), "all"), CHECKPOINT),
+    cancelled(Try((group(child(FAILS_WHEN_CANCELLED)),), "all"), CHECKPOINT),
 )
 SCOPE_CANCELS_BLOCK = with_parts("cancel_scope")(
     "group.scope-cancels-its-block",

@@ -2,6 +2,7 @@
 
 import gc
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from weakref import WeakSet
 
@@ -33,19 +34,26 @@ class LayerRun(TaskRun):
     async def do_shield_call(self, step: Step, task: str) -> None:
         name = step["task"]
         function = self.function_of(name, step.get("body", ()))
+
+        async def work() -> None:
+            """The call gives out no task, so this one can be cancelled only once it has begun."""
+            if hasattr(self.api, "current_task") and hasattr(self.api, "cancel_task"):
+                self.tasks[name] = self.api.current_task()
+            await function()
+
         self.log("spawned", name=name)
-        await self.watched(
-            step["name"], task, "shield_call", lambda: self.api.shield_call(function), on=name
-        )
+        call = partial(self.api.shield_call, work)
+        await self.watched(step["name"], task, "shield_call", call, on=name)
 
     async def do_churn(self, step: Step, task: str) -> None:
         async def child() -> None:
             self.churned += 1
             self.finished.add(self.api.current_task())
 
-        for _ in range(step["size"] if step["group"] in self.blocks else 0):
+        if step["group"] in self.blocks:
             with suppress(RuntimeError):
-                self.api.start_child(self.blocks[step["group"]], child)
+                for _ in range(step["size"]):
+                    self.api.start_child(self.blocks[step["group"]], child)
 
     async def do_collect(self, step: Step, task: str) -> None:
         await self.api.until_idle()

@@ -14,19 +14,27 @@ class GroupPrinter(TaskPrinter):
 
     def print_spawn(self, step: s.Spawn) -> None:
         if not step.group:
-            return super().print_spawn(step)
+            super().print_spawn(step)
+            return
         self.define_task(step.name, step.body)
         with self.captured() as call:
             self.start(step, self.call("start_child", step.group, step.name))
-        is_refused = any(isinstance(x, e.Refused) and x.name == step.name for x in self.trace)
-        if not is_refused:
+        if not self._may_be_refused(step):
             self.lines += call
-            return None
-        note = [f"log.append({self.quoted(step.name, ' is refused')})"]
-        return self.clauses({"try": call, "except RuntimeError": note * self.is_watched(step.name)})
+            return
+        with self.captured() as refusal:
+            if self.is_watched(step.name):
+                self.append("log", self.quoted(step.name, " is refused"))
+        self.clauses({"try": call, "except RuntimeError": refusal})
+
+    def _may_be_refused(self, step: s.Spawn) -> bool:
+        """By this library, or by a correct one, where that would end the script with an error."""
+        if any(isinstance(x, e.Refused) and x.name == step.name for x in self.trace):
+            return True
+        return bool(self.finding) and step in self.program
 
     def print_shield_call(self, step: s.ShieldCall) -> None:
-        self.define_task(step.task, step.body)
+        self.define_task(step.task, step.body, takes_own_handle=True)
         self.wait(step.name, self.call("shield_call", step.task))
 
     def print_churn(self, step: s.Churn) -> None:

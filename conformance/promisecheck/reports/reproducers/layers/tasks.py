@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from promisecheck.layers.core.steps import Advance, Turns
 from promisecheck.layers.group import events as e
@@ -31,6 +32,16 @@ def watch(name):
     log.append(f"{name} returns")"""
 SPELT_GROUP = """return f"[{', '.join(sorted(map(spelt, error.exceptions)))}]\""""
 FEWEST_TURNS, TURNS_PER_STEP = 20, 5
+ROUND_DIGITS = 5
+"""A name that a `Repeat` makes ends in the number of its round."""
+
+
+class Function(NamedTuple):
+    """One that is being printed."""
+
+    nodes: list[p.Node]
+    shared: list[str]
+    """Its variables that other functions need too."""
 
 
 class TaskPrinter(Printer):
@@ -68,14 +79,16 @@ class TaskPrinter(Printer):
         return self.observation.subjects if isinstance(self.observation, Course) else ()
 
     def is_watched(self, name: p.Name) -> bool:
-        stems = (each[:-5] if name in self._in_rounds else each for each in self.subjects)
-        return name in stems
+        if name in self._in_rounds:
+            return name in (each[:-ROUND_DIGITS] for each in self.subjects)
+        return name in self.subjects
 
     def quoted(self, name: p.Name, words: str = "") -> str:
         """A string that starts with the name that a trace would have."""
         if name in self._in_rounds:
-            return f'f"{name}{{index:05}}{words}"'
-        return f'{"f" * ("{" in words)}"{name}{words}"'
+            return f'f"{name}{{index:0{ROUND_DIGITS}}}{words}"'
+        prefix = "f" if "{" in words else ""
+        return f'{prefix}"{name}{words}"'
 
     @contextmanager
     def watched(self, name: p.Name) -> Iterator[None]:
@@ -122,8 +135,7 @@ class TaskPrinter(Printer):
     def prologue(self) -> None:
         if not self.is_python:
             raise Unprintable(self.program)
-        self.globals: list[tuple[list[p.Node], list[str]]] = [(self.nodes, [])]
-        """For each function at hand, its steps, and its variables that others need too."""
+        self.functions = [Function(self.nodes, [])]
         for event in dict.fromkeys(getattr(node, "event", None) for node in self.nodes):
             if event:
                 self.let(event, self.call("new_event"))
@@ -158,37 +170,51 @@ class TaskPrinter(Printer):
     def within(self, manager: str, is_async: bool = False) -> Iterator[None]:
         with self.captured() as body:
             yield
-        self.clauses({f"{'async ' * is_async}with {manager}": body})
+        keyword = "async with" if is_async else "with"
+        self.clauses({f"{keyword} {manager}": body})
 
     def variable(self, variable: str, users: list[p.Node]) -> str | None:
         """The variable for what this function makes, if any step needs one."""
-        own, shared = self.globals[-1]
-        shared += [variable] * any(user not in own for user in users)
+        function = self.functions[-1]
+        if any(user not in function.nodes for user in users):
+            function.shared.append(variable)
         return variable if users else None
 
-    def define_task(self, name: p.Name, body: s.Body, is_root: bool = False) -> None:
-        self.globals.append((own := p.nodes(body), []))
-        ends = (x.exception for x in self.trace if isinstance(x, e.Raised) and x.name == name)
-        may_fail = any(e.thrown(exception).errors for exception in ends)
-        if self.finding and not (self.offers("cancel_task") or self.offers("cancel_natively")):
-            # Where a task has no handle to keep its error, that would end the whole run.
-            may_fail |= any(isinstance(node, s.Raise | s.Timeout) for node in own)
-        is_quiet = is_root and may_fail
+    def define_task(
+        self, name: p.Name, body: s.Body, is_root: bool = False, takes_own_handle: bool = False
+    ) -> None:
+        self.functions.append(Function(p.nodes(body), []))
+        is_quiet = is_root and self._may_fail(name)
         with (
             self.captured() as lines,
             self.within("suppress(BaseException)") if is_quiet else nullcontext(),
             self.within(f"scope_{name}") if name in self.in_scopes else nullcontext(),
             self.watched(name),
         ):
+            if takes_own_handle and (handle := self._handle_if_used(name)):
+                self.let(handle, self.call("current_task"))
             self.print_steps(body)
-        shared = [f"global {variable}" for variable in self.globals.pop()[1]]
+        shared = [f"global {variable}" for variable in self.functions.pop().shared]
         self.clauses({f"async def {name}()": shared + lines})
 
+    def _may_fail(self, task: p.Name) -> bool:
+        ends = (x.exception for x in self.trace if isinstance(x, e.Raised) and x.name == task)
+        if any(e.thrown(exception).errors for exception in ends):
+            return True
+        if not self.finding or self.offers("cancel_task") or self.offers("cancel_natively"):
+            return False
+        # Where a task has no handle to keep its error, that would end the whole run.
+        return any(isinstance(node, s.Raise | s.Timeout) for node in self.functions[-1].nodes)
+
     def start(self, step: s.Spawn, call: str) -> None:
-        cancels = (x for x in self.nodes if isinstance(x, s.Cancel) and x.name == step.name)
-        users: list[p.Node] = [x for x in cancels if x.native or not self.in_scopes]
-        handle = self.variable(_handle(step.name), users)
-        self.let(handle, call) if handle else self.do(call)
+        if handle := self._handle_if_used(step.name):
+            self.let(handle, call)
+        else:
+            self.do(call)
+
+    def _handle_if_used(self, task: p.Name) -> str | None:
+        cancels = (x for x in self.nodes if isinstance(x, s.Cancel) and x.name == task)
+        return self.variable(_handle(task), [x for x in cancels if x.native or not self.in_scopes])
 
     def print_block(
         self, step: s.Group | s.Timeout | s.Shield, manager: str, is_async: bool
@@ -227,8 +253,10 @@ class TaskPrinter(Printer):
             self.do(self.call(part, _handle(step.name)))
 
     def print_cancel_block(self, step: s.CancelBlock) -> None:
-        by_part = self.call(f"cancel_{step.kind}", step.name)
-        self.do(f"{step.name}.cancel()" if step.kind == "scope" else by_part)
+        if step.kind == "scope":
+            self.do(f"{step.name}.cancel()")
+        else:
+            self.do(self.call(f"cancel_{step.kind}", step.name))
 
     def print_raise(self, step: s.Raise) -> None:
         self.do(f"raise {self.use(step.error)}")
@@ -256,9 +284,8 @@ class TaskPrinter(Printer):
         self.do(f"{step.event}.set()")
 
     def print_timeout(self, step: s.Timeout) -> None:
-        self.print_block(
-            step, self.call("timeout", step.ms / 1000 or 0), self.offers("async timeout")
-        )
+        manager = self.call("timeout", step.ms / 1000 if step.ms else 0)
+        self.print_block(step, manager, self.offers("async timeout"))
 
     def print_shield(self, step: s.Shield) -> None:
         self.print_block(step, self.call("shield"), self.offers("async shield"))
