@@ -15,7 +15,7 @@ FAULTS = {
     "group.waits-end-when-due": ("(now() + seconds, rung.set)", "(now(), rung.set)"),
     "group.finished-task-is-freed": (
         "self.children.remove(child)",
-        "self.children.remove(child); self.inherited[0].task.__dict__[id(child)] = child",
+        "self.children.remove(child); vars(self)[id(child)] = child",
     ),
     "group.errors-come-out-once": ('"failed", self.errors', '"failed", self.errors[:1]'),
     "group.falsy-error-counts": (_IS_ERROR, "if error and not isinstance(error, Cancelled):"),

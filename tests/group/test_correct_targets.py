@@ -12,7 +12,7 @@ from support import mutant
 
 def assert_passes_every_rule(target):
     with open_check(target, "standard", LAYER) as check:
-        assert not search_until(lambda found: False, check, LAYER, programs=150)
+        assert not search_until(lambda found: False, check, LAYER, programs=400)
         verdicts = [check.verdict(rule) for rule in LAYER.rules if check.applies(rule)]
     assert [each.rule.id for each in verdicts if each.status != "pass"] == []
 

@@ -2,12 +2,10 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
 from promisecheck.model.program import Name, Value
-from promisecheck.model.scope import Scope
-from promisecheck.model.trace import Event, TargetEvent, Trace
+from promisecheck.model.trace import Event, TargetEvent
 
 CANCELLED, TIMED_OUT = "Cancelled", "TimeoutError"
 """How a trace spells the library's own classes for these."""
@@ -130,14 +128,3 @@ def thrown(exception: str) -> Thrown:
 
 def grouped(members: list[str]) -> str:
     return f"[{', '.join(sorted(members))}]"
-
-
-def story(trace: Trace, scope: Scope) -> Trace:
-    """Tasks may take their turns in any order, so between idle points this goes task by task."""
-    task_of = {event.name: event.task for event in trace if isinstance(event, Began)}
-    told = (event for event in trace if event.actor != "program")
-    return [
-        event
-        for _, turn in groupby(told, key=lambda event: event.actor == "idle")
-        for event in sorted(turn, key=lambda each: task_of.get(each.subject, str(each.subject)))
-    ]

@@ -38,5 +38,4 @@ LAYER = Layer(
     with_cancels=moments.with_cancels,
     monitor=GroupMonitor.judge_run,
     blame=lambda program, scope: rules.ENDS_WITH_CHILDREN,
-    story=events.story,
 )

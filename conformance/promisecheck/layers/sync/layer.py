@@ -38,5 +38,4 @@ LAYER = Layer(
     with_cancels=with_cancels,
     monitor=SyncMonitor.judge_run,
     blame=lambda program, scope: rules.NO_STRAY_ERROR,
-    story=of_tasks.story,
 )

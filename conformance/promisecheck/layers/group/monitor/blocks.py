@@ -10,10 +10,9 @@ from promisecheck.model.rule import Rule
 from promisecheck.model.scope import Scope
 
 BLOCKS = frozenset({"group", "timeout", "cancel_scope", "shield"})
-End = e.End
 
 
-def wrong_end(rule: Rule, expected: str, block: Frame, event: End) -> Broken:
+def wrong_end(rule: Rule, expected: str, block: Frame, event: e.End) -> Broken:
     """How its body ended shows in the latest wait, and in its children."""
     given = [wait.began.name for wait in block.task.waits[-1:] if wait.since > block.since]
     failed = (each.name for each in block.children if each.outcome and each.outcome.errors)
@@ -65,7 +64,7 @@ class BlockMonitor(TaskMonitor):
             if not task.wait and not any(child.name in self.live for child in task.top.children):
                 raise broken(rules.ENDS_WITH_CHILDREN, "ends", "never ends", task.top.name)
 
-    def end(self, event: End, outcome: e.Thrown) -> None:
+    def end(self, event: e.End, outcome: e.Thrown) -> None:
         if block := self.open.pop(event.name, None):
             self.check_errors(event, outcome)
             block.outcome, block.task.top = outcome, block.outside
@@ -74,7 +73,7 @@ class BlockMonitor(TaskMonitor):
         else:
             super().end(event, outcome)
 
-    def leave(self, block: Frame, event: End, outcome: e.Thrown) -> None:
+    def leave(self, block: Frame, event: e.End, outcome: e.Thrown) -> None:
         body = block.body or e.NOTHING
         if block.kind == "timeout" and _has_timed_out(body, outcome):
             self._check_timing_out(block, body, event)
@@ -84,7 +83,7 @@ class BlockMonitor(TaskMonitor):
 
     # Errors
 
-    def _check_timing_out(self, timeout: Frame, body: e.Thrown, event: End) -> None:
+    def _check_timing_out(self, timeout: Frame, body: e.Thrown, event: e.End) -> None:
         if not body.is_cancel:
             rule = rules.TIMEOUT_NEEDS_CANCEL if timeout.causes else rules.TIMEOUT_IS_NOT_EARLY
         elif timeout.has_expired or (timeout.by_hand and self.raises_by_hand):
@@ -96,7 +95,7 @@ class BlockMonitor(TaskMonitor):
         raise wrong_end(rule, body.wording, timeout, event)
 
     def _check_errors_pass(
-        self, block: Frame, body: e.Thrown, outcome: e.Thrown, event: End
+        self, block: Frame, body: e.Thrown, outcome: e.Thrown, event: e.End
     ) -> None:
         # A block that takes its own cancel out of a group may leave a lone error bare.
         keeps_nesting = body.nesting == outcome.nesting or body.is_cancel
@@ -109,7 +108,7 @@ class BlockMonitor(TaskMonitor):
 
     # Cancels
 
-    def check_cancel(self, block: Frame, event: End, outcome: e.Thrown) -> None:
+    def check_cancel(self, block: Frame, event: e.End, outcome: e.Thrown) -> None:
         if block.body and block.body.is_cancel:
             if outcome.is_cancel:
                 self._pass_cancel(block, event)
@@ -120,14 +119,14 @@ class BlockMonitor(TaskMonitor):
         elif outcome.is_cancel and isinstance(event, e.Raised):
             self.deliver(block.outside, event)
 
-    def _pass_cancel(self, block: Frame, event: End) -> None:
+    def _pass_cancel(self, block: Frame, event: e.End) -> None:
         if rule := self._against_passing(block):
             raise wrong_end(rule, "keeps its cancel to itself", block, event)
         if rule := self._against_absorbing(block):
             self.exercised.add(rule)
         block.task.carry(self.around(block.outside).seen, is_from_wait=False)
 
-    def _absorb_cancel(self, block: Frame, event: End) -> None:
+    def _absorb_cancel(self, block: Frame, event: e.End) -> None:
         if rule := self._against_absorbing(block):
             raise wrong_end(rule, f"raises {e.CANCELLED}", block, event)
         if rule := self._against_passing(block):
@@ -157,7 +156,7 @@ class BlockMonitor(TaskMonitor):
                 return blame.for_taking(cause, block)
         return None if has_own_cause else rules.CANCEL_PASSES_BLOCKS
 
-    def _check_timeout_tells(self, timeout: Frame, event: End, outcome: e.Thrown) -> None:
+    def _check_timeout_tells(self, timeout: Frame, event: e.End, outcome: e.Thrown) -> None:
         """It has absorbed a cancel. Whether that was the deadline's depends on what came first."""
         if timeout.causes[0].rule is rules.TIMEOUT_FIRES:
             rule = rules.TIMEOUT_FIRES

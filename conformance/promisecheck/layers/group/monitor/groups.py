@@ -153,6 +153,8 @@ class TaskGroupMonitor(BlockMonitor):
         else:
             return
         if expected.nesting != outcome.nesting:
+            if rule not in self.scope.broken:
+                rule = blame.for_errors(outcome.errors, rule)
             self.stop_unless_known(wrong_end(rule, expected.wording, group, event))
         self.exercised.add(rule)
 

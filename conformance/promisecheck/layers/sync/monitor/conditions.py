@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from math import inf
 
-from promisecheck.layers.group.monitor.tasks import broken
+from promisecheck.layers.group.monitor.causes import broken
 from promisecheck.layers.sync import rules
 from promisecheck.layers.sync.monitor.slots import SlotRules, Slots
 from promisecheck.model.program import Name

@@ -4,9 +4,9 @@ from math import inf
 
 from promisecheck.layers.core.monitor import Named
 from promisecheck.layers.group import events as of_tasks
-from promisecheck.layers.group.monitor.blocks import BlockMonitor, End
+from promisecheck.layers.group.monitor.blocks import BlockMonitor
+from promisecheck.layers.group.monitor.causes import broken
 from promisecheck.layers.group.monitor.state import Wait
-from promisecheck.layers.group.monitor.tasks import broken
 from promisecheck.layers.sync import events as e
 from promisecheck.layers.sync import rules, traits
 from promisecheck.layers.sync.monitor.conditions import ITS_LOCK, Condition
@@ -116,7 +116,7 @@ class PrimitiveMonitor(BlockMonitor):
         if hold := self.holds.get(event.name):
             self.slots[hold.began.on].release(event.name)
 
-    def end_wait(self, wait: Wait, event: End, outcome: of_tasks.Thrown) -> None:
+    def end_wait(self, wait: Wait, event: of_tasks.End, outcome: of_tasks.Thrown) -> None:
         if not _is_primitives_answer(wait, event):
             super().end_wait(wait, event, outcome)
         on = wait.began.on
@@ -150,7 +150,7 @@ class PrimitiveMonitor(BlockMonitor):
         self.idle_since = self.now
 
 
-def _is_primitives_answer(wait: Wait, event: End) -> bool:
+def _is_primitives_answer(wait: Wait, event: of_tasks.End) -> bool:
     """Whether a wait has ended in a way that only the state of its primitive can justify."""
     if isinstance(event, of_tasks.Returned):
         return wait.began.kind in AT_PRIMITIVE

@@ -6,8 +6,8 @@ from math import inf
 
 from promisecheck.layers.core.monitor import Broken
 from promisecheck.layers.group.events import CANCELLED, Raised, Returned
+from promisecheck.layers.group.monitor.causes import broken
 from promisecheck.layers.group.monitor.state import Wait
-from promisecheck.layers.group.monitor.tasks import broken
 from promisecheck.layers.sync import rules
 from promisecheck.layers.sync.events import CLOSED, WOULD_BLOCK
 from promisecheck.layers.sync.steps import FALSY_ITEMS, End

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from promisecheck.layers.core.monitor import Broken
-from promisecheck.layers.group.monitor.tasks import broken
+from promisecheck.layers.group.monitor.causes import broken
 from promisecheck.layers.sync import rules
 from promisecheck.model.program import Name
 from promisecheck.model.rule import Rule

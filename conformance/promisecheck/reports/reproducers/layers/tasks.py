@@ -14,7 +14,7 @@ from promisecheck.layers.group import steps as s
 from promisecheck.model import program as p
 from promisecheck.model.observation import Course
 from promisecheck.model.rule import Violation
-from promisecheck.model.trace import Event, until_idle
+from promisecheck.model.trace import Event, Uncaught, until_idle
 from promisecheck.reports.reproducers import adapters
 from promisecheck.reports.reproducers.printer import Printer
 from promisecheck.reports.reproducers.script import Script
@@ -159,6 +159,8 @@ class TaskPrinter(Printer):
                 self.clauses({"try": script.assertion, "except AssertionError": stop})
             self.do("os._exit(0)  # Tasks may still be waiting.")
         run = self.call("run_in_real_time" if self.in_real_time else "run_main", "main")
+        if isinstance(self.escaped, Uncaught):
+            run = f"try:\n    {run}\nexcept Exception as error:\n    raise AssertionError(error)"
         count = FEWEST_TURNS + TURNS_PER_STEP * p.weight(self.program)
         turns = f"for _ in range({count}):\n        await {self.call('checkpoint')}"
         helpers = {"spelt": self._spelt(), "watch": WATCH}
