@@ -21,6 +21,13 @@ def need(program):
     return shutil.which(program, path=PATH) or go_without(program, HOW_TO_GET[program])
 
 
+def python_of(version):
+    """The path of that Python, such as 3.13. Not even CI need have each."""
+    from_pyenv = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python"))
+    python = from_pyenv[-1] if from_pyenv else shutil.which(f"python{version}")
+    return str(python) if python else pytest.skip(f"there is no Python {version}")
+
+
 def go_without(thing, remedy):
     reason = f"needs {thing}: {remedy}"
     if os.environ.get("CI"):

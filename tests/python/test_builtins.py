@@ -1,17 +1,15 @@
 """The built-in targets for Python's libraries, and other interpreters."""
 
 import os
-import shutil
 import sys
 import venv
-from pathlib import Path
 from typing import get_args, get_type_hints
 
 import pytest
 
 from harness import assert_fails, assert_passes, script_for
 from in_process import hello_of, invoke, try_examples
-from programs import PATH, need
+from programs import PATH, need, python_of
 from promisecheck.adapter import Traits
 from promisecheck.layers.promise import steps
 from promisecheck.layers.registry import LAYERS
@@ -150,12 +148,8 @@ def test_the_reference_is_lent_to_another_interpreter(bare):
 
 @pytest.mark.parametrize(("version", "status"), [("3.10", "fail"), ("3.13", "pass")])
 def test_the_verdict_is_that_of_the_chosen_interpreter(version, status):
-    from_pyenv = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python"))
-    python = from_pyenv[-1] if from_pyenv else shutil.which(f"python{version}")
-    if python is None:
-        pytest.skip(f"there is no Python {version}")
     rule = "pool.stop-iteration-is-delivered"
-    run = check("asyncio", "--rule", rule, "--programs", 1, "--python", python)
+    run = check("asyncio", "--rule", rule, "--programs", 1, "--python", python_of(version))
     assert run.report["runtime"].startswith(f"Python {version}.")
     assert run.rules[rule]["status"] == status
 
