@@ -32,9 +32,8 @@ class LayerRun(TaskRun):
 
     async def do_hold(self, step: Step, task: str) -> None:
         made = self.made[step["of"]]
-        manager = (
-            made if hasattr(made, "__aenter__") else nullcontext()
-        )  # A condition with no lock.
+        # A condition may have no lock.
+        manager = made if hasattr(made, "__aenter__") else nullcontext()
         await self.block(step, task, lambda: manager, on=step["of"])
 
     async def do_await_notice(self, step: Step, task: str) -> None:
