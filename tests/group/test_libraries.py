@@ -29,6 +29,13 @@ BUGS = {
 CURRENT = {
     ASYNCIO: {TAKEN_CANCEL},
     pypi("trio", "0.35.0"): set(),
+    pypi("anyio", "4.17.0"): {
+        "group.waits-for-children",
+        "group.late-child-is-cancelled",
+        "group.native-cancel-is-kept",
+        "group.native-cancel-is-harmless",
+    },
+    pypi("quattro", "26.1.0"): {"group.cancel-stays-in-its-block", "group.timeout-fires"},
     Release("anyio-trio", ("anyio==4.17.0", "trio==0.35.0")): set(),
 }
 

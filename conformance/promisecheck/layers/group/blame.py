@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from promisecheck.layers.group import rules
+from promisecheck.layers.group.events import TIMED_OUT
 from promisecheck.layers.group.monitor.state import Cause, Frame, Reach, Task
 from promisecheck.layers.group.traits import TRAITS
 from promisecheck.model.program import Value
@@ -18,6 +19,7 @@ GENERAL_RULES = {
     rules.SHIELD_HOLDS_INNER: rules.SHIELD_HOLDS,
     rules.SHIELD_SPARES_INNER: rules.CANCEL_IS_DELIVERED,
     rules.SCOPE_CANCELS_BLOCK: rules.CANCEL_IS_DELIVERED,
+    rules.TIMEOUT_KEEPS_OUTER_CANCEL: rules.CANCEL_IS_DELIVERED,
     rules.LATE_CHILD_IS_CANCELLED: rules.CANCEL_REACHES_CHILDREN,
 }
 """For each rule that a target can break though its report leaves it out, the one to report."""
@@ -31,11 +33,11 @@ def for_delivery(cause: Cause, task: Task) -> Rule:
         return rule
     if cause in task.delivered:
         return rules.CANCEL_REPEATS
-    if _is_late(task, cause):
+    is_inherited = cause.owner.task is not task
+    if task.is_late and is_inherited:
         return rules.LATE_CHILD_IS_CANCELLED
     if any(frame.kind == "shield" and frame.task is task for frame in cause.owner.outwards()):
         return rules.SHIELD_SPARES_INNER
-    is_inherited = cause.owner.task is not task
     if cause.rule is rules.FAILURE_CANCELS_SIBLINGS:
         outcomes = filter(None, (child.outcome for child in cause.owner.children))
         errors = (error for outcome in outcomes for error in outcome.errors)
@@ -102,16 +104,12 @@ def _for_putting_off(cause: Cause, task: Task) -> Rule | None:
     for block in task.left_since(cause):
         if block.kind == "shield":
             return rules.SHIELD_ENDS
-        if block.kind == "group" and block.outcome and block.outcome.errors:
-            return rules.CANCEL_SURVIVES_ERRORS
+        if block.outcome and block.outcome.errors:
+            if block.kind == "group":
+                return rules.CANCEL_SURVIVES_ERRORS
+            if block.outcome.errors == (TIMED_OUT,) and block.has_expired and not cause.repeats:
+                return rules.TIMEOUT_KEEPS_OUTER_CANCEL
     return None
-
-
-def _is_late(task: Task, cause: Cause) -> bool:
-    """Whether it was spawned into a group that was being cancelled."""
-    if not task.parent or cause.owner.task is task:
-        return False
-    return any(each.since < task.since for each in (cause, *task.parent.causes))
 
 
 def _shields(frame: Frame) -> int:

@@ -80,6 +80,11 @@ class _Untyped(ast.NodeTransformer):
             setattr(node, field, None)
         return super().generic_visit(node)
 
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        self.generic_visit(node)
+        node.body = node.body or [ast.Pass()]
+        return node
+
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
         return node.value and ast.Assign([node.target], node.value, lineno=node.lineno)
 

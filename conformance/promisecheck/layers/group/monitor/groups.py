@@ -26,8 +26,10 @@ class TaskGroupMonitor(BlockMonitor):
     def on_spawned(self, event: e.Spawned) -> None:
         super().on_spawned(event)
         task = self.tasks[event.name]
-        if (group := task.parent) and self.refuses_late and not group.outcome:
-            task.must_be_refused = any(cause.stage is Stage.CERTAIN for cause in group.causes)
+        if (group := task.parent) and not group.outcome:
+            task.is_late = bool(group.causes) or any(x.repeats for x in self.around(group).seen)
+            is_certain = any(cause.stage is Stage.CERTAIN for cause in group.causes)
+            task.must_be_refused = self.refuses_late and is_certain
 
     def start(self, task: Task) -> None:
         name, group = task.name, task.parent
@@ -50,9 +52,8 @@ class TaskGroupMonitor(BlockMonitor):
             raise broken(rules.TASK_STARTS, "begins", event, task.name)
         if task.must_be_refused:
             self.exercised.add(rules.LATE_SPAWN_IS_REFUSED)
-        is_late = bool(group.causes) or any(cause.repeats for cause in self.around(group).seen)
-        if self._takes_tasks(group) and not (is_late and self.refuses_late):
-            rule = rules.LATE_CHILD_IS_CANCELLED if is_late else rules.TASK_STARTS
+        if self._takes_tasks(group) and not (task.is_late and self.refuses_late):
+            rule = rules.LATE_CHILD_IS_CANCELLED if task.is_late else rules.TASK_STARTS
             raise broken(rule, "begins", event, task.name, group.name)
 
     def _takes_tasks(self, group: Frame) -> bool:

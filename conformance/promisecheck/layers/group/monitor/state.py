@@ -92,6 +92,8 @@ class Task(Frame):
     top: Frame = field(init=False)
     """Its innermost block."""
     has_started: bool = False
+    is_late: bool = False
+    """It was spawned into a group that was being cancelled."""
     must_be_refused: bool = False
     caller: Wait | None = None
     """For the task of a shielded call, that call."""
