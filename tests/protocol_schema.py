@@ -20,6 +20,15 @@ def message(field, schema):
     return {"type": "object", "properties": {field: schema}, "required": [field]}
 
 
+def by_tag(steps):
+    """With `anyOf`, a validator would take exponential time in the depth of a program."""
+    cases = [
+        {"if": message("step", {"const": tag}), "then": {"$ref": path}}
+        for tag, path in steps.items()
+    ]
+    return message("step", {"enum": list(steps)}) | {"allOf": cases}
+
+
 def layer_definitions(layer):
     """Names are prefixed, since layers give the same one to different things."""
     (step, event), parts = schema_components(
@@ -27,7 +36,7 @@ def layer_definitions(layer):
     )
     assert not parts.keys() & {"Request", "Reply", "Event"}
     # A body holds the base class, which on the wire is any step of the layer.
-    parts |= {"Step": {"anyOf": step["anyOf"]}, "Event": {"anyOf": event["anyOf"]}}
+    parts |= {"Step": by_tag(step["discriminator"]["mapping"]), "Event": {"anyOf": event["anyOf"]}}
     steps = {"type": "array", "items": ref(f"{layer.name}.Step")}
     trace = {"type": "array", "items": ref(f"{layer.name}.Event"), "minItems": 1}
     parts["Request"] = message("steps", steps)

@@ -54,6 +54,14 @@ def test_the_settings_and_the_tests_of_the_ci_page_work(tmp_path):
     assert (done.returncode, (tmp_path / "known.json").exists()) == (0, True)
 
 
+def test_the_adapter_for_a_lock_on_asyncio_passes(tmp_path):
+    (adapter,) = (code for code in blocks("docs/adapters.md", "python") if "new_lock" in code)
+    (tmp_path / "adapter.py").write_text(adapter)
+    run = check("adapter.py", "--programs", 100, cwd=tmp_path)
+    assert run.status == 0, run.output
+    assert "sync.lock-survives-cancel" in run.having("pass")
+
+
 @pytest.mark.releases
 def test_the_readme_shows_what_the_command_prints():
     (shown,) = blocks("README.md", "console")

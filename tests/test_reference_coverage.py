@@ -20,7 +20,6 @@ EXEMPT = {
         ("pool.Pool.submit", 'raise RuntimeError("the pool is shut down'),
         ("promise.Promise.__init__", "raise TypeError("),
         ("sync.Condition.wait", "raise RuntimeError("),
-        ("sync.Queue.__init__", "raise ValueError("),
         ("sync.Semaphore.__init__", "raise ValueError("),
         ("tasks.CancelScope.__enter__", "raise RuntimeError("),
         ("tasks.current_task", "raise RuntimeError("),

@@ -35,4 +35,5 @@ def test_wrong_messages_do_not():
     nested = {"step": "construct", "id": "p1", "body": [{"step": "resolve"}]}
     assert not fits("promise.Request", {"steps": [nested]})
     assert not fits("promise.Reply", {"trace": [{"event": "combined"}]})
+    assert not fits("promise.Request", {"steps": [{"step": "unheard_of"}]})
     assert not fits("promise.Reply", {"trace": []})

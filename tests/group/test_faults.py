@@ -7,6 +7,7 @@ import pytest
 from group.dialects import LIKE_ASYNCIO, SOURCE, behaving, declaring, dialect, without
 from group.faults import EDGE_FAULTS, FAULTS, TRAIT_RULES
 from harness import assert_catches, assert_fails, assert_passes, script_for
+from in_process import invoke
 from layer_support import search
 from promisecheck.layers.core.steps import Advance, Turns
 from promisecheck.layers.group import rules as r
@@ -108,3 +109,8 @@ def test_a_whole_run_reports_a_fault_under_its_rule_alone(rule, tmp_path):
     script = run.counterexample(rule)["reproducer"]
     assert_fails(script, tmp_path)
     assert_passes(script, SOURCE.parent)
+
+
+def test_an_example_guards_just_the_spawns_that_may_be_refused():
+    code = invoke("explain", r.LATE_SPAWN_IS_REFUSED.id).stdout
+    assert code.count("except RuntimeError") == 1

@@ -56,6 +56,26 @@ def test_a_mistake_gets_its_place_and_cause(source, message, tmp_path):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("del put_nowait", "new_queue needs put_nowait"),
+        ("del cancel_task", "has neither cancel_task nor cancel_scope"),
+        ("async def start_child(group, function): ...", "start_child is an async function"),
+        ("class new_event:\n async def set(self): ...", "new_event().set is an async function"),
+        ("would_block_error = [KeyError]", "would_block_error is no class of exception"),
+        ("def start_task(f): asyncio.create_task(f())", "start_task returns no handle for cancel_"),
+        ("def start_child(g, f): g.create_task(f())", "start_child returns no handle for cancel_"),
+    ],
+)
+def test_a_mistake_about_tasks_is_not_blamed_on_the_library(source, message, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(f"from promisecheck.targets.adapters.asyncio_sync import *\n{source}")
+    done = invoke("run", path, "--layer", "sync", cwd=tmp_path)
+    assert done.exit_code == 2
+    assert message in done.stderr
+
+
 def test_a_misspelt_export_beside_good_ones_gets_a_note(tmp_path):
     (tmp_path / "mine.py").write_text(f"def allSettled(inputs): ...\n{ADAPTER}")
     (note,) = hello_of("mine.py", tmp_path).notes

@@ -1,5 +1,6 @@
 """The built-in targets for Python's libraries, and other interpreters."""
 
+import ast
 import os
 import sys
 import venv
@@ -16,9 +17,11 @@ from promisecheck.layers.registry import LAYERS
 from promisecheck.model.finding import Finding
 from promisecheck.model.observation import NoEnd
 from promisecheck.model.rule import Violation
+from promisecheck.model.target import Source
 from promisecheck.model.trace import Crashed
+from promisecheck.reports.reproducers.adapters import source_of
 from promisecheck.reports.reproducers.reproducer import write_reproducer
-from promisecheck.targets import BUILTINS
+from promisecheck.targets import BUILTINS, resolve
 from support import check, command, open_driver, scope_of, with_release
 
 LAYERS_OF = {
@@ -93,6 +96,12 @@ def test_a_missing_library_gets_the_command_that_installs_it(library, bare):
     done = invoke("run", library, "--python", bare, cwd=bare)
     assert done.exit_code == 2
     assert f"{bare}/bin/python' -m pip install {BUILTINS[library].package}," in done.stderr
+
+
+@pytest.mark.parametrize("name", LAYERS_OF)
+def test_each_definition_of_an_adapter_can_be_quoted(name):
+    definitions = source_of(resolve(name), Source()).definitions
+    assert ast.parse("\n".join(definitions.values())).body
 
 
 def test_a_script_needs_no_promisecheck(bare):

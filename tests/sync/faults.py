@@ -66,6 +66,18 @@ FAULTS = {
     "sync.native-cancel-spares-items": _upon_cancel(_GET, "self.getters = Line()", "cancel.args"),
 }
 
+AT_THE_EDGES = [
+    ("sync.no-spare-wake-up", ("range(min(count,", "range(min(count or 1,")),
+    (
+        "sync.cancelled-put-adds-nothing",
+        (
+            "self.offers.remove(offer)",
+            "self.offers.remove(offer); self.offers *= len(self.items) < 3",
+        ),
+    ),
+]
+"""These need a count of 0, and two putters at a large queue that is full."""
+
 UNDECLARED = ', "zero_capacity": "rendezvous"', ""
 UNBOUNDED = '"rendezvous"', '"unbounded"'
 SPARES = "**TASK_TRAITS,", '**TASK_TRAITS, "spare_wake_ups": "after-cancel",'

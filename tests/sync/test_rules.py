@@ -84,6 +84,26 @@ def test_a_trait_has_to_be_declared_rightly(edits, rule, tmp_path):
     assert list(found) == ([rule] if rule else [])
 
 
+def test_a_failure_names_the_undeclared_trait_that_would_allow_it(tmp_path):
+    edits = faults.UNDECLARED, faults.FAULTS["sync.lock-excludes"]
+    run = check(mutant(PRIMITIVES, tmp_path, *edits), "--layer", "sync", "--programs", 20)
+    allowed_by = run.counterexample("sync.zero-capacity-is-refused")["allowed_by"]
+    assert allowed_by == ["zero_capacity=unbounded", "zero_capacity=rendezvous"]
+    assert "declare the trait zero_capacity=unbounded or" in run.output
+    assert "allowed_by" not in run.counterexample("sync.lock-excludes")
+
+
+def test_a_stray_error_is_shown_with_its_message(tmp_path):
+    rule = "sync.no-stray-error"
+    run = check(mutant(PRIMITIVES, tmp_path, faults.FAULTS[rule]), "--rule", rule)
+    assert "IndexError('deque index out of range')" in run.counterexample(rule)["observed"]
+
+
+@pytest.mark.parametrize(("rule", "edit"), faults.AT_THE_EDGES)
+def test_programs_reach_the_edges_of_a_primitive(rule, edit, tmp_path):
+    assert rule in search(mutant(PRIMITIVES, tmp_path, edit), "sync", until=bool)
+
+
 def test_a_library_with_only_a_lock_is_judged_on_that_alone(tmp_path):
     run = check(
         mutant(PRIMITIVES, tmp_path, *having_only("lock")), "--layer", "sync", "--programs", 500

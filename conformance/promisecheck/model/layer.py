@@ -54,7 +54,10 @@ class Layer:
     real_time: bool = False
     """Its programs run on the target's real schedulers, so no two runs need give the same trace."""
     leaves_order_free: bool = False
-    """Two correct targets differ by scheduling alone, so `diff` shows only traits and rules."""
+    """Two correct targets differ by scheduling alone, so `diff` shows only traits and rules.
+
+    That takes a monitor which can judge any trace in any dialect.
+    """
 
     budget: Callable[[Scope], int]
     """How many random programs a target gets by default."""

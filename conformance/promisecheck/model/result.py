@@ -32,6 +32,8 @@ class Counterexample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Whether the reproducer's assertion failed when the check ran it."""
     unprintable: str | None = None
     """Why there is no reproducer."""
+    allowed_by: list[str] = []
+    """Undeclared traits, as `name=value`, under each of which this trace breaks no rule."""
 
     @property
     def events(self) -> list[Any]:

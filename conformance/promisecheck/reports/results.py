@@ -1,5 +1,6 @@
 """Turns the verdicts of a check into a report, with a script for each failure."""
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -84,4 +85,20 @@ class Results:
             reproducer=reproducer.script,
             reproduces=reproducer.reproduces,
             unprintable=reproducer.unprintable,
+            allowed_by=self._traits_that_allow(finding),
         )
+
+    def _traits_that_allow(self, finding: Finding) -> list[str]:
+        layer, scope = finding.layer, self.check.scope(finding.layer)
+        if not layer.leaves_order_free or self.check.target.builtin:
+            return []
+
+        def allows(name: str, word: str) -> bool:
+            dialect = replace(scope, traits={**scope.traits, name: word})
+            return not layer.judge(finding.program, finding.trace, dialect).violations
+
+        traits = (trait for each in self.check.layers.values() for trait in each.traits)
+        undeclared = {trait.name: trait.words for trait in traits if trait.name not in scope.traits}
+        return [
+            f"{name}={x}" for name, words in undeclared.items() for x in words if allows(name, x)
+        ]

@@ -82,6 +82,8 @@ def remarks(found: Counterexample) -> Iterator[str]:
         yield f"This went uncaught: {error.get('message') or error.get('error')}"
     if found.events == [{"event": "hung"}]:
         yield "If the library is only slow to load a part of itself, raise --load-seconds."
+    if found.allowed_by:
+        yield f"If the library documents this, declare the trait {' or '.join(found.allowed_by)}."
     if found.reproduces is False:
         yield f"{NOT_REPRODUCED} {REPLAY}" if found.recurs else NOT_REPRODUCED
     if not found.recurs:

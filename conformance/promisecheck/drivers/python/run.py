@@ -135,8 +135,11 @@ class Run:
         self.threw = True
 
     def _log_error(self, event: str, error: BaseException, **fields: str) -> None:
-        message = "" if id(error) in self.values.names else ascii(error)[:300]
-        self.log(event, error=self.show(error), message=message, **fields)
+        self.log(event, error=self.show(error), message=self.message(error), **fields)
+
+    def message(self, error: BaseException) -> str:
+        """For an error that the program did not make."""
+        return "" if id(error) in self.values.names else ascii(error)[:300]
 
 
 class RealTimeRun(Run):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from .run import Run, Step
 from .values import VALUES
+from .vetting import vet_running
 
 MANAGERS = {"timeout": (1,), "shield": (), "cancel_scope": (), "new_condition": ()}
 """The parts that may give either kind of context manager, with arguments to try them on."""
@@ -32,6 +33,7 @@ class TaskRun(Run):
         found = ["advance", "turns"]
 
         async def probe() -> None:
+            await vet_running(api)
             if hasattr(api.new_event(), "clear"):
                 found.append("clear")
             for part, args in MANAGERS.items():
@@ -104,10 +106,18 @@ class TaskRun(Run):
     def spelt(self, error: BaseException) -> str:
         if members := getattr(error, "exceptions", None):
             return f"[{', '.join(sorted(map(self.spelt, members)))}]"
+        return self._known_as(error) or self.show(error)
+
+    def message(self, error: BaseException) -> str:
+        if members := getattr(error, "exceptions", None):
+            return max(map(self.message, members))
+        return "" if self._known_as(error) else super().message(error)
+
+    def _known_as(self, error: BaseException) -> str | None:
         for part, spelling in self.spellings.items():
             if isinstance(error, getattr(self.api, part, ())):
                 return spelling
-        return self.show(error)
+        return None
 
     async def run(self, body: Iterable[Step], task: str) -> None:
         for step in body:
@@ -122,7 +132,7 @@ class TaskRun(Run):
         try:
             result = await act()
         except BaseException as error:
-            self.log("raised", name=name, exception=self.spelt(error))
+            self.log("raised", name=name, exception=self.spelt(error), message=self.message(error))
             raise
         if kind == "get":
             self.log("returned", name=name, item=self.show(result))

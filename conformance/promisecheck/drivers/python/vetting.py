@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
+from inspect import iscoroutinefunction
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,31 +16,23 @@ FUNCTIONS = (
     *("all", "all_settled", "any", "race", "co", "wrap", "run_coroutine"),
     *("loop", "pool", "limiter", "parallel", "gather", "advance", "turn"),
 )
-TASK_FUNCTIONS = (
-    *("run_main", "until_idle", "now", "start_task", "checkpoint", "sleep", "new_event"),
-    *("run_in_real_time", "current_task", "cancel_task", "cancel_natively", "cancel_scope"),
-    *(
-        "task_group",
-        "start_child",
-        "cancel_group",
-        "timeout",
-        "cancel_timeout",
-        "shield",
-        "shield_call",
-    ),
-    *("new_lock", "new_semaphore", "new_condition", "new_queue"),
-    *("put", "get", "put_nowait", "get_nowait", "close_sending", "close_receiving"),
+AWAITED = ("until_idle", "checkpoint", "sleep", "shield_call", "put", "get")
+NOT_AWAITED = (
+    *("run_main", "run_in_real_time", "now", "start_task", "current_task"),
+    *("cancel_task", "cancel_natively", "cancel_scope", "cancel_group", "cancel_timeout"),
+    *("task_group", "start_child", "timeout", "shield"),
+    *("new_event", "new_lock", "new_semaphore", "new_condition", "new_queue"),
+    *("put_nowait", "get_nowait", "close_sending", "close_receiving"),
 )
-TASK_PARTS = (
-    *TASK_FUNCTIONS,
-    "cancelled_error",
-    "timeout_error",
-    "would_block_error",
-    "closed_error",
-)
+ERROR_CLASSES = ("cancelled_error", "timeout_error", "would_block_error", "closed_error")
+TASK_PARTS = (*AWAITED, *NOT_AWAITED, *ERROR_CLASSES)
 """These names mean something only in an adapter that has `run_main`."""
+TASK_HINT = "docs/adapters.md lists the parts, under Tasks."
 COMPANIONS = {
-    "run_main": (*TASK_FUNCTIONS[1:7], "cancelled_error"),
+    "run_main": (
+        *("until_idle", "now", "start_task", "checkpoint", "sleep"),
+        *("new_event", "cancelled_error"),
+    ),
     "task_group": ("start_child",),
     "timeout": ("timeout_error",),
     "new_queue": ("put", "get", "put_nowait", "get_nowait", "would_block_error"),
@@ -47,6 +40,7 @@ COMPANIONS = {
     "close_receiving": ("close_sending",),
 }
 EXPORTS = (*FUNCTIONS, "traits", "version", "borrowed_futures", "borrowed_events")
+NEVER_AWAITED = "is an async function, which nothing would await"
 RENAME = "Rename the file, as it hides the module of that name."
 
 
@@ -102,7 +96,7 @@ def vet(module: ModuleType, api: Any) -> list[str]:
         raise CannotCheck(cause, "\n".join([*notes, hint]))
     if has_tasks := hasattr(api, "run_main"):
         vet_tasks(api, source)
-    for name in FUNCTIONS + TASK_FUNCTIONS * has_tasks:
+    for name in FUNCTIONS + (AWAITED + NOT_AWAITED if has_tasks else ()):
         if hasattr(api, name) and not callable(getattr(api, name)):
             cause = f"{name} cannot be called, at {source.place(name)}"
             raise CannotCheck(cause, "Export the function or class itself, or use another name.")
@@ -113,12 +107,55 @@ def vet(module: ModuleType, api: Any) -> list[str]:
 
 
 def vet_tasks(api: Any, source: Source) -> None:
-    hint = "docs/adapters.md lists the parts, under Tasks."
+    def mistake(name: str, words: str) -> CannotCheck:
+        return CannotCheck(f"{name} {words}, at {source.place(name)}", TASK_HINT)
+
     for name, companions in COMPANIONS.items():
         if hasattr(api, name) and (missing := [x for x in companions if not hasattr(api, x)]):
-            raise CannotCheck(f"{name} needs {', '.join(missing)}, at {source.place(name)}", hint)
+            raise mistake(name, f"needs {', '.join(missing)}")
     if not (hasattr(api, "cancel_task") or hasattr(api, "cancel_scope")):
-        raise CannotCheck(f"{source.file} has neither cancel_task nor cancel_scope", hint)
+        raise CannotCheck(f"{source.file} has neither cancel_task nor cancel_scope", TASK_HINT)
+    for name in NOT_AWAITED:
+        if iscoroutinefunction(getattr(api, name, None)):
+            raise mistake(name, NEVER_AWAITED)
+    for name in ERROR_CLASSES:
+        classes = getattr(api, name, ())
+        if not all(map(is_error_class, classes if isinstance(classes, tuple) else [classes])):
+            raise mistake(name, "is no class of exception, nor a tuple of them")
+
+
+async def vet_running(api: Any) -> None:
+    """What shows only once the runtime is running."""
+    methods = {"new_event": ("set", "clear"), "new_condition": ("notify", "notify_all")}
+    for part, names in methods.items():
+        made = getattr(api, part, object)()
+        for name in names:
+            if iscoroutinefunction(getattr(made, name, None)):
+                raise CannotCheck(f"{part}().{name} {NEVER_AWAITED}", TASK_HINT)
+    if canceller := next((x for x in ("cancel_task", "cancel_natively") if hasattr(api, x)), None):
+        for part, handle in (await handles_of(api)).items():
+            if handle is None:
+                raise CannotCheck(f"{part} returns no handle for {canceller}", TASK_HINT)
+
+
+async def handles_of(api: Any) -> dict[str, object]:
+    async def nothing() -> None:
+        pass
+
+    async def parent() -> None:
+        with suppress(BaseException):  # A fault of the library's is for the rules to find.
+            async with api.task_group() as group:
+                handles["start_child"] = api.start_child(group, nothing)
+
+    cancels_children = hasattr(api, "task_group") and hasattr(api, "cancel_task")
+    handles: dict[str, object] = {}
+    handles["start_task"] = api.start_task(parent if cancels_children else nothing)
+    await api.until_idle()
+    return handles
+
+
+def is_error_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)
 
 
 def is_trait(item: tuple[object, object]) -> bool:

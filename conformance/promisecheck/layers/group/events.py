@@ -60,6 +60,8 @@ class Raised(TargetEvent, frozen=True):
     name: Name
     exception: str
     """A group of exceptions is a sorted list, such as `[Cancelled, [error2], error1]`."""
+    message: str = ""
+    """Of an error in it that is the library's own."""
     wording = "{name} raises {exception}"
 
 

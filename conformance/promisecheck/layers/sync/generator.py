@@ -12,7 +12,7 @@ from promisecheck.model.scope import Scope
 
 SHARES: dict[s.Primitive, int] = {"lock": 2, "semaphore": 1, "condition": 3, "queue": 4}
 """How often each comes up. One with more ways to go wrong has more."""
-MOST_TASKS, MOST_LAST_GETS = 5, 4
+MOST_TASKS, MOST_LAST_GETS = 5, 5
 BURST = 3
 NEVER_SET = "e9"
 
@@ -24,7 +24,7 @@ class SyncGenerator(TaskGenerator):
         for kind, share in SHARES.items():
             if self.has(f"new_{kind}"):
                 self.kinds += [kind] * share
-        self.capacities = {"semaphore": [1, 2, 2, 3], "queue": [1, 1, 2]}
+        self.capacities = {"semaphore": [1, 2, 2, 3], "queue": [1, 1, 2, 2, 3]}
         if self.has("zero_capacity"):
             self.capacities["queue"] += 0, 0
         self.ends = [end for end in get_args(s.End) if self.has(f"close_{end}")]
@@ -37,6 +37,7 @@ class SyncGenerator(TaskGenerator):
         self.bursting = self.pick((0, 0, 0, 50))
         self.unused_falsy_items = list(s.FALSY_ITEMS)
         self.puts = self.waiters = 0
+        self.putting = self.pick((50, 50, 25, 75))
         if not self.scope.wants(blame.for_native_cancel(self.made[0].kind)):
             self.nativeness = 0
         self.leaves += self.mix({self.fail: (0, 0, 1), self.use: (2, 4)})
@@ -48,7 +49,13 @@ class SyncGenerator(TaskGenerator):
             if self.ends and self.chance(33):
                 self.actions += self.close, self.close
                 self.leaves.append(self.close)
-        return list(self.made)
+        return [*self.made, *self.filling(self.made[0])]
+
+    def filling(self, made: s.Make) -> list[Step]:
+        """Few tasks would seldom fill a queue, and it is as often full as empty."""
+        count = made.capacity if made.kind == "queue" and self.chance(self.putting - 15) else 0
+        self.puts += count
+        return [s.Put(self.name("w"), made.id, nowait=True) for _ in range(count)]
 
     def make(self) -> s.Make:
         kind = self.pick(self.kinds)
@@ -124,12 +131,12 @@ class SyncGenerator(TaskGenerator):
         """Waiters come first, or there would be nobody to notify."""
         if self.chance(10 if self.waiters < 2 else 70):
             self.waiters -= 1
-            return s.Notify(condition, self.pick((1, 1, 1, 2, None)))
+            return s.Notify(condition, self.pick((1, 1, 1, 1, 2, 2, None, 0)))
         self.waiters += 1
         return s.AwaitNotice(self.name("w"), condition)
 
     def move_item(self, queue: Name, nowait: bool) -> Step:
-        if not self.chance(50):
+        if not self.chance(self.putting):
             return s.Get(self.name("w"), queue, nowait)
         self.puts += 1
         return s.Put(self.name("w"), queue, nowait, self.falsy_item())

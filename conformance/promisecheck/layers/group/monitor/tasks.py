@@ -137,7 +137,7 @@ class TaskMonitor(CauseMonitor):
         elif wait.began.kind == "shield_call":
             self._end_shield_call(self.tasks[wait.began.on], event, outcome)
         elif outcome != e.NOTHING:
-            raise broken(rules.NO_STRAY_ERROR, "raises no error", event, event.name)
+            raise _stray("raises no error", event)
         elif wait.doomed_by:
             raise self.lost(wait.doomed_by, wait, event)
         elif not self.is_due(wait):
@@ -161,10 +161,15 @@ class TaskMonitor(CauseMonitor):
 
     def check_errors(self, event: e.End, outcome: e.Thrown) -> None:
         if not KNOWN_ERRORS.issuperset(map(kind, outcome.errors)):
-            expected = "raises no error of the library's"
-            raise broken(rules.NO_STRAY_ERROR, expected, event, event.name)
+            raise _stray("raises no error of the library's", event)
 
     def on_threw(self, event: Threw | Uncaught) -> None:
         raise Broken(rules.NO_STRAY_ERROR, Error(event))
 
     on_uncaught = on_threw
+
+
+def _stray(expected: str, event: e.End) -> Broken:
+    message = event.message if isinstance(event, e.Raised) else ""
+    observed = f"raises {message}" if message else event
+    return broken(rules.NO_STRAY_ERROR, expected, observed, event.name)

@@ -44,6 +44,8 @@ class Condition:
         self.waiters[wait] = Waiter(hold)
 
     def notify(self, count: int | None) -> None:
+        if count == 0:
+            return
         self.wake_ups += min(count or len(self.waiters), len(self.waiters))
         self.history += self.lock.holders
         for waiter in self.waiters.values():

@@ -1,5 +1,7 @@
 """Prints the steps of the group layer, beside those of tasks."""
 
+from itertools import takewhile
+
 from promisecheck.layers.group import events as e
 from promisecheck.layers.group import steps as s
 from promisecheck.model.program import Idle
@@ -29,9 +31,10 @@ class GroupPrinter(TaskPrinter):
 
     def _may_be_refused(self, step: s.Spawn) -> bool:
         """By this library, or by a correct one, where that would end the script with an error."""
-        if any(isinstance(x, e.Refused) and x.name == step.name for x in self.trace):
-            return True
-        return bool(self.finding) and step in self.program
+        if self.finding:
+            return e.Refused(step.name) in self.trace or step in self.program
+        bodies = (x.body for x in self.nodes if isinstance(x, s.Group) and x.name == step.group)
+        return step not in takewhile(lambda each: isinstance(each, s.Spawn), next(bodies, ()))
 
     def print_shield_call(self, step: s.ShieldCall) -> None:
         self.define_task(step.task, step.body, takes_own_handle=True)

@@ -46,7 +46,8 @@ class SyncPrinter(TaskPrinter):
         self.wait(step.name, f"{step.of}.wait()")
 
     def print_notify(self, step: s.Notify) -> None:
-        self.do(f"{step.of}.notify({step.count})" if step.count else f"{step.of}.notify_all()")
+        call = "notify_all()" if step.count is None else f"notify({step.count})"
+        self.do(f"{step.of}.{call}")
 
     def print_clear(self, step: s.Clear) -> None:
         self.do(f"{step.event}.clear()")
