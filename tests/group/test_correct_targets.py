@@ -92,3 +92,13 @@ def test_what_is_left_free_raises_no_alarm(name, tmp_path):
         SOURCE, tmp_path, *dialect(DIALECTS[name] | {"woken_then_cancelled": "returns"})
     )
     assert not any(each.violations for each in judged(target, "group", *programs))
+
+
+def test_a_native_cancel_may_win_over_a_wake_up_that_beats_the_librarys_own(tmp_path):
+    edit = (
+        "if cancel_wins or not is_due():",
+        "if cancel_wins or task.native.is_owed or not is_due():",
+    )
+    program = *r.WAKE_UP_WINS.example, s.Cancel("t1", native=True)
+    [judgement] = judged(mutant(SOURCE, tmp_path, edit), "group", program)
+    assert not judgement.violations

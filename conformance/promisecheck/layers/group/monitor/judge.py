@@ -48,7 +48,7 @@ class GroupMonitor(TaskGroupMonitor):
 
     def end_wait(self, wait: Wait, event: e.End, outcome: e.Thrown) -> None:
         cause = self.owed_at(wait.task.top) if wait in self.woken else None
-        if cause and cause.owner is wait.task and not cause.is_native:
+        if cause and cause.owner is wait.task and not any(x.is_native for x in wait.task.causes):
             rule = rules.CANCEL_WINS if self.cancel_wins else rules.WAKE_UP_WINS
             if outcome.is_cancel != self.cancel_wins:
                 expected = f"raises {e.CANCELLED}" if self.cancel_wins else "returns"
