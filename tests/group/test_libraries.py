@@ -35,7 +35,10 @@ CURRENT = {
         "group.native-cancel-is-kept",
         "group.native-cancel-is-harmless",
     },
-    pypi("quattro", "26.1.0"): {"group.cancel-stays-in-its-block", "group.timeout-fires"},
+    Release("quattro", ("quattro==26.1.0",), python="3.13"): {
+        "group.cancel-stays-in-its-block",
+        "group.timeout-fires",
+    },
     Release("anyio-trio", ("anyio==4.17.0", "trio==0.35.0")): set(),
 }
 

@@ -60,7 +60,7 @@ BUGS = [
     ("hzpromise", "combinator.all-in-input-order", r"p2.resolve\(.*\np1.resolve\(", r".*\[1, 2\]"),
     ("hzpromise", "combinator.all-of-nothing", r"all\(\[\]\)", "p1 pending"),
     # `multi` catches only Exception and CancelledError, and so never settles its future.
-    ("tornado", "combinator.base-exception-passes", r"BaseException\(\)", "p. pending"),
+    ("tornado", "combinator.base-exception-passes", r'BaseException\("baseerror1"\)', "p. pending"),
 ]
 
 

@@ -102,7 +102,7 @@ def test_the_commands_of_the_page_work(tmp_path):
 )
 def test_the_adapters_of_the_page_work(language, file, rule, tmp_path):
     (tmp_path / "node_modules").symlink_to(TESTS / "node_modules")
-    (tmp_path / file).write_text(*blocks(PAGE, language))
+    (tmp_path / file).write_text(blocks(PAGE, language)[0])
     env = with_release("twisted==26.10.0")
     run = check(file, "--rule", rule, "--programs", 20, cwd=tmp_path, env=env)
     assert run.having("pass") == {rule}, run.output

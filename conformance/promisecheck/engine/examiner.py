@@ -118,7 +118,7 @@ class Examiner:
         small = self._reduce(suspect, is_alike)
         judgement = self.layer.judge(small.program, small.trace, self.scope)
         besides = {violation.rule for violation in judgement.violations}
-        odd_values = _odd_values(small.program)
+        odd_values, observation = _odd_values(small.program), small.violation.observation
 
         def explains(other: Finding) -> bool:
             # What a target does in passing, such as calling handlers at once, explains nothing.
@@ -127,6 +127,7 @@ class Examiner:
                 other.rule not in besides
                 and other.violation.derails >= suspect.violation.derails
                 and _odd_values(other.program) <= odd_values
+                and other.violation.observation.may_account_for(observation)
             )
 
         small = self._reduce(small, lambda o: explains(o) and o.rule in broken, once=True)

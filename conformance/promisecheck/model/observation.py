@@ -18,6 +18,10 @@ class Base(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=wire_n
     def about(self) -> tuple[Occurrence, ...]:
         return (self.of,) if hasattr(self, "of") else ()
 
+    def may_account_for(self, other: "Base") -> bool:
+        """Whether this, in a simpler form of a program, may be the same failure as `other`."""
+        return True
+
 
 class Order(Base, frozen=True):
     """`of` was due first, and `then` came ahead of it."""
@@ -124,6 +128,10 @@ class Course(Base, frozen=True):
     @property
     def about(self) -> tuple[Occurrence, ...]:
         return tuple(Occurrence("", name, name) for name in self.subjects)
+
+    def may_account_for(self, other: Base) -> bool:
+        # One step fewer moves every race, and what then befalls another wait may be another bug.
+        return not isinstance(other, Course) or other.subjects[0] == self.subjects[0]
 
     def words(self) -> tuple[str, str]:
         return self.expected, self.observed
