@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice, tee, zip_longest
 from typing import NamedTuple
 
@@ -164,9 +164,7 @@ class Comparison:
             for run, own, other in zip(runs, self.scopes, self.scopes[::-1], strict=True)
             for trait in self.layer.traits
             if (value := trait.of(other)) != trait.of(own)
-            and (
-                rule := self._broken_by(run, replace(own, traits={**own.traits, trait.name: value}))
-            )
+            and (rule := self._broken_by(run, own.with_trait(trait.name, value)))
             and (rule in trait.rules or not trait.departures)
         }
         return found.pop() if len(found) == 1 else None

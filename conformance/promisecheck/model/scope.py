@@ -32,6 +32,10 @@ class Scope:
     def avoiding(self, *broken: Rule) -> Self:
         return replace(self, broken=self.broken.union(broken))
 
+    def with_trait(self, name: str, value: TraitValue) -> Self:
+        """For judging a trace in another dialect. The features stay as they were."""
+        return replace(self, traits={**self.traits, name: value})
+
     def allows(self, rule: Rule) -> bool:
         if rule.id in self.inexpressible:
             return False

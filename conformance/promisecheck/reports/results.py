@@ -1,6 +1,5 @@
 """Turns the verdicts of a check into a report, with a script for each failure."""
 
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -89,12 +88,13 @@ class Results:
         )
 
     def _traits_that_allow(self, finding: Finding) -> list[str]:
-        layer, scope = finding.layer, self.check.scope(finding.layer)
+        layer = finding.layer
         if not layer.leaves_order_free or self.check.target.builtin:
             return []
+        scope = self.check.scope(layer)
 
         def allows(name: str, word: str) -> bool:
-            dialect = replace(scope, traits={**scope.traits, name: word})
+            dialect = scope.with_trait(name, word)
             return not layer.judge(finding.program, finding.trace, dialect).violations
 
         traits = (trait for each in self.check.layers.values() for trait in each.traits)

@@ -166,7 +166,7 @@ def is_trait(item: tuple[object, object]) -> bool:
 
 def misspellings(module: ModuleType, source: Source) -> Iterator[str]:
     """Names that nothing uses, and that are close to an export that is missing."""
-    exports = EXPORTS + TASK_PARTS * hasattr(module, "run_main")
+    exports = EXPORTS + TASK_PARTS if hasattr(module, "run_main") else EXPORTS
     missing = {name.lower(): name for name in exports if name not in vars(module)}
     for name in source.lines:
         if name not in source.used and name not in exports and not name.startswith("_"):

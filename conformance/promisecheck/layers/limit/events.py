@@ -72,7 +72,8 @@ class Settled(TargetEvent, frozen=True):
     def outcome(self) -> Outcome:
         if self.items is None:
             return Outcome(self.state, self.value)
-        return Outcome(self.state, f"{GROUP * (self.state == 'rejected')}[{', '.join(self.items)}]")
+        listed = f"[{', '.join(self.items)}]"
+        return Outcome(self.state, GROUP + listed if self.state == "rejected" else listed)
 
     def __str__(self) -> str:
         return f"{self.call} {self.outcome}"

@@ -6,6 +6,8 @@ from typing import Any, cast
 
 import promiseref
 
+from .queue_methods import *
+
 
 class IdleClock(promiseref.VirtualClock):
     """Where it would jump, it first wakes whoever waits for the loop to be idle."""
@@ -80,22 +82,6 @@ def cancel_group(group: promiseref.TaskGroup) -> None:
 
 def cancel_timeout(scope: promiseref.CancelScope) -> None:
     scope.cancel()
-
-
-def put(queue: promiseref.Queue[Any], item: object) -> Awaitable[None]:
-    return queue.put(item)
-
-
-def get(queue: promiseref.Queue[Any]) -> Awaitable[Any]:
-    return queue.get()
-
-
-def put_nowait(queue: promiseref.Queue[Any], item: object) -> None:
-    queue.put_nowait(item)
-
-
-def get_nowait(queue: promiseref.Queue[Any]) -> Any:
-    return queue.get_nowait()
 
 
 def close_sending(queue: promiseref.Queue[Any]) -> None:

@@ -62,7 +62,7 @@ def with_cancels(program: Program, trace: Trace, scope: Scope) -> Iterator[Progr
 
     def bodies_in(step: Step, at: int) -> list[tuple[Node, int]]:
         if not isinstance(step, s.CallStep):
-            return [(step, at)] * isinstance(step, s.Soon)
+            return [(step, at)] if isinstance(step, s.Soon) else []
         tasks = [(task, times.of(e.Started, task.name)) for task in step.tasks]
         owners = [*tasks, (step, times.of(e.Settled, step.id))]
         return [(owner, begins) for owner, begins in owners if begins < times.never]
